@@ -1,0 +1,81 @@
+#include "memory/buffer.h"
+
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "base/integer.h"
+#include "memory/poison.h"
+#include "memory/pool.h"
+
+/* One allocation holds the header and, unless they come from the pool, the bytes. */
+typedef struct storage {
+    tow_buffer buffer;
+    bool pooled;
+    alignas(TOW_BUFFER_ALIGNMENT) char bytes[];
+} storage;
+
+static _Atomic int64_t buffer_count;
+static _Atomic int64_t successes_left = -1;
+
+static bool should_fail(void) {
+    return successes_left >= 0 && successes_left-- == 0;
+}
+
+static storage *new_storage(int64_t size) {
+    /* One byte at least, so that no other buffer's data can start where this one's does. */
+    const size_t total = sizeof(storage) + (size_t)tow_max(size, 1);
+    void *memory = NULL;
+    if (posix_memalign(&memory, alignof(storage), total) == 0) return memory;
+    tow_pool_trim();
+    return posix_memalign(&memory, alignof(storage), total) == 0 ? memory : NULL;
+}
+
+tow_buffer *tow_buffer_new(int64_t size) {
+    if (size < 0 || should_fail()) return NULL;
+    const bool pooled = size >= TOW_POOL_MIN_BYTES;
+    storage *self = new_storage(pooled ? 0 : size);
+    if (!self) return NULL;
+    void *data = pooled ? tow_pool_allocate(size) : self->bytes;
+    if (!data) {
+        free(self);
+        return NULL;
+    }
+    if (size == 0) TOW_POISON(data, 1);
+    self->pooled = pooled;
+    self->buffer.data = data;
+    self->buffer.size = size;
+    atomic_init(&self->buffer.references, 1);
+    buffer_count++;
+    return &self->buffer;
+}
+
+tow_buffer *tow_buffer_retain(tow_buffer *buffer) {
+    atomic_fetch_add_explicit(&buffer->references, 1, memory_order_relaxed);
+    return buffer;
+}
+
+void tow_buffer_release(tow_buffer *buffer) {
+    if (!buffer || --buffer->references > 0) return;
+    storage *self = (storage *)buffer;
+    if (self->pooled) tow_pool_free(buffer->data);
+    free(self);
+    buffer_count--;
+}
+
+void tow_buffer_shrink(tow_buffer *buffer, int64_t size) {
+    if (size < 0 || size >= buffer->size) return;
+    if (((storage *)buffer)->pooled)
+        tow_pool_shrink(buffer->data, size);
+    else
+        TOW_POISON((char *)buffer->data + size, buffer->size - size);
+    buffer->size = size;
+}
+
+int64_t tow_buffer_count(void) {
+    return buffer_count;
+}
+
+int64_t tow_buffer_fail_after(int64_t count) {
+    return atomic_exchange(&successes_left, count);
+}

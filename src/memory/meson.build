@@ -1,0 +1,1 @@
+engine_sources += files('arena.c', 'buffer.c', 'ledger.c', 'pool.c', 'ranges.c')

@@ -1,0 +1,1 @@
+engine_sources += files('cgroup.c', 'clock.c', 'machine.c', 'pages.c', 'thread.c')
