@@ -1,0 +1,57 @@
+"""Each way of installing towpath gives a package that works away from the checkout.
+
+Both the sdist and the Git URL hold the last commit, without any uncommitted change.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+JOB = """\
+import sys, retail, towpath
+assert towpath.__file__.startswith(sys.prefix), towpath.__file__
+retail.make(".", 400_000)
+retail.run(".")
+assert sum(entry.fast for entry in towpath.stats().values()) > 0, "no fast path ran"
+"""
+
+
+def run(*command, cwd):
+    """Runs a command as a user would, with no help from the development environment."""
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("PYTHON", "TOWPATH_"))
+    }
+    own_scripts = Path(sys.prefix, "bin") if sys.prefix != sys.base_prefix else None
+    folders = [folder for folder in os.get_exec_path() if Path(folder) != own_scripts]
+    environment["PATH"] = os.pathsep.join(folders)
+    subprocess.run(command, cwd=cwd, env=environment, check=True)
+
+
+def install_and_run_job(requirement, folder):
+    scripts = folder / "venv" / "bin"
+    run(sys.executable, "-m", "venv", "venv", cwd=folder)
+    run(scripts / "python", "-m", "pip", "install", "--quiet", requirement, cwd=folder)
+    for name in ("retail.py", "demo.py"):
+        shutil.copy(ROOT / "examples" / name, folder)
+    run(scripts / "towpath", "-c", JOB, cwd=folder)
+    run(scripts / "python", "demo.py", "--rows", "400000", cwd=folder)
+
+
+def test_wheel_built_from_the_sdist(tmp_path):
+    # A clone shows that the build needs no file that is missing from the repository.
+    run("git", "clone", "--quiet", ROOT, "clone", cwd=tmp_path)
+    # Asked for neither format, `build` makes the sdist and then the wheel from it.
+    run(sys.executable, "-m", "build", "--outdir", "dist", "clone", cwd=tmp_path)
+    shutil.rmtree(tmp_path / "clone")
+    (wheel,) = (tmp_path / "dist").glob("*.whl")
+    install_and_run_job(wheel, tmp_path)
+
+
+def test_install_from_git(tmp_path):
+    install_and_run_job(f"git+{ROOT.as_uri()}", tmp_path)
