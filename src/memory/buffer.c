@@ -19,7 +19,7 @@ static _Atomic int64_t buffer_count;
 static _Atomic int64_t successes_left = -1;
 
 static bool should_fail(void) {
-    return successes_left >= 0 && successes_left-- == 0;
+    return successes_left >= 0 && atomic_fetch_sub(&successes_left, 1) == 0;
 }
 
 static storage *new_storage(int64_t size) {

@@ -32,7 +32,7 @@ static struct {
     tow_ranges idle;
     pthread_t reaper;
     pthread_cond_t reaper_alarm;
-    bool has_reaper;
+    enum { REAPER_NONE, REAPER_RUNNING, REAPER_ENDED } reaper_state; /* Ended, but not joined. */
     bool forking;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -78,8 +78,7 @@ static void *reap(void *unused) {
         else
             evict(oldest->size);
     }
-    if (!pool.forking) pthread_detach(pthread_self()); /* Only a fork joins the reaper. */
-    pool.has_reaper = false;
+    pool.reaper_state = REAPER_ENDED;
     unlock_pool();
     return NULL;
 }
@@ -87,9 +86,11 @@ static void *reap(void *unused) {
 /* Needs the lock. */
 static bool ensure_reaper(void) {
     if (pool.forking) return false;
-    if (!pool.has_reaper)
-        pool.has_reaper = tow_thread_start(&pool.reaper, "towpath-reaper", reap, NULL);
-    return pool.has_reaper;
+    if (pool.reaper_state == REAPER_RUNNING) return true;
+    if (pool.reaper_state == REAPER_ENDED) pthread_join(pool.reaper, NULL);
+    const bool started = tow_thread_start(&pool.reaper, "towpath-reaper", reap, NULL);
+    pool.reaper_state = started ? REAPER_RUNNING : REAPER_NONE;
+    return started;
 }
 
 /* Takes back units that are in neither list. */
@@ -243,11 +244,12 @@ static void stop_before_fork(void) {
     pthread_mutex_lock(&fork_lock);
     lock_pool();
     pool.forking = true;
-    const bool had_reaper = pool.has_reaper;
+    const bool had_reaper = pool.reaper_state != REAPER_NONE;
     unlock_pool();
     tow_pool_trim();
     if (had_reaper) pthread_join(pool.reaper, NULL);
     lock_pool();
+    pool.reaper_state = REAPER_NONE;
 }
 
 static void resume_after_fork(void) {

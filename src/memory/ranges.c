@@ -34,10 +34,11 @@ static void merge_with_next(tow_ranges *ranges, tow_range *range) {
 bool tow_ranges_add(tow_ranges *ranges, tow_range range) {
     if (ranges->count == ranges->capacity && !grow(ranges)) return false;
     tow_range *items = ranges->items;
-    int64_t at = ranges->count++;
-    for (; at > 0 && (uintptr_t)items[at - 1].start > (uintptr_t)range.start; at--)
-        items[at] = items[at - 1];
+    int64_t at = 0;
+    while (at < ranges->count && (uintptr_t)items[at].start < (uintptr_t)range.start) at++;
+    memmove(items + at + 1, items + at, (size_t)(ranges->count - at) * sizeof *items);
     items[at] = range;
+    ranges->count++;
     ranges->bytes += range.size;
 
     if (at + 1 < ranges->count) merge_with_next(ranges, &items[at]);

@@ -11,13 +11,13 @@ bool tow_isa_supported(tow_isa isa) {
 #ifdef __x86_64__
     /* The builtin also checks that the system saves the wider registers. Older compilers cannot
      * name the levels, or the few other features in them, which come with these. */
-    if (isa == TOW_ISA_AVX2)
-        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-               __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+    const bool v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+                    __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+    if (isa == TOW_ISA_AVX2) return v3;
     if (isa == TOW_ISA_AVX512)
-        return tow_isa_supported(TOW_ISA_AVX2) && __builtin_cpu_supports("avx512f") &&
-               __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd") &&
-               __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+        return v3 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+               __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") &&
+               __builtin_cpu_supports("avx512vl");
 #endif
     return isa == TOW_ISA_BASELINE;
 }

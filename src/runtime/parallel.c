@@ -191,7 +191,7 @@ static void post(loop *self) {
         for (int64_t i = 0; i < wanted; i++) pthread_cond_signal(&pool.loop_posted);
 }
 
-/* Returns when no worker is inside the loop, or at the latest when a poll is due. */
+/* Returns when no worker is inside the loop, or sooner, so that the caller can poll. */
 static void wait_for_helpers(const loop *self) {
     const int64_t start = tow_clock_now();
     for (int turns = 0; tow_clock_now() < start + SPIN_NS; tow_spin(&turns))
