@@ -1,0 +1,12 @@
+c_tests = [
+  'arena',
+  'buffer',
+  'os',
+  'parallel',
+  'pool',
+]
+
+foreach name : c_tests
+  program = executable('test_' + name, 'test_' + name + '.c', dependencies: engine_dep)
+  test(name, program, timeout: 120)
+endforeach
