@@ -43,6 +43,9 @@ def load(suite: str, rows: int, keys: str) -> duckdb.DuckDBPyConnection:
     database = duckdb.connect(config={"preserve_insertion_order": False})
     database.execute("SET enable_progress_bar = false")
     categories = data.categories(suite, rows) if keys == "category" else {}
+    # The join's id6 differs in every row. DuckDB is faster with it as VARCHAR, as in its public
+    # script, than as an ENUM of millions of values.
+    categories.pop("id6", None)
     for column, labels in categories.items():
         database.register("labels", pa.table({"label": labels}))
         database.execute(f"CREATE TYPE {column}_enum AS ENUM (SELECT label FROM labels)")

@@ -63,18 +63,18 @@ QUERIES: dict[str, dict[str, Callable[..., pd.DataFrame]]] = {
 def load(suite: str, rows: int, keys: str) -> dict[str, pd.DataFrame]:
     """Returns the suite's frames by name."""
     categories = data.categories(suite, rows) if keys == "category" else {}
-    return {name: _read(path, categories) for name, path in data.files(suite, rows).items()}
-
-
-def _read(path: Path, categories: dict[str, pa.Array]) -> pd.DataFrame:
     # With the same categories on both sides, a merge compares codes rather than text.
-    table = pq.read_table(path)
-    for position, name in enumerate(table.column_names):
-        if name in categories:
-            codes = pc.index_in(table[name], categories[name]).combine_chunks()
-            encoded = pa.DictionaryArray.from_arrays(codes, categories[name])
-            table = table.set_column(position, name, encoded)
-    return table.to_pandas()
+    dtypes = {name: pd.CategoricalDtype(labels.to_pandas()) for name, labels in categories.items()}
+
+    def read(path: Path) -> pd.DataFrame:
+        table = pq.read_table(path)
+        frame = table.to_pandas()
+        for name in frame.columns.intersection(list(categories)):
+            codes = pc.index_in(table[name], categories[name]).to_numpy()
+            frame[name] = pd.Categorical.from_codes(codes, dtype=dtypes[name])
+        return frame
+
+    return {name: read(path) for name, path in data.files(suite, rows).items()}
 
 
 class Stock(Engine[pd.DataFrame]):
