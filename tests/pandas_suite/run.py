@@ -34,6 +34,8 @@ def run_pytest(targets, log, *options):
         command = [
             *(sys.executable, "-m", "pytest", "-n", "2", "-q", "--tb=short"),
             *("-c", PANDAS / "pyproject.toml", "--no-strict-data-files"),
+            # The default mode puts site-packages ahead of a towpath that PYTHONPATH names.
+            "--import-mode=append",
             *("-m", "not network and not db and not clipboard"),
             *("-p", "no:cacheprovider", "-p", "outcome_plugin", f"--outcomes={record}"),
             *options,
