@@ -58,7 +58,7 @@ build/c-%/build.ninja: | $(VENV)/base.stamp
 test: lint test-c test-python ## Run the linters, the C tests and the Python tests
 
 # $(call tidy,BUILD,FOLDERS). A template compiles only inside the files that include it.
-tidy = printf '%s\n' $(filter-out %_tmpl.h,$(call c_files,$(2))) | xargs -P $(JOBS) -n 4 \
+tidy = printf '%s\n' $(filter-out %_tmpl.h,$(call c_files,$(2))) | xargs -P $(JOBS) -n 1 \
 	$(BIN)/clang-tidy -p $(1) --quiet --extra-arg=-Wno-unknown-warning-option
 
 lint: $(VENV)/dev.stamp install build/c-plain/build.ninja ## Check style, types and layers
