@@ -11,8 +11,8 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-import towpath
 
+import towpath
 from bench.report import environment
 
 ROWS = 300

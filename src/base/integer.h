@@ -32,4 +32,12 @@ static inline int tow_bit_width(uint64_t value) {
     return value ? 64 - __builtin_clzll(value) : 0;
 }
 
+/* In plain arithmetic, since the baseline has no instruction for it and the builtin is a call. */
+static inline int64_t tow_count_bits(uint64_t bits) {
+    bits -= (bits >> 1) & 0x5555555555555555U;
+    bits = (bits & 0x3333333333333333U) + ((bits >> 2) & 0x3333333333333333U);
+    bits = (bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU;
+    return (int64_t)((bits * 0x0101010101010101U) >> 56);
+}
+
 #endif

@@ -3,7 +3,9 @@
 #include <sched.h>
 #include <signal.h>
 #include <stddef.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "os/clock.h"
 
@@ -21,6 +23,10 @@ bool tow_thread_start(pthread_t *thread, const char *name, void *(*run)(void *),
 
     if (started) pthread_setname_np(*thread, name);
     return started;
+}
+
+bool tow_thread_is_main(void) {
+    return syscall(SYS_gettid) == getpid();
 }
 
 void tow_thread_yield(void) {

@@ -17,6 +17,9 @@ bool tow_thread_start(pthread_t *thread, const char *name, void *(*run)(void *),
 
 void tow_thread_yield(void);
 
+/* Whether this is the thread that the process began with, or that forked it. */
+bool tow_thread_is_main(void);
+
 /* Makes a condition whose deadlines are on tow_clock_now's scale. In a forked child, this also
  * makes it forget the parent's waiters. */
 void tow_condition_init(pthread_cond_t *condition);

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+
 import towpath
 
 LAUNCHER = [sys.executable, "-m", "towpath"]

@@ -1,0 +1,22 @@
+/* What the files of the `towpath._engine` module share. `_engine.pyi` documents its functions. */
+#ifndef TOW_BINDING_BINDING_H
+#define TOW_BINDING_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "memory/buffer.h"
+
+/* Each adds its part to the module, and returns -1 with an exception set on failure. */
+int tow_py_add_allocator(PyObject *module);
+int tow_py_add_dispatcher(PyObject *module);
+int tow_py_add_group_ops(PyObject *module);
+int tow_py_add_invocation(PyObject *module);
+int tow_py_add_memory(PyObject *module);
+int tow_py_add_objects(PyObject *module);
+int tow_py_add_row_ops(PyObject *module);
+
+/* A Python object that retains `buffer` and exports its bytes. */
+PyObject *tow_py_memory_new(tow_buffer *buffer);
+
+#endif

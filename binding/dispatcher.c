@@ -1,0 +1,194 @@
+/* `Dispatcher`: what stands in the place of a hooked function.
+ *
+ * It measures the input, and for a small one calls stock at once. Otherwise it calls `attempt`, and
+ * calls stock if that returns NotImplemented. Either way stock runs with no Python frame of ours
+ * above it, so its warnings point at the same line and its tracebacks read the same. */
+#include "binding.h"
+
+#include <stdbool.h>
+#include <structmember.h>
+
+typedef struct dispatcher {
+    PyObject_HEAD
+    vectorcallfunc vectorcall;
+    PyObject *stock;
+    PyObject *attempt;
+    /* Ways to reach a size. Each is a tuple: an argument's position and its name, and then the
+     * attribute names and item numbers that lead from it to an int, or to something with a length.
+     */
+    PyObject *paths;
+    PyObject *dict;
+    PyObject *weak_references;
+    Py_ssize_t min_rows;
+    Py_ssize_t small_calls;
+} dispatcher;
+
+/* A ContextVar, true where stock must run. */
+static PyObject *disabled;
+
+/* Borrowed. NULL, with no exception, if the call did not pass it. */
+static PyObject *find_argument(PyObject *path, PyObject *const *args, Py_ssize_t count,
+                               PyObject *names) {
+    const Py_ssize_t position = PyLong_AsSsize_t(PyTuple_GET_ITEM(path, 0));
+    if (position >= 0 && position < count) return args[position];
+    for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names); i++)
+        if (PyUnicode_Compare(PyTuple_GET_ITEM(names, i), PyTuple_GET_ITEM(path, 1)) == 0)
+            return args[count + i];
+    return NULL;
+}
+
+/* -1 if the path leads nowhere, with an exception set only if it is not one that bad arguments
+ * explain. Stock then reports those in its own words. */
+static Py_ssize_t measure(PyObject *path, PyObject *const *args, Py_ssize_t count,
+                          PyObject *names) {
+    PyObject *object = Py_XNewRef(find_argument(path, args, count, names));
+    for (Py_ssize_t i = 2; object && i < PyTuple_GET_SIZE(path); i++) {
+        PyObject *const step = PyTuple_GET_ITEM(path, i);
+        Py_SETREF(object, PyUnicode_Check(step) ? PyObject_GetAttr(object, step)
+                                                : PyObject_GetItem(object, step));
+    }
+    Py_ssize_t rows = -1;
+    if (object && object != Py_None)
+        rows = PyLong_CheckExact(object) ? PyLong_AsSsize_t(object) : PyObject_Length(object);
+    Py_XDECREF(object);
+    if (rows < 0 && PyErr_Occurred() &&
+        (PyErr_ExceptionMatches(PyExc_TypeError) || PyErr_ExceptionMatches(PyExc_LookupError) ||
+         PyErr_ExceptionMatches(PyExc_AttributeError) ||
+         PyErr_ExceptionMatches(PyExc_OverflowError)))
+        PyErr_Clear();
+    return rows;
+}
+
+/* 1 to try the fast path, 0 not to, or -1 with an exception set. */
+static int should_attempt(dispatcher *self, PyObject *const *args, Py_ssize_t count,
+                          PyObject *names) {
+    bool large = false;
+    for (Py_ssize_t i = 0; !large && i < PyTuple_GET_SIZE(self->paths); i++) {
+        const Py_ssize_t rows = measure(PyTuple_GET_ITEM(self->paths, i), args, count, names);
+        if (rows < 0 && PyErr_Occurred()) return -1;
+        large = rows >= self->min_rows;
+    }
+    PyObject *off;
+    if (PyContextVar_Get(disabled, Py_False, &off) < 0) return -1;
+    const bool enabled = off == Py_False;
+    Py_DECREF(off);
+    self->small_calls += enabled && !large;
+    return enabled && large;
+}
+
+static PyObject *dispatch(PyObject *callable, PyObject *const *args, size_t flagged_count,
+                          PyObject *names) {
+    dispatcher *const self = (dispatcher *)callable;
+    const int attempt = should_attempt(self, args, PyVectorcall_NARGS(flagged_count), names);
+    if (attempt < 0) return NULL;
+    if (attempt) {
+        PyObject *const result = PyObject_Vectorcall(self->attempt, args, flagged_count, names);
+        if (result != Py_NotImplemented) return result;
+        Py_DECREF(result);
+    }
+    return PyObject_Vectorcall(self->stock, args, flagged_count, names);
+}
+
+static bool is_path(PyObject *path) {
+    return PyTuple_Check(path) && PyTuple_GET_SIZE(path) >= 2 &&
+           PyLong_Check(PyTuple_GET_ITEM(path, 0)) && PyUnicode_Check(PyTuple_GET_ITEM(path, 1));
+}
+
+static PyObject *dispatcher_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
+    PyObject *stock, *attempt, *paths;
+    if (!PyArg_ParseTuple(args, "OOO!", &stock, &attempt, &PyTuple_Type, &paths)) return NULL;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(paths); i++)
+        if (!is_path(PyTuple_GET_ITEM(paths, i)))
+            return PyErr_Format(PyExc_TypeError, "a path starts with a position and a name");
+    dispatcher *const self = (dispatcher *)type->tp_alloc(type, 0);
+    if (!self) return NULL;
+    self->vectorcall = dispatch;
+    self->stock = Py_NewRef(stock);
+    self->attempt = Py_NewRef(attempt);
+    self->paths = Py_NewRef(paths);
+    self->min_rows = PY_SSIZE_T_MAX;
+    return (PyObject *)self;
+}
+
+static int dispatcher_traverse(PyObject *object, visitproc visit, void *arg) {
+    const dispatcher *const self = (dispatcher *)object;
+    Py_VISIT(self->stock);
+    Py_VISIT(self->attempt);
+    Py_VISIT(self->paths);
+    Py_VISIT(self->dict);
+    return 0;
+}
+
+/* Any cycle also runs through a function or a dict, which can break it, so there is no tp_clear. */
+static void dispatcher_dealloc(PyObject *object) {
+    dispatcher *const self = (dispatcher *)object;
+    PyObject_GC_UnTrack(object);
+    if (self->weak_references) PyObject_ClearWeakRefs(object);
+    Py_DECREF(self->stock);
+    Py_DECREF(self->attempt);
+    Py_DECREF(self->paths);
+    Py_XDECREF(self->dict);
+    Py_TYPE(object)->tp_free(object);
+}
+
+static PyObject *dispatcher_bind(PyObject *self, PyObject *instance, PyObject *Py_UNUSED(owner)) {
+    return instance && instance != Py_None ? PyMethod_New(self, instance) : Py_NewRef(self);
+}
+
+/* What it lacks itself, such as `__code__` and `__defaults__`, is stock's. */
+static PyObject *dispatcher_getattr(PyObject *self, PyObject *name) {
+    PyObject *const own = PyObject_GenericGetAttr(self, name);
+    if (own || !PyErr_ExceptionMatches(PyExc_AttributeError)) return own;
+    PyErr_Clear();
+    return PyObject_GetAttr(((dispatcher *)self)->stock, name);
+}
+
+static PyObject *dispatcher_repr(PyObject *self) {
+    return PyObject_Repr(((dispatcher *)self)->stock);
+}
+
+/* A string tells pickle to store the name alone, as it does for a function. */
+static PyObject *dispatcher_reduce(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return PyObject_GetAttrString(self, "__qualname__");
+}
+
+static PyMethodDef dispatcher_methods[] = {{"__reduce__", dispatcher_reduce, METH_NOARGS, NULL},
+                                           {0}};
+
+static PyMemberDef dispatcher_members[] = {
+    {"min_rows", T_PYSSIZET, offsetof(dispatcher, min_rows), 0, NULL},
+    {"small_calls", T_PYSSIZET, offsetof(dispatcher, small_calls), 0, NULL},
+    {0},
+};
+
+static PyGetSetDef dispatcher_properties[] = {
+    {"__dict__", PyObject_GenericGetDict, PyObject_GenericSetDict, NULL, NULL},
+    {0},
+};
+
+static PyTypeObject dispatcher_type = {
+    .ob_base = {.ob_base = {.ob_refcnt = 1}},
+    .tp_name = "towpath._engine.Dispatcher",
+    .tp_basicsize = sizeof(dispatcher),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_HAVE_VECTORCALL |
+                Py_TPFLAGS_METHOD_DESCRIPTOR,
+    .tp_vectorcall_offset = offsetof(dispatcher, vectorcall),
+    .tp_dictoffset = offsetof(dispatcher, dict),
+    .tp_weaklistoffset = offsetof(dispatcher, weak_references),
+    .tp_new = dispatcher_new,
+    .tp_dealloc = dispatcher_dealloc,
+    .tp_traverse = dispatcher_traverse,
+    .tp_call = PyVectorcall_Call,
+    .tp_descr_get = dispatcher_bind,
+    .tp_getattro = dispatcher_getattr,
+    .tp_repr = dispatcher_repr,
+    .tp_methods = dispatcher_methods,
+    .tp_members = dispatcher_members,
+    .tp_getset = dispatcher_properties,
+};
+
+int tow_py_add_dispatcher(PyObject *module) {
+    disabled = PyContextVar_New("towpath.disabled", Py_False);
+    if (!disabled || PyModule_AddObjectRef(module, "disabled", disabled) < 0) return -1;
+    return PyModule_AddType(module, &dispatcher_type);
+}

@@ -1,0 +1,102 @@
+#include "invocation.h"
+
+#include "os/thread.h"
+
+static PyObject *declined;
+static int64_t step = TOW_DEFAULT_STEP;
+
+/* Only the main thread runs signal handlers. Another must not even ask for the GIL: at shutdown
+ * that ends the thread, while the workers still use its stack. */
+static bool run_signal_handlers(void *context) {
+    tow_invocation *const invocation = context;
+    if (!tow_thread_is_main()) return false;
+    PyEval_RestoreThread(invocation->suspended);
+    const bool raised = PyErr_CheckSignals() < 0;
+    invocation->suspended = PyEval_SaveThread();
+    return raised;
+}
+
+static PyObject *invoke(PyObject *capsule, PyObject *args) {
+    const tow_py_function *const function = PyCapsule_GetPointer(capsule, NULL);
+    tow_invocation invocation = {.views = function ? PyList_New(0) : NULL};
+    if (!invocation.views) return NULL;
+    tow_call_init(&invocation.call);
+    invocation.call.step = step;
+    invocation.call.caller.interrupted = run_signal_handlers;
+    invocation.call.caller.context = &invocation;
+    PyObject *const result = function->run(&invocation, args);
+    tow_call_clear(&invocation.call);
+    Py_DECREF(invocation.views);
+    return result;
+}
+
+int tow_py_add_functions(PyObject *module, tow_py_function *functions) {
+    int status = 0;
+    for (tow_py_function *function = functions; function->name && status == 0; function++) {
+        function->definition = (PyMethodDef){function->name, invoke, METH_VARARGS, NULL};
+        PyObject *const capsule = PyCapsule_New(function, NULL, NULL);
+        PyObject *const callable = capsule ? PyCFunction_New(&function->definition, capsule) : NULL;
+        status = PyModule_AddObjectRef(module, function->name, callable);
+        Py_XDECREF(callable);
+        Py_XDECREF(capsule);
+    }
+    return status;
+}
+
+const Py_buffer *tow_py_hold(tow_invocation *invocation, PyObject *object) {
+    PyObject *const view = PyMemoryView_FromObject(object);
+    if (!view) return NULL;
+    const int status = PyList_Append(invocation->views, view);
+    Py_DECREF(view);
+    return status < 0 ? NULL : PyMemoryView_GET_BUFFER(view);
+}
+
+void tow_py_release_gil(tow_invocation *invocation) {
+    invocation->suspended = PyEval_SaveThread();
+}
+
+bool tow_py_resume(tow_invocation *invocation, tow_status status) {
+    PyEval_RestoreThread(invocation->suspended);
+    return tow_py_check(invocation, status);
+}
+
+bool tow_py_check(const tow_invocation *invocation, tow_status status) {
+    const char *const message = invocation->call.message;
+    switch (status) {
+    case TOW_OK: return true;
+    case TOW_DECLINED: return tow_py_decline(message);
+    case TOW_NO_MEMORY:
+        PyErr_SetString(PyExc_MemoryError,
+                        *message ? message : "no memory for a result or its scratch");
+        break;
+    case TOW_INTERRUPTED: break; /* The signal's handler has raised. */
+    }
+    return false;
+}
+
+bool tow_py_decline(const char *reason) {
+    PyErr_SetString(declined, reason);
+    return false;
+}
+
+PyObject *tow_py_keep(tow_invocation *invocation, const void *allocation) {
+    if (!allocation) Py_RETURN_NONE;
+    return tow_py_memory_new(tow_arena_buffer(&invocation->call.arena, allocation));
+}
+
+static PyObject *set_step(PyObject *Py_UNUSED(module), PyObject *args) {
+    int rows;
+    if (!PyArg_ParseTuple(args, "i", &rows) ||
+        !tow_py_require(rows >= 0 && rows <= TOW_DEFAULT_STEP && rows % TOW_STEP_UNIT == 0,
+                        "a step that is a multiple of 8, up to the default"))
+        return NULL;
+    step = rows ? rows : TOW_DEFAULT_STEP;
+    Py_RETURN_NONE;
+}
+
+int tow_py_add_invocation(PyObject *module) {
+    static PyMethodDef functions[] = {{"set_step", set_step, METH_VARARGS, NULL}, {0}};
+    declined = PyErr_NewException("towpath._engine.Declined", NULL, NULL);
+    if (PyModule_AddObjectRef(module, "Declined", declined) < 0) return -1;
+    return PyModule_AddFunctions(module, functions);
+}

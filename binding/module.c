@@ -1,0 +1,92 @@
+/* The module, and its settings. */
+#include "binding.h"
+
+#include "memory/pool.h"
+#include "runtime/cpu.h"
+#include "runtime/parallel.h"
+
+static PyObject *get_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+    return PyLong_FromLong(tow_threads_get());
+}
+
+static PyObject *set_threads(PyObject *Py_UNUSED(module), PyObject *args) {
+    int count;
+    if (!PyArg_ParseTuple(args, "i", &count)) return NULL;
+    tow_threads_set(count);
+    Py_RETURN_NONE;
+}
+
+static PyObject *supported_isas(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+    PyObject *names = PyList_New(0);
+    for (tow_isa isa = 0; names && isa < TOW_ISA_COUNT; isa++) {
+        if (!tow_isa_supported(isa)) continue;
+        PyObject *const name = PyUnicode_FromString(tow_isa_name(isa));
+        if (!name || PyList_Append(names, name) < 0) Py_CLEAR(names);
+        Py_XDECREF(name);
+    }
+    return names;
+}
+
+static PyObject *get_isa(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+    return PyUnicode_FromString(tow_isa_name(tow_isa_get()));
+}
+
+static PyObject *set_isa(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *name;
+    if (!PyArg_ParseTuple(args, "z", &name)) return NULL;
+    for (tow_isa isa = 0; isa < TOW_ISA_COUNT; isa++) {
+        const bool wanted = name ? strcmp(name, tow_isa_name(isa)) == 0 : isa == tow_isa_default();
+        if (wanted && tow_isa_set(isa)) Py_RETURN_NONE;
+    }
+    return PyErr_Format(PyExc_ValueError, "unsupported instruction set: %s", name);
+}
+
+static PyObject *pool_usage(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+    const tow_pool_usage usage = tow_pool_measure();
+    return Py_BuildValue("LL", (long long)usage.live_bytes, (long long)usage.idle_bytes);
+}
+
+static PyObject *buffer_count(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+    return PyLong_FromLongLong(tow_buffer_count());
+}
+
+static PyObject *fail_after(PyObject *Py_UNUSED(module), PyObject *args) {
+    long long count;
+    if (!PyArg_ParseTuple(args, "L", &count)) return NULL;
+    return PyLong_FromLongLong(tow_buffer_fail_after(count));
+}
+
+static PyMethodDef functions[] = {
+    {"get_threads", get_threads, METH_NOARGS, NULL},
+    {"set_threads", set_threads, METH_VARARGS, NULL},
+    {"supported_isas", supported_isas, METH_NOARGS, NULL},
+    {"get_isa", get_isa, METH_NOARGS, NULL},
+    {"set_isa", set_isa, METH_VARARGS, NULL},
+    {"pool_usage", pool_usage, METH_NOARGS, NULL},
+    {"buffer_count", buffer_count, METH_NOARGS, NULL},
+    {"fail_after", fail_after, METH_VARARGS, NULL},
+    {0},
+};
+
+static PyModuleDef definition = {
+    .m_base = PyModuleDef_HEAD_INIT,
+    .m_name = "towpath._engine",
+    .m_doc = "The C engine. Nothing here is public.",
+    .m_size = -1,
+    .m_methods = functions,
+};
+
+PyMODINIT_FUNC PyInit__engine(void);
+
+PyMODINIT_FUNC PyInit__engine(void) {
+    PyObject *module = PyModule_Create(&definition);
+    if (!module) return NULL;
+    if (PyModule_AddStringConstant(module, "VERSION", TOW_VERSION) < 0 ||
+        PyModule_AddIntConstant(module, "MAX_THREADS", TOW_THREADS_MAX) < 0 ||
+        tow_py_add_allocator(module) < 0 || tow_py_add_dispatcher(module) < 0 ||
+        tow_py_add_group_ops(module) < 0 || tow_py_add_invocation(module) < 0 ||
+        tow_py_add_memory(module) < 0 || tow_py_add_objects(module) < 0 ||
+        tow_py_add_row_ops(module) < 0)
+        Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,185 @@
+/* The ops that choose, order, pair and copy rows. */
+#include "arguments.h"
+
+#include "ops/filter.h"
+#include "ops/join.h"
+#include "ops/lookup.h"
+#include "ops/measure.h"
+#include "ops/sort.h"
+
+static bool require_comparable(tow_column a, tow_column b) {
+    return tow_column_comparable(a, b) || tow_py_decline("keys of different kinds");
+}
+
+static PyObject *trend(tow_invocation *invocation, PyObject *args) {
+    PyObject *column_object;
+    tow_column column;
+    tow_trend found;
+    bool has_ties;
+    if (!PyArg_ParseTuple(args, "O", &column_object) ||
+        !tow_py_column(invocation, column_object, &column) ||
+        !TOW_PY_RUN(invocation, tow_measure_trend(&invocation->call, column, &found, &has_ties)))
+        return NULL;
+    return Py_BuildValue("iO", (int)found, has_ties ? Py_True : Py_False);
+}
+
+static PyObject *sort_rows(tow_invocation *invocation, PyObject *args) {
+    PyObject *list, *out;
+    const char *descending;
+    Py_ssize_t count;
+    int nulls_first;
+    const tow_column *columns;
+    tow_sort_key *keys;
+    if (!PyArg_ParseTuple(args, "O!y#pO", &PyList_Type, &list, &descending, &count, &nulls_first,
+                          &out) ||
+        !tow_py_require(count > 0 && count == PyList_GET_SIZE(list), "a direction for each key") ||
+        !tow_py_columns(invocation, list, -1, &columns) ||
+        !tow_py_check(invocation, TOW_ALLOCATE(&invocation->call, keys, count)))
+        return NULL;
+    for (Py_ssize_t i = 0; i < count; i++)
+        keys[i] = (tow_sort_key){columns[i], descending[i], nulls_first};
+    int64_t *const rows = tow_py_output(invocation, out, tow_column_length(*columns) * 8);
+    bool has_ties = true;
+    if (!rows || !TOW_PY_RUN(invocation, tow_sort_rows(&invocation->call, keys, count, rows,
+                                                       count == 1 ? &has_ties : NULL)))
+        return NULL;
+    return PyBool_FromLong(has_ties);
+}
+
+static PyObject *join(tow_invocation *invocation, PyObject *args) {
+    PyObject *left, *right;
+    int kind, sorted;
+    if (!PyArg_ParseTuple(args, "O!O!ip", &PyList_Type, &left, &PyList_Type, &right, &kind,
+                          &sorted))
+        return NULL;
+    tow_join_keys keys = {.count = PyList_GET_SIZE(left)};
+    if (!tow_py_require(keys.count > 0 && keys.count == PyList_GET_SIZE(right), "keys in pairs") ||
+        !tow_py_columns(invocation, left, -1, &keys.left) ||
+        !tow_py_columns(invocation, right, -1, &keys.right))
+        return NULL;
+    for (int64_t i = 0; i < keys.count; i++)
+        if (!require_comparable(keys.left[i], keys.right[i])) return NULL;
+    tow_pairs pairs;
+    if (!TOW_PY_RUN(invocation,
+                    tow_join(&invocation->call, keys, (tow_join_kind)kind, sorted, &pairs)))
+        return NULL;
+    return Py_BuildValue("NN", tow_py_keep(invocation, pairs.left),
+                         tow_py_keep(invocation, pairs.right));
+}
+
+static PyObject *mark_members(tow_invocation *invocation, PyObject *args) {
+    PyObject *column_object, *members_object, *out;
+    tow_column column, members;
+    if (!PyArg_ParseTuple(args, "OOO", &column_object, &members_object, &out) ||
+        !tow_py_column(invocation, column_object, &column) ||
+        !tow_py_column(invocation, members_object, &members) ||
+        !require_comparable(column, members))
+        return NULL;
+    uint8_t *const marks = tow_py_output(invocation, out, tow_column_length(column));
+    if (!marks ||
+        !TOW_PY_RUN(invocation, tow_mark_members(&invocation->call, column, members, marks)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+static PyObject *marked_rows(tow_invocation *invocation, PyObject *args) {
+    PyObject *marks_object;
+    if (!PyArg_ParseTuple(args, "O", &marks_object)) return NULL;
+    const Py_buffer *const marks = tow_py_hold(invocation, marks_object);
+    int64_t *rows, count;
+    if (!marks ||
+        !tow_py_require(marks->itemsize == 1 && PyBuffer_IsContiguous(marks, 'C'),
+                        "contiguous bytes") ||
+        !TOW_PY_RUN(invocation,
+                    tow_marked_rows(&invocation->call, marks->buf, marks->len, &rows, &count)))
+        return NULL;
+    return tow_py_keep(invocation, rows);
+}
+
+static PyObject *check_rows(tow_invocation *invocation, PyObject *args) {
+    PyObject *rows_object;
+    long long length;
+    int negatives;
+    tow_rows rows;
+    if (!PyArg_ParseTuple(args, "OiL", &rows_object, &negatives, &length) ||
+        !tow_py_rows(invocation, rows_object, negatives, &rows) ||
+        !TOW_PY_RUN(invocation, tow_take_range(&invocation->call, 0, 1, length, rows, NULL)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+static PyObject *take(tow_invocation *invocation, PyObject *args) {
+    PyObject *values_object, *rows_object, *out_object;
+    int negatives;
+    const char *fill;
+    Py_ssize_t fill_size;
+    tow_rows rows;
+    if (!PyArg_ParseTuple(args, "OOiy#O", &values_object, &rows_object, &negatives, &fill,
+                          &fill_size, &out_object) ||
+        !tow_py_rows(invocation, rows_object, negatives, &rows))
+        return NULL;
+    const Py_buffer *const values = tow_py_hold(invocation, values_object);
+    if (!values ||
+        !tow_py_require(values->ndim == 2 && !strchr(values->format, 'O'), "2-D plain values") ||
+        !tow_py_require(negatives != TOW_NEGATIVES_FILL || fill_size == values->itemsize,
+                        "one item to fill with"))
+        return NULL;
+    const tow_take_source source = {
+        .first_column = {values->buf, values->strides[1], values->itemsize},
+        .length = values->shape[1],
+        .column_count = values->shape[0],
+        .column_stride = values->strides[0],
+        .fill = fill};
+    char *const out =
+        tow_py_output(invocation, out_object, source.column_count * rows.count * values->itemsize);
+    if (!out || !TOW_PY_RUN(invocation, tow_take(&invocation->call, source, rows, out)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+static PyObject *take_range(tow_invocation *invocation, PyObject *args) {
+    PyObject *rows_object, *out_object;
+    long long start, step, length;
+    tow_rows rows;
+    if (!PyArg_ParseTuple(args, "LLLOO", &start, &step, &length, &rows_object, &out_object) ||
+        !tow_py_rows(invocation, rows_object, TOW_NEGATIVES_WRAP, &rows))
+        return NULL;
+    int64_t *const out = tow_py_output(invocation, out_object, rows.count * 8);
+    if (!out ||
+        !TOW_PY_RUN(invocation, tow_take_range(&invocation->call, start, step, length, rows, out)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+static PyObject *take_text(tow_invocation *invocation, PyObject *args) {
+    PyObject *column_object, *rows_object;
+    int negatives;
+    tow_column column;
+    tow_rows rows;
+    tow_text text;
+    if (!PyArg_ParseTuple(args, "OOi", &column_object, &rows_object, &negatives) ||
+        !tow_py_column(invocation, column_object, &column) ||
+        !tow_py_require(tow_column_dtype(column) == TOW_TEXT, "text") ||
+        !tow_py_rows(invocation, rows_object, negatives, &rows) ||
+        !TOW_PY_RUN(invocation, tow_take_text(&invocation->call, column, rows, &text)))
+        return NULL;
+    return Py_BuildValue("NNNL", tow_py_keep(invocation, text.offsets),
+                         tow_py_keep(invocation, text.bytes),
+                         tow_py_keep(invocation, text.validity), (long long)text.null_count);
+}
+
+int tow_py_add_row_ops(PyObject *module) {
+    static tow_py_function functions[] = {
+        {.name = "trend", .run = trend},
+        {.name = "sort_rows", .run = sort_rows},
+        {.name = "join", .run = join},
+        {.name = "mark_members", .run = mark_members},
+        {.name = "marked_rows", .run = marked_rows},
+        {.name = "check_rows", .run = check_rows},
+        {.name = "take", .run = take},
+        {.name = "take_range", .run = take_range},
+        {.name = "take_text", .run = take_text},
+        {0},
+    };
+    return tow_py_add_functions(module, functions);
+}

@@ -1,0 +1,94 @@
+"""The C engine, as `binding/` exports it. `rules/engine.py` is its typed face.
+
+Arrays go in through the buffer protocol, and the numbers of each enum are those of its C header.
+An op releases the GIL, and raises `Declined`, `MemoryError`, or what a signal's handler raised.
+"""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any, TypeAlias
+
+_Array: TypeAlias = Any
+_Column: TypeAlias = tuple[tuple[Any, ...], ...]
+_Codes: TypeAlias = tuple[_Array, int]  # The codes, and a bound on them.
+_NewCodes: TypeAlias = tuple[Memory, int, int]  # The codes, their width, and a bound on them.
+
+VERSION: str
+MAX_THREADS: int
+disabled: ContextVar[bool]
+
+class Declined(Exception): ...
+
+class Memory:
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+
+class Dispatcher:
+    min_rows: int
+    small_calls: int
+    def __new__(
+        cls,
+        stock: Callable[..., Any],
+        attempt: Callable[..., Any],
+        paths: tuple[tuple[int | str, ...], ...],
+        /,
+    ) -> Dispatcher: ...
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+# Settings
+
+def get_threads() -> int: ...
+def set_threads(count: int, /) -> None:
+    """0 restores the default."""
+
+def supported_isas() -> list[str]: ...
+def get_isa() -> str: ...
+def set_isa(name: str | None, /) -> None: ...
+def use_pool(wanted: bool, /) -> None:
+    """Puts the pool under NumPy's arrays in this context, or takes it away."""
+
+def pool_usage() -> tuple[int, int]:
+    """The live and the idle bytes."""
+
+# For tests
+
+def set_step(rows: int, /) -> None:
+    """Makes the pieces of every loop this small. 0 restores the default."""
+
+def fail_after(count: int, /) -> int:
+    """Fails the allocation after `count` more. Returns what was left of the previous count."""
+
+def buffer_count() -> int: ...
+
+# Ops
+
+def pack_strings(objects: _Array, missing: object, /) -> tuple[Memory, Memory, Memory | None, int]:
+    """Offsets, bytes, validity, and how many of None, NaN and `missing` occur."""
+
+def factorize(
+    column: _Column, sorted: bool, keep_nulls: bool, codes: bool | _Array, /
+) -> tuple[_NewCodes | None, Memory]:
+    """`codes` says whether to return them, or is an int64 array to write them to."""
+
+def combine(keys: list[_Codes], sorted: bool, /) -> _NewCodes: ...
+def aggregate(
+    groups: _Codes, reduction: int, inputs: list[_Column], option: int, out: _Array, /
+) -> None: ...
+def median(groups: _Codes, values: _Column, out: _Array, /) -> None: ...
+def group_slice(groups: _Codes, start: int, stop: int, out: _Array, /) -> None: ...
+def group_rows(groups: _Codes, /) -> tuple[Memory, Memory]: ...
+def trend(column: _Column, /) -> tuple[int, bool]: ...
+def sort_rows(keys: list[_Column], descending: bytes, nulls_first: bool, out: _Array, /) -> bool:
+    """False only for one key, on which no two rows tie."""
+
+def join(
+    left: list[_Column], right: list[_Column], kind: int, sorted: bool, /
+) -> tuple[Memory | None, Memory]: ...
+def mark_members(column: _Column, members: _Column, out: _Array, /) -> None: ...
+def marked_rows(marks: _Array, /) -> Memory: ...
+def check_rows(rows: _Array, negatives: int, length: int, /) -> None: ...
+def take(columns: _Array, rows: _Array, negatives: int, fill: bytes, out: _Array, /) -> None: ...
+def take_range(start: int, step: int, length: int, rows: _Array, out: _Array, /) -> None: ...
+def take_text(
+    column: _Column, rows: _Array, negatives: int, /
+) -> tuple[Memory, Memory, Memory | None, int]:
+    """Offsets, bytes, validity, and the count of nulls."""

@@ -1,0 +1,102 @@
+"""Describes pandas' arrays to the engine, which then reads their memory in place."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from towpath import _engine
+from towpath._engine import Declined
+from towpath.compat import arrays
+from towpath.compat.arrays import Array, Values
+
+ABOVE_NAT = np.iinfo(np.int64).min + 1
+
+
+class Numbers(NamedTuple):
+    values: Array
+    # None, a mask, or an int. An int makes NaN null among floats, and what is below it among ints.
+    nulls: Array | int | None
+
+
+class Text(NamedTuple):
+    offsets: Array
+    bytes: object
+    validity: object | None
+    first_bit: int
+
+
+Column: TypeAlias = tuple[Numbers, ...] | tuple[Text, ...]
+
+
+def column(values: Values, *, nulls_differ: bool = False) -> Column:
+    """A view of `values` whose nulls are those of `pandas.isna`, or else declines.
+
+    Set `nulls_differ` where stock tells None, NaN and NA apart in an array of objects.
+    """
+    if arrays.is_arrow_text(values):
+        return tuple(map(_text, arrays.arrow_of(values).chunks)) or (_NO_TEXT,)
+    data, mask = arrays.numpy_parts(values)
+    if data is None or data.ndim != 1:
+        raise Declined(f"values of type {type(values).__name__}")
+    if data.dtype.kind == "O":
+        return _strings(data, nulls_differ)
+    if type(values) is pd.Categorical:
+        return codes(data)
+    if type(values) in arrays.TIMES:
+        return numbers(data.view("M8[ns]"))
+    if mask is not None and data.dtype.kind == "f" and (np.isnan(data) > mask).any():
+        raise Declined("NaN beside NA in a nullable array")
+    return numbers(data, mask)
+
+
+def numbers(data: Array, mask: Array | None = None) -> tuple[Numbers]:
+    """With a mask, the mask alone says what is null."""
+    kind = data.dtype.kind
+    if kind not in "biufmM" or not data.dtype.isnative or data.itemsize > 8:
+        raise Declined(f"values of dtype {data.dtype}")
+    own_nulls = None
+    if kind in "mM":
+        data, own_nulls = data.view(np.int64), ABOVE_NAT
+    elif kind == "f":
+        data, own_nulls = data.astype(np.float32) if data.itemsize == 2 else data, 0
+    return (Numbers(data, own_nulls if mask is None else mask),)
+
+
+def codes(data: Array) -> tuple[Numbers]:
+    """Signed integers, null where they are negative."""
+    if data.dtype.kind != "i":
+        raise Declined(f"codes of dtype {data.dtype}")
+    return (Numbers(data, 0),)
+
+
+def nulls_as_lowest(of: Column) -> Column:
+    """NaT, or a code of -1, as the ordinary integer that it is stored as."""
+    return tuple(Numbers(chunk[0], None) for chunk in of)
+
+
+def is_text(of: Column) -> bool:
+    return isinstance(of[0], Text)
+
+
+_NO_TEXT = Text(np.zeros(1, np.int64), b"", None, 0)
+
+
+def _text(chunk: pa.Array) -> Text:
+    if not len(chunk):  # Its buffers may be missing.
+        return _NO_TEXT
+    validity, offsets, text = chunk.buffers()
+    return Text(
+        np.frombuffer(offsets, np.int64, len(chunk) + 1, chunk.offset * 8),
+        b"" if text is None else text,
+        validity if chunk.null_count else None,
+        chunk.offset,
+    )
+
+
+def _strings(objects: Array, nulls_differ: bool) -> Column:
+    offsets, text, validity, kinds_of_null = _engine.pack_strings(objects, pd.NA)
+    if nulls_differ and kinds_of_null > 1:
+        raise Declined("more than one kind of null among objects")
+    return (Text(np.frombuffer(offsets, np.int64), text, validity, 0),)

@@ -1,0 +1,103 @@
+"""The private parts of pandas' group-by.
+
+A `GroupBy` has a grouper, which has a `Grouping` for each key. A grouping caches the key's codes
+and distinct values, and the grouper caches the result's index and each row's group.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import pandas as pd
+from pandas.core.groupby import ops
+
+from towpath.compat.arrays import Array, Values
+
+# From pandas 3.1, these go through NumPy's `reduceat` when the rows are already in group order.
+SEGMENTED_WHEN_SORTED = frozenset(getattr(ops, "_REDUCEAT_UFUNCS", ()))
+
+# Beside stock's own entry in the grouper's cache. It holds only a pandas and a NumPy object.
+_NARROW_ENTRY = "result_index_and_narrow_ids"
+
+
+class Key(NamedTuple):
+    values: Any
+    sort: bool
+    dropna: bool
+    is_categorical: bool
+    only_observed: bool
+    has_given_uniques: bool
+
+
+def describe(grouping: Any) -> Key:
+    is_categorical = grouping._passed_categorical
+    return Key(
+        grouping.grouping_vector,
+        grouping._sort,
+        grouping._dropna,
+        is_categorical,
+        grouping._observed or not is_categorical,
+        grouping._uniques is not None,
+    )
+
+
+def level_of(grouping: Any) -> pd.Index:
+    """The key's distinct values, as the result's index holds them."""
+    level = pd.Index._with_infer(grouping.uniques, copy=False)
+    return level.set_categories(grouping._orig_cats) if grouping._passed_categorical else level
+
+
+def has_plain_keys(grouper: Any) -> bool:
+    """False for the bins of a resampling, alone or as one of several keys."""
+    return type(grouper) is ops.BaseGrouper and not any(
+        isinstance(each.grouping_vector, ops.BaseGrouper) for each in grouper.groupings
+    )
+
+
+def stock_has_numbered(grouper: Any) -> bool:
+    return "result_index_and_ids" in _cache_of(grouper)
+
+
+def recall(grouper: Any) -> tuple[pd.Index, Array] | None:
+    return _cache_of(grouper).get(_NARROW_ENTRY)
+
+
+def remember(grouper: Any, index: pd.Index, ids: Array) -> None:
+    _cache_of(grouper)[_NARROW_ENTRY] = index, ids
+
+
+def _cache_of(grouper: Any) -> dict[str, Any]:
+    cache: dict[str, Any] = vars(grouper).setdefault("_cache", {})
+    return cache
+
+
+def grouper_of(groupby: Any) -> Any:
+    return groupby._grouper
+
+
+def selected_with_keys(groupby: Any) -> Any:
+    return groupby._selected_obj
+
+
+def selected_without_keys(groupby: Any) -> Any:
+    return groupby._obj_with_exclusions
+
+
+def reduce_blocks(groupby: Any, reduce: Callable[[Values], Values]) -> Any:
+    """The result of a reduction that `reduce` computes for each block."""
+    manager = groupby._get_data_to_aggregate().grouped_reduce(reduce)
+    return groupby._wrap_aggregated_output(groupby._wrap_agged_manager(manager))
+
+
+def label_groups(groupby: Any, data: Array) -> Any:
+    """A SeriesGroupBy's result, with its keys in the index or else in columns."""
+    series = groupby.obj
+    result = series._constructor(data, index=groupby._grouper.result_index, name=series.name)
+    if not groupby.as_index:
+        result = groupby._insert_inaxis_grouper(result)
+        result.index = pd.RangeIndex(len(result))
+    return result
+
+
+def wrap_applied(groupby: Any, results: list[Any]) -> Any:
+    """The result of `apply`, given what the function returned for each group."""
+    return groupby._wrap_applied_output(groupby._obj_with_exclusions, results, True, False)

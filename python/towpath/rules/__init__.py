@@ -1,0 +1,1 @@
+"""What pandas means: each rule is a guard and a fast path for one of its functions."""

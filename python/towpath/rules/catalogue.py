@@ -1,0 +1,29 @@
+"""Every rule. Importing an area's module registers its rules."""
+
+from towpath.rules import (
+    aggregation,
+    correlation,
+    distinct,
+    filtering,
+    group_keys,
+    group_rows,
+    joining,
+    membership,
+    sorting,
+    taking,
+)
+from towpath.rules.rule import REGISTERED
+
+AREAS = (
+    aggregation,
+    correlation,
+    distinct,
+    filtering,
+    group_keys,
+    group_rows,
+    joining,
+    membership,
+    sorting,
+    taking,
+)
+RULES = tuple(REGISTERED)

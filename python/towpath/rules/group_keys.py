@@ -1,0 +1,113 @@
+"""Which group each row is in.
+
+Stock gives every row a 64-bit group number, which costs more memory traffic than most reductions
+do. These rules keep the numbers as narrow as they fit, in the caches where stock keeps its own, and
+widen them only if stock asks.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from towpath._engine import Declined
+from towpath.compat import arrays, columns, grouping
+from towpath.compat.arrays import Array, Values
+from towpath.rules import engine
+from towpath.rules.distinct import factorize_values
+from towpath.rules.engine import Codes
+from towpath.rules.rule import decline, pass_on, replaces
+
+GROUPER = "pandas.core.groupby.ops:BaseGrouper"
+
+
+def groups_of(grouper: Any) -> Codes:
+    try:
+        index, ids = _index_and_ids(grouper)
+    except Declined:
+        index, ids = grouper.result_index, grouper.ids
+    return Codes(np.ascontiguousarray(ids), len(index))
+
+
+def _index_and_ids(grouper: Any) -> tuple[pd.Index, Array]:
+    if known := grouping.recall(grouper):
+        return known
+    if not grouping.has_plain_keys(grouper) or grouping.stock_has_numbered(grouper):
+        pass_on()
+    groupings = grouper.groupings
+    keys = [grouping.describe(each) for each in groupings]
+    if len(keys) > 1 and not all(key.only_observed and key.sort == keys[0].sort for key in keys):
+        pass_on()
+    if any(getattr(key.values, "dtype", None) == np.float16 for key in keys):
+        pass_on()  # An index cannot hold them.
+
+    levels = [grouping.level_of(each) for each in groupings]
+    if len(levels) == 1:
+        index, ids = levels[0], groupings[0].codes
+        index.name = grouper.names[0]
+    else:
+        codes = [
+            Codes(np.ascontiguousarray(each.codes), len(level))
+            for each, level in zip(groupings, levels, strict=True)
+        ]
+        combined = columns.codes(engine.combine(codes, sort=keys[0].sort).values)
+        (ids, _), rows = engine.factorize(combined, sort=keys[0].sort)
+        index = pd.MultiIndex(
+            levels=levels,
+            codes=[engine.take(key.values, rows) for key in codes],
+            names=grouper.names,
+            verify_integrity=False,
+        )
+    grouping.remember(grouper, index, ids)
+    return index, ids
+
+
+@replaces("pandas.core.groupby.grouper:Grouping._codes_and_uniques", rows="self.grouping_vector")
+def number_key(self: Any) -> tuple[Array, Values]:
+    key = grouping.describe(self)
+    if key.is_categorical or key.has_given_uniques or isinstance(key.values, pd.Index | pd.Series):
+        pass_on()
+    return factorize_values(key.values, sort=key.sort, keep_nulls=not key.dropna, wide=False)
+
+
+@replaces("pandas.core.groupby.categorical:recode_for_groupby", rows="c")
+def drop_unobserved(c: Values, sort: bool, observed: bool) -> Values:
+    if not observed:
+        pass_on()
+    codes, rows = engine.factorize(columns.codes(c.codes), sort=sort)
+    return arrays.categorical(codes.values, c.categories.take(c.codes[rows]), c.ordered)
+
+
+@replaces(f"{GROUPER}.result_index", rows="self.axis", counted=False)
+def result_index(self: Any) -> pd.Index:
+    return _index_and_ids(self)[0]
+
+
+@replaces(f"{GROUPER}.result_index_and_ids", rows="self.axis", counted=False)
+def result_index_and_wide_ids(self: Any) -> tuple[pd.Index, Array]:
+    index, ids = _index_and_ids(self)
+    return index, ids.astype(np.intp, copy=False)
+
+
+# The two steps of stock's own way to combine keys, for the cases that `_index_and_ids` passes on.
+
+
+@replaces("pandas.core.sorting:get_group_index", rows="labels[0]")
+def combine_keys(labels: Sequence[Array], shape: Sequence[int], sort: bool, xnull: bool) -> Array:
+    if not xnull or len(labels) != len(shape) or math.prod(map(int, shape)) >= 2**63 - 1:
+        decline("nulls as a key, or more than 2**63 combinations")
+    if not all(type(codes) is np.ndarray and codes.dtype.kind == "i" for codes in labels):
+        decline("codes that are not signed integers")
+    keys = [
+        Codes(np.ascontiguousarray(c), int(size)) for c, size in zip(labels, shape, strict=True)
+    ]
+    return engine.combine(keys).values.astype(np.int64, copy=False)
+
+
+@replaces("pandas.core.sorting:compress_group_index", rows="group_index")
+def number_combinations(group_index: Array, sort: bool = True) -> tuple[Array, Array]:
+    combined = engine.as_rows(group_index)
+    codes, rows = engine.factorize(columns.codes(combined), sort=sort, wide=True)
+    return codes.values, engine.take(combined, rows)

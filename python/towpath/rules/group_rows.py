@@ -1,0 +1,83 @@
+"""Group-by results that come from counting rows: `size`, `count`, `nunique`, `head` and `tail`."""
+
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from towpath.compat import arrays, columns, grouping
+from towpath.compat.arrays import Array, Values
+from towpath.compat.columns import Column, column
+from towpath.rules import engine
+from towpath.rules.engine import Codes, Reduction
+from towpath.rules.group_keys import GROUPER, groups_of
+from towpath.rules.rule import decline, replaces
+
+_GROUPBY = "pandas.core.groupby.groupby:GroupBy"
+ROWS = "self._grouper.axis"
+
+
+@replaces(f"{GROUPER}.size", rows="self.axis")
+def size(self: Any) -> pd.Series:
+    counts = engine.aggregate(groups_of(self), Reduction.COUNT)
+    return pd.Series(counts, index=self.result_index, copy=False)
+
+
+@replaces(f"{_GROUPBY}.count", rows=ROWS)
+def count(self: Any) -> Any:
+    groups = groups_of(grouping.grouper_of(self))
+    is_series = grouping.selected_without_keys(self).ndim == 1
+
+    def count_block(values: Values) -> Values:
+        if isinstance(values.dtype, pd.ArrowDtype):
+            decline(f"values of dtype {values.dtype}")
+        each = [values] if values.ndim == 1 else [values[i] for i in range(len(values))]
+        counts = np.empty((len(each), groups.size), np.int64)
+        for one, out in zip(each, counts, strict=True):
+            engine.aggregate(groups, Reduction.COUNT, _nulls_of(one), out=out)
+        if isinstance(values, arrays.MASKED):
+            return pd.arrays.IntegerArray(counts[0], np.zeros(groups.size, np.bool_))
+        return counts[0] if is_series else counts
+
+    return grouping.reduce_blocks(self, count_block)
+
+
+def _nulls_of(values: Values) -> Column:
+    """A column with the same nulls, for an array of any type."""
+    is_plain = type(values) is np.ndarray and values.dtype.kind in "biufmM"
+    if arrays.is_arrow_text(values) or is_plain:
+        return column(values)
+    nulls = np.asarray(pd.isna(values))
+    return columns.numbers(nulls, nulls)
+
+
+@replaces("pandas.core.groupby.generic:SeriesGroupBy.nunique", rows=ROWS)
+def count_distinct(self: Any, dropna: bool = True) -> Any:
+    groups = groups_of(grouping.grouper_of(self))
+    codes, _ = engine.factorize(column(arrays.values_of(self.obj)), keep_nulls=not dropna)
+    pairs = columns.codes(engine.combine([groups, codes]).values)
+    once_each = engine.take(groups.values, engine.first_rows(pairs, keep_nulls=False))
+    counts = engine.aggregate(Codes(once_each, groups.size), Reduction.COUNT)
+    return grouping.label_groups(self, counts)
+
+
+@replaces(f"{_GROUPBY}.head", rows=ROWS)
+def head(self: Any, n: int = 5) -> Any:
+    return _slice_groups(self, 0, _row_count(n))
+
+
+@replaces(f"{_GROUPBY}.tail", rows=ROWS)
+def tail(self: Any, n: int = 5) -> Any:
+    return _slice_groups(self, -_row_count(n), sys.maxsize if n else 0)
+
+
+def _row_count(n: Any) -> int:
+    if not pd.api.types.is_integer(n) or isinstance(n, np.unsignedinteger) or abs(int(n)) >= 2**62:
+        decline("an n that is not a signed integer")
+    return int(n)
+
+
+def _slice_groups(groupby: Any, start: int, stop: int) -> Any:
+    kept: Array = engine.group_slice(groups_of(grouping.grouper_of(groupby)), start, stop)
+    return grouping.selected_with_keys(groupby)[kept]

@@ -1,0 +1,109 @@
+"""Puts dispatchers in the place of pandas' functions, and takes them out again."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from inspect import Signature
+from types import FunctionType, ModuleType
+from typing import Any
+
+from towpath._engine import Declined, Dispatcher
+from towpath.rules import tally
+from towpath.rules.rule import Rule
+
+
+@dataclass
+class _Hook:
+    rule: Rule
+    owner: object  # A module or a class.
+    name: str
+    original: object  # Stock's function, or the property around it.
+    replacement: object
+    dispatcher: Dispatcher
+
+
+# Hooks are made once, so that one which a program still holds works after a second install.
+_hooks: dict[str, _Hook] = {}
+
+
+def place_all(rules: Iterable[Rule], min_rows: int | None) -> None:
+    for rule in rules:
+        if rule.target not in _hooks and (hook := _make_hook(rule)):
+            _hooks[rule.target] = hook
+    for hook in _hooks.values():
+        hook.dispatcher.min_rows = hook.rule.min_rows if min_rows is None else min_rows
+    _swap([(hook, hook.original, hook.replacement) for hook in _hooks.values()])
+
+
+def remove_all() -> None:
+    for hook in _hooks.values():
+        hook.dispatcher.min_rows = sys.maxsize
+    _swap([(hook, hook.replacement, hook.original) for hook in _hooks.values()])
+
+
+def hooked_targets() -> set[str]:
+    return set(_hooks)
+
+
+def _swap(changes: list[tuple[_Hook, object, object]]) -> None:
+    """Leaves alone whatever the program has patched since."""
+    functions = {}
+    for hook, old, new in changes:
+        if isinstance(hook.owner, ModuleType):
+            functions[id(old)] = new
+        elif vars(hook.owner).get(hook.name) is old:
+            setattr(hook.owner, hook.name, new)
+    # Other modules of pandas import these functions by name.
+    for module_name, module in list(sys.modules.items()):
+        if module_name.partition(".")[0] == "pandas" and isinstance(module, ModuleType):
+            namespace = vars(module)
+            for name in [name for name, value in list(namespace.items()) if id(value) in functions]:
+                namespace[name] = functions[id(namespace[name])]
+
+
+def _make_hook(rule: Rule) -> _Hook | None:
+    """None if this pandas has no such function, or the program has replaced it."""
+    module_name, _, qualified_name = rule.target.partition(":")
+    *classes, name = qualified_name.split(".")
+    owner: Any = sys.modules.get(module_name)
+    for class_name in classes:
+        owner = getattr(owner, class_name, None)
+    original = getattr(owner, "__dict__", {}).get(name)
+    stock = getattr(original, "fget", original)
+    if not isinstance(stock, FunctionType) or not tally.is_in_pandas(stock.__globals__):
+        return None
+    signature = inspect.signature(stock)
+    if not rule.fits(signature):
+        return None
+
+    attempt = _make_attempt(rule, signature, qualified_name)
+    dispatcher = Dispatcher(stock, attempt, rule.paths(signature))
+    functools.update_wrapper(dispatcher, stock)
+    if rule.counted:
+        tally.watch_small_calls(qualified_name, dispatcher)
+    # A property, cached or not, is made again around the dispatcher.
+    replacement = dispatcher if original is stock else type(original)(dispatcher)
+    return _Hook(rule, owner, name, original, replacement, dispatcher)
+
+
+def _make_attempt(rule: Rule, signature: Signature, name: str) -> Callable[..., Any]:
+    def attempt(*args: Any, **kwargs: Any) -> Any:
+        with tally.Attempt(name, args) as record:
+            try:
+                result = rule.run(**rule.bind(signature, args, kwargs))
+            except Declined as declined:
+                reason = str(declined)
+            except (AttributeError, TypeError) as error:
+                # How a change in pandas' internals shows. If the input is at fault, stock raises.
+                reason = f"{tally.UNEXPECTED} {error!r}"
+            else:
+                if rule.counted:
+                    record.ran_fast()
+                return result
+            if reason and (rule.counted or reason.startswith(tally.UNEXPECTED)):
+                record.ran_stock(reason)
+            return NotImplemented
+
+    return attempt

@@ -1,0 +1,113 @@
+"""The API that rules are written in: `replaces`, `decline` and `pass_on`."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from inspect import Parameter, Signature
+from typing import Any, NoReturn, TypeVar
+
+from towpath._engine import Declined
+
+# Below these, a rule's own overhead outweighs its gain. Copying gains the least for each row.
+MIN_ROWS = 30_000
+MIN_ROWS_TO_COPY = 100_000
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def decline(reason: str) -> NoReturn:
+    """Lets stock run, and records why. A rule may do so only before it has any side effect."""
+    raise Declined(reason)
+
+
+def pass_on() -> NoReturn:
+    """Lets stock run without a record, where it only hands the work to another hooked function."""
+    raise Declined
+
+
+@dataclass(frozen=True)
+class Rule:
+    target: str
+    run: Callable[..., Any]
+    rows: tuple[str, ...]
+    without: tuple[str, ...]
+    min_rows: int
+    counted: bool
+
+    def fits(self, stock: Signature) -> bool:
+        """Whether stock has the parameters, and the defaults, that the rule was written for."""
+        named = [p for p in stock.parameters.values() if p.kind is not Parameter.VAR_KEYWORD]
+        takes_more = len(named) < len(stock.parameters)
+        expected = [
+            (p.name, p.default)
+            for p in inspect.signature(self.run).parameters.values()
+            if p.name in stock.parameters or not (takes_more and p.kind is Parameter.KEYWORD_ONLY)
+        ]
+        found = [(p.name, p.default) for p in named if p.name not in self.without]
+        return found == expected and set(self.without) <= stock.parameters.keys()
+
+    def paths(self, stock: Signature) -> tuple[tuple[int | str, ...], ...]:
+        """`rows` as the dispatcher reads it: "keys[0].size" is (position, "keys", 0, "size")."""
+        positional = [n for n, p in stock.parameters.items() if p.kind is not p.KEYWORD_ONLY]
+        paths = []
+        for expression in self.rows:
+            name, *steps = re.findall(r"\w+", expression)
+            position = positional.index(name) if name in positional else -1
+            paths.append((position, name, *(int(s) if s.isdigit() else s for s in steps)))
+        return tuple(paths)
+
+    def bind(
+        self, stock: Signature, args: tuple[Any, ...], kwargs: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """The call's arguments by name. Declines any that the rule does not take."""
+        names = stock.parameters
+        arguments = dict(zip(names, args, strict=False), **kwargs)
+        if len(arguments) != len(args) + len(kwargs):
+            decline("arguments that do not fit")
+        for name in self.without:
+            if arguments.pop(name, names[name].default) is not names[name].default:
+                decline(f"the argument {name}")
+        code = self.run.__code__
+        for name in (
+            arguments.keys() - code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        ):
+            decline(f"the argument {name}")
+        if len(args) > sum(p.kind is p.POSITIONAL_OR_KEYWORD for p in names.values()):
+            decline("arguments that do not fit")
+        return arguments
+
+
+REGISTERED: list[Rule] = []
+
+
+def replaces(
+    target: str,
+    *,
+    rows: str | tuple[str, ...],
+    without: tuple[str, ...] = (),
+    min_rows: int = MIN_ROWS,
+    counted: bool = True,
+) -> Callable[[Function], Function]:
+    """Registers a fast path for a pandas function, method or property.
+
+    The rule has stock's parameters and defaults, or it is not hooked. Where versions of pandas
+    differ, give the same target a rule for each.
+
+    Args:
+        target: "module:qualified.name".
+        rows: How to reach the input's size from an argument, by attributes and item numbers, as in
+            "keys[0]". It ends at an int or at something with a length. Of several, the largest
+            counts.
+        without: Stock's parameters that the rule leaves out. A call that sets one declines. If
+            stock takes `**kwargs`, the rule lists those that it knows as keyword-only.
+        min_rows: The size from which the rule is tried.
+        counted: False for plumbing, whose calls `stats()` should not list.
+    """
+
+    def register(run: Function) -> Function:
+        sizes = (rows,) if isinstance(rows, str) else rows
+        REGISTERED.append(Rule(target, run, sizes, without, min_rows, counted))
+        return run
+
+    return register

@@ -1,0 +1,87 @@
+"""Turns towpath on and off."""
+
+import functools
+import sys
+from contextlib import AbstractContextManager
+
+from towpath import _engine, import_watch, options, thread_control
+from towpath.rules.scope import in_stock
+
+_installed = False
+_min_rows: int | None = None
+
+
+def install(
+    *, threads: int | None = None, min_rows: int | None = None, isa: str | None = None
+) -> None:
+    """Puts the fast paths behind pandas, now or when it is imported.
+
+    Calling it again replaces the options. One that is not given comes from its variable.
+
+    Args:
+        threads: The most threads that one call uses (`TOWPATH_THREADS`). By default, as many as
+            the CPU affinity and the container's quota allow.
+        min_rows: Inputs with fewer rows go straight to stock (`TOWPATH_MIN_ROWS`). By default,
+            each fast path has its own threshold.
+        isa: "baseline", "avx2" or "avx512" (`TOWPATH_ISA`).
+    """
+    global _installed, _min_rows
+    threads = options.read_count("threads", threads, 1, _engine.MAX_THREADS)
+    min_rows = options.read_count("min_rows", min_rows, 0, sys.maxsize)
+    _engine.set_isa(options.read_isa(isa))
+    _engine.set_threads(threads or 0)
+    _installed, _min_rows = True, min_rows
+    import_watch.when_imported("numpy", _use_pool)
+    import_watch.when_imported("pandas", _hook_pandas)
+    import_watch.when_imported("threadpoolctl", thread_control.register)
+
+
+def uninstall() -> None:
+    """Puts stock's functions back. Objects made meanwhile stay valid."""
+    global _installed
+    if not _installed:
+        return
+    _installed = False
+    import_watch.forget_all()
+    if hooks := sys.modules.get("towpath.rules.hooks"):
+        hooks.remove_all()
+    if _major_version("numpy") >= 2:
+        _engine.use_pool(False)
+
+
+def is_installed() -> bool:
+    return _installed
+
+
+def disabled() -> AbstractContextManager[None]:
+    """Runs stock inside the block, in this thread or task only."""
+    return in_stock()
+
+
+def _major_version(module: str) -> int:
+    major = str(getattr(sys.modules.get(module), "__version__", "")).partition(".")[0]
+    return int(major) if major.isdigit() else 0
+
+
+def _use_pool() -> None:
+    if _major_version("numpy") >= 2:
+        _engine.use_pool(True)
+
+
+def _hook_pandas() -> None:
+    if _major_version("pandas") < 3 or _major_version("numpy") < 2:
+        _notify_once("the fast paths need pandas 3 and NumPy 2, or later")
+        return
+    try:
+        from towpath.rules import catalogue, hooks
+    except ImportError as error:
+        _notify_once(f"the fast paths cannot load ({error})")
+        return
+    hooks.place_all(catalogue.RULES, _min_rows)
+
+
+@functools.cache
+def _notify_once(reason: str) -> None:
+    """Not a warning, which a program's filters could turn into an error."""
+    if sys.stderr is not None:
+        print(f"towpath: {reason}; running in stock pandas", file=sys.stderr)

@@ -1,0 +1,139 @@
+#include "column/column.h"
+
+#include <string.h>
+
+#include "base/integer.h"
+#include "kernels/kernels.h"
+
+/* The part of a read that lies in one chunk. */
+typedef struct run {
+    const tow_chunk *chunk;
+    int64_t offset; /* In the chunk. */
+    int64_t count;
+} run;
+
+static int family(tow_dtype dtype) {
+    if (dtype == TOW_TEXT) return 0;
+    if (tow_dtype_is_float(dtype)) return 1;
+    return tow_dtype_is_signed(dtype) ? 2 : 3;
+}
+
+bool tow_column_comparable(tow_column a, tow_column b) {
+    return family(tow_column_dtype(a)) == family(tow_column_dtype(b));
+}
+
+bool tow_column_fits_keys(tow_column column) {
+    for (int64_t i = 0; i < column.chunk_count; i++) {
+        const tow_chunk *const chunk = &column.chunks[i];
+        if (chunk->dtype != TOW_TEXT || chunk->size <= UINT32_MAX) continue;
+        for (int64_t row = 0; row < chunk->length; row++)
+            if (chunk->offsets[row + 1] - chunk->offsets[row] > UINT32_MAX) return false;
+    }
+    return true;
+}
+
+const tow_chunk *tow_column_chunk(tow_column column, int64_t row) {
+    /* The last chunk that starts at or before the row, which passes over empty ones. */
+    const tow_chunk *chunk = column.chunks;
+    for (int64_t count = column.chunk_count; count > 1; count -= count / 2)
+        if (chunk[count / 2].start <= row) chunk += count / 2;
+    return chunk;
+}
+
+static run run_at(tow_column column, int64_t row, int64_t count) {
+    const tow_chunk *const chunk = tow_column_chunk(column, row);
+    const int64_t offset = row - chunk->start;
+    return (run){chunk, offset, tow_min(count, chunk->length - offset)};
+}
+
+static const void *side_by_side(tow_items items, run part, tow_block *scratch) {
+    items.first += part.offset * items.stride;
+    if (items.stride == items.width) return items.first;
+    tow_kernels()->gather->pack((char *)scratch, items, part.count);
+    return scratch;
+}
+
+static const void *numbers_in(run part, tow_block *scratch) {
+    const tow_chunk *const chunk = part.chunk;
+    const tow_items items = {chunk->values, chunk->stride, tow_dtype_width(chunk->dtype)};
+    return side_by_side(items, part, scratch);
+}
+
+const void *tow_column_read(tow_column column, int64_t row, int64_t count, tow_form form,
+                            tow_block *scratch) {
+    static const tow_dtype stored_as[TOW_FORM_COUNT] = {TOW_U64, TOW_I32, TOW_I64, TOW_F32,
+                                                        TOW_F64};
+    const int64_t width = tow_dtype_width(stored_as[form]);
+    for (int64_t done = 0; done < count;) {
+        const run part = run_at(column, row + done, count - done);
+        const tow_dtype dtype = part.chunk->dtype;
+        if (part.count == count && dtype == stored_as[form]) return numbers_in(part, scratch);
+        tow_block packed;
+        tow_kernels()->convert->from[dtype]->to[form]((char *)scratch + done * width,
+                                                      numbers_in(part, &packed), part.count);
+        done += part.count;
+    }
+    return scratch;
+}
+
+void tow_column_read_text(tow_column column, int64_t row, int64_t count, tow_text_entry *keys) {
+    for (int64_t done = 0; done < count;) {
+        const run part = run_at(column, row + done, count - done);
+        tow_kernels()->probe->make_text_keys(keys + done, part.chunk->values, part.chunk->size,
+                                             part.chunk->offsets + part.offset, part.count);
+        done += part.count;
+    }
+}
+
+static bool mark_nulls(run part, uint8_t *nulls) {
+    const tow_convert_kernels *const convert = tow_kernels()->convert;
+    const tow_chunk *const chunk = part.chunk;
+    tow_block packed;
+    switch (chunk->nulls) {
+    case TOW_NULLS_VALUE:
+        return convert->from[chunk->dtype]->mark_nulls(nulls, numbers_in(part, &packed), part.count,
+                                                       chunk->floor);
+    case TOW_NULLS_MASK: {
+        const tow_items mask = {(const char *)chunk->marks, chunk->mask_stride, 1};
+        return convert->mark_bytes(nulls, side_by_side(mask, part, &packed), part.count);
+    }
+    case TOW_NULLS_VALIDITY:
+        return convert->mark_clear_bits(nulls, chunk->marks, chunk->first_bit + part.offset,
+                                        part.count);
+    case TOW_NULLS_NONE: break;
+    }
+    memset(nulls, 0, (size_t)part.count);
+    return false;
+}
+
+bool tow_column_read_nulls(tow_column column, int64_t row, int64_t count, uint8_t *nulls) {
+    bool any = false;
+    for (int64_t done = 0; done < count;) {
+        const run part = run_at(column, row + done, count - done);
+        if (part.count == count && part.chunk->nulls == TOW_NULLS_NONE) return false;
+        any |= mark_nulls(part, nulls + done);
+        done += part.count;
+    }
+    return any;
+}
+
+tow_key_range tow_column_read_range(tow_column column, int64_t row, int64_t count,
+                                    bool *has_nulls) {
+    const tow_convert_kernels *const convert = tow_kernels()->convert;
+    uint8_t nulls[TOW_BLOCK];
+    tow_block block;
+    const bool any_null = tow_column_read_nulls(column, row, count, nulls);
+    const run part = run_at(column, row, count);
+    if (!any_null && part.count == count && !tow_dtype_is_float(part.chunk->dtype))
+        return convert->from[part.chunk->dtype]->range(numbers_in(part, &block), count);
+
+    const uint64_t *keys = tow_column_read(column, row, count, TOW_AS_KEY, &block);
+    if (any_null) {
+        *has_nulls = true;
+        const uint8_t *const valid = memchr(nulls, 0, (size_t)count);
+        if (!valid) return TOW_NO_KEYS;
+        keys = memmove(block.keys, keys, (size_t)count * sizeof *keys);
+        convert->cover_keys(block.keys, nulls, count, keys[valid - nulls]);
+    }
+    return convert->from[TOW_U64]->range(keys, count);
+}

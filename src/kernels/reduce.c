@@ -1,0 +1,233 @@
+#include "kernels/reduce.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "kernels/variant.h"
+
+/* Keeps a check out of the chain of dependent operations, where a blend would lengthen it. */
+#define RARELY(condition) __builtin_expect_with_probability((condition), 0, 1.0)
+
+#define T float
+#define FORM TOW_AS_F32
+#define SUFFIX f32
+#include "kernels/reduce_tmpl.h"
+
+#define T double
+#define FORM TOW_AS_F64
+#define SUFFIX f64
+#include "kernels/reduce_tmpl.h"
+
+/* Counts and integer sums. The state is the total, unsigned so that it wraps as NumPy's does. */
+
+static void update_count(void *restrict totals, const tow_batch *batch) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < batch->count; i++) ((uint64_t *)totals)[batch->groups[i]]++;
+}
+
+static void update_nonzero(void *restrict totals, const tow_batch *batch) {
+    const double *const values = batch->inputs[0];
+    for (int64_t i = 0; i < batch->count; i++)
+        ((uint64_t *)totals)[batch->groups[i]] += values[batch->positions[i]] != 0;
+}
+
+static void update_sum(void *restrict totals, const tow_batch *batch) {
+    const uint64_t *const values = batch->inputs[0];
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < batch->count; i++)
+        ((uint64_t *)totals)[batch->groups[i]] += values[batch->positions[i]];
+}
+
+static void merge_totals(void *restrict totals, const void *restrict others, int64_t count) {
+    for (int64_t i = 0; i < count; i++) ((uint64_t *)totals)[i] += ((const uint64_t *)others)[i];
+}
+
+static void finish_totals(char *restrict out, int64_t stride, const void *restrict totals,
+                          int64_t count, int64_t option) {
+    (void)option;
+    for (int64_t i = 0; i < count; i++)
+        *(uint64_t *)(out + i * stride) = ((const uint64_t *)totals)[i];
+}
+
+/* The integer product. The state is the product minus one, so that zero is its identity. */
+
+static inline uint64_t multiply_states(uint64_t a, uint64_t b) {
+    return (a + 1) * (b + 1) - 1;
+}
+
+static void update_product(void *restrict states, const tow_batch *batch) {
+    const uint64_t *const values = batch->inputs[0];
+    for (int64_t i = 0; i < batch->count; i++) {
+        uint64_t *const state = (uint64_t *)states + batch->groups[i];
+        *state = multiply_states(*state, values[batch->positions[i]] - 1);
+    }
+}
+
+static void merge_product(void *restrict states, const void *restrict others, int64_t count) {
+    uint64_t *const products = states;
+    for (int64_t i = 0; i < count; i++)
+        products[i] = multiply_states(products[i], ((const uint64_t *)others)[i]);
+}
+
+static void finish_product(char *restrict out, int64_t stride, const void *restrict states,
+                           int64_t count, int64_t option) {
+    (void)option;
+    for (int64_t i = 0; i < count; i++)
+        *(uint64_t *)(out + i * stride) = ((const uint64_t *)states)[i] + 1;
+}
+
+/* The integer mean. The sum and the count are the two lanes of one addition. */
+
+typedef uint64_t sum_and_count __attribute__((vector_size(16), may_alias));
+
+static void update_mean(void *restrict states, const tow_batch *batch) {
+    const uint64_t *const values = batch->inputs[0];
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < batch->count; i++)
+        ((sum_and_count *)states)[batch->groups[i]] +=
+            (sum_and_count){values[batch->positions[i]], 1};
+}
+
+static void merge_mean(void *restrict states, const void *restrict others, int64_t count) {
+    merge_totals(states, others, 2 * count);
+}
+
+static void finish_mean(char *restrict out, int64_t stride, const void *restrict states,
+                        int64_t count, int64_t option) {
+    (void)option;
+    for (int64_t i = 0; i < count; i++) {
+        const sum_and_count state = ((const sum_and_count *)states)[i];
+        *(double *)(out + i * stride) =
+            state[1] ? (double)(int64_t)state[0] / (double)(int64_t)state[1] : (double)NAN;
+    }
+}
+
+/* Choosing a row. The highest score wins, and the earlier row of two that tie. */
+
+typedef struct choice {
+    uint64_t score;
+    int64_t rows_through; /* The chosen row plus one, so that 0 is none. */
+} choice;
+
+static inline void offer(choice *state, uint64_t score, int64_t row) {
+    if (score > state->score || state->rows_through == 0) *state = (choice){score, row + 1};
+}
+
+static void update_first(void *restrict states, const tow_batch *batch) {
+    for (int64_t i = 0; i < batch->count; i++)
+        offer((choice *)states + batch->groups[i], 0, batch->first_row + batch->positions[i]);
+}
+
+static void update_last(void *restrict states, const tow_batch *batch) {
+    for (int64_t i = 0; i < batch->count; i++) {
+        const int64_t row = batch->first_row + batch->positions[i];
+        ((choice *)states)[batch->groups[i]] = (choice){(uint64_t)row, row + 1};
+    }
+}
+
+static inline void update_extreme(choice *restrict states, const tow_batch *batch, uint64_t flip) {
+    const uint64_t *const keys = batch->inputs[0];
+    for (int64_t i = 0; i < batch->count; i++) {
+        const uint32_t position = batch->positions[i];
+        offer(&states[batch->groups[i]], keys[position] ^ flip, batch->first_row + position);
+    }
+}
+
+static void update_lowest(void *restrict states, const tow_batch *batch) {
+    update_extreme(states, batch, UINT64_MAX);
+}
+
+static void update_highest(void *restrict states, const tow_batch *batch) {
+    update_extreme(states, batch, 0);
+}
+
+static void merge_choices(void *restrict states, const void *restrict others, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        choice *const state = (choice *)states + i;
+        const choice other = ((const choice *)others)[i];
+        if (other.rows_through == 0) continue;
+        if (other.score == state->score && other.rows_through < state->rows_through) *state = other;
+        offer(state, other.score, other.rows_through - 1);
+    }
+}
+
+static void finish_choices(char *restrict out, int64_t stride, const void *restrict states,
+                           int64_t count, int64_t option) {
+    (void)option;
+    for (int64_t i = 0; i < count; i++)
+        *(int64_t *)(out + i * stride) = ((const choice *)states)[i].rows_through - 1;
+}
+
+/* Correlation, by Welford's update of the co-moments. */
+
+typedef struct comoments {
+    double rows, mean_x, mean_y, xx, yy, xy;
+} comoments;
+
+static void update_correlation(void *restrict states, const tow_batch *batch) {
+    const double *const xs = batch->inputs[0], *const ys = batch->inputs[1];
+    for (int64_t i = 0; i < batch->count; i++) {
+        const double x = xs[batch->positions[i]], y = ys[batch->positions[i]];
+        if (!isfinite(x) || !isfinite(y)) continue;
+        comoments *const state = (comoments *)states + batch->groups[i];
+        const double share = 1 / ++state->rows;
+        const double dx = x - state->mean_x, dy = y - state->mean_y;
+        state->mean_x += share * dx;
+        state->mean_y += share * dy;
+        state->xx += (x - state->mean_x) * dx;
+        state->yy += (y - state->mean_y) * dy;
+        state->xy += (x - state->mean_x) * dy;
+    }
+}
+
+static double coefficient(double xy, double xx, double yy) {
+    const double divisor = sqrt(xx * yy);
+    if (divisor == 0) return NAN;
+    const double ratio = xy / divisor;
+    if (ratio > 1) return 1;
+    return ratio < -1 ? -1 : ratio;
+}
+
+static void finish_correlation(char *restrict out, int64_t stride, const void *restrict states,
+                               int64_t count, int64_t fewest_rows) {
+    for (int64_t i = 0; i < count; i++) {
+        const comoments state = ((const comoments *)states)[i];
+        tow_correlation result = {state.rows, NAN, NAN, NAN};
+        if (state.rows >= (double)fewest_rows) {
+            result.xy = coefficient(state.xy, state.xx, state.yy);
+            result.xx = coefficient(state.xx, state.xx, state.xx);
+            result.yy = coefficient(state.yy, state.yy, state.yy);
+        }
+        *(tow_correlation *)(out + i * stride) = result;
+    }
+}
+
+#define TOTAL(inputs, form, update) {inputs, form, 8, 8, update, merge_totals, finish_totals}
+#define CHOICE(inputs, update)                                                                     \
+    {inputs, TOW_AS_KEY, sizeof(choice), 8, update, merge_choices, finish_choices}
+
+const tow_reduce_kernels TOW_VARIANT(tow_reduce) = {{
+    [TOW_COUNT] = &(const tow_reducer)TOTAL(0, TOW_AS_KEY, update_count),
+    [TOW_COUNT_NONZERO] = &(const tow_reducer)TOTAL(1, TOW_AS_F64, update_nonzero),
+    [TOW_FIRST_ROW] = &(const tow_reducer)CHOICE(0, update_first),
+    [TOW_LAST_ROW] = &(const tow_reducer)CHOICE(0, update_last),
+    [TOW_LOWEST_ROW] = &(const tow_reducer)CHOICE(1, update_lowest),
+    [TOW_HIGHEST_ROW] = &(const tow_reducer)CHOICE(1, update_highest),
+    [TOW_SUM_INT] = &(const tow_reducer)TOTAL(1, TOW_AS_I64, update_sum),
+    [TOW_PRODUCT_INT] = &(const tow_reducer){1, TOW_AS_I64, 8, 8, update_product, merge_product,
+                                             finish_product},
+    [TOW_MEAN_INT] = &(const tow_reducer){1, TOW_AS_I64, 16, 8, update_mean, merge_mean,
+                                          finish_mean},
+    [TOW_SUM_F32] = &sum_f32,
+    [TOW_PRODUCT_F32] = &product_f32,
+    [TOW_MEAN_F32] = &mean_f32,
+    [TOW_VARIANCE_F32] = &variance_f32,
+    [TOW_SUM_F64] = &sum_f64,
+    [TOW_PRODUCT_F64] = &product_f64,
+    [TOW_MEAN_F64] = &mean_f64,
+    [TOW_VARIANCE_F64] = &variance_f64,
+    [TOW_CORRELATION] = &(const tow_reducer){2, TOW_AS_F64, sizeof(comoments),
+                                             sizeof(tow_correlation), update_correlation, NULL,
+                                             finish_correlation},
+}};

@@ -1,0 +1,190 @@
+#include "kernels/select.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "kernels/variant.h"
+
+#ifdef __AVX2__
+#include <immintrin.h>
+
+/* For each byte, the positions of its set bits, one a byte from the lowest. A macro adds one bit:
+ * the positions so far move up by one, and a set bit puts a zero in front of them. */
+#define ONES UINT64_C(0x0101010101010101)
+#define BITS_1(positions) ((positions) + ONES), (((positions) + ONES) << 8)
+#define BITS_2(positions) BITS_1((positions) + ONES), BITS_1(((positions) + ONES) << 8)
+#define BITS_3(positions) BITS_2((positions) + ONES), BITS_2(((positions) + ONES) << 8)
+#define BITS_4(positions) BITS_3((positions) + ONES), BITS_3(((positions) + ONES) << 8)
+#define BITS_5(positions) BITS_4((positions) + ONES), BITS_4(((positions) + ONES) << 8)
+#define BITS_6(positions) BITS_5((positions) + ONES), BITS_5(((positions) + ONES) << 8)
+#define BITS_7(positions) BITS_6((positions) + ONES), BITS_6(((positions) + ONES) << 8)
+#define BITS_8(positions) BITS_7((positions) + ONES), BITS_7(((positions) + ONES) << 8)
+static const uint64_t set_bits[256] = {BITS_8(UINT64_C(0))};
+
+static inline __m128i positions_of(unsigned bits) {
+    return _mm_loadl_epi64((const __m128i *)&set_bits[bits]);
+}
+#endif
+
+static int64_t in_range(uint32_t *restrict distances, uint32_t *restrict positions,
+                        const int32_t *restrict codes, int64_t count, uint32_t first,
+                        uint32_t size) {
+    int64_t found = 0, i = 0;
+#ifdef __AVX2__
+    const __m256i start = _mm256_set1_epi32((int)first), end = _mm256_set1_epi32((int)size);
+    __m256i base = _mm256_setzero_si256();
+    for (; i + 8 <= count; i += 8) {
+        const __m256i distance =
+            _mm256_sub_epi32(_mm256_loadu_si256((const __m256i *)(codes + i)), start);
+        const __m256i inside = _mm256_andnot_si256(distance, _mm256_cmpgt_epi32(end, distance));
+        const unsigned bits = (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(inside));
+        const __m256i lanes = _mm256_cvtepu8_epi32(positions_of(bits));
+        _mm256_storeu_si256((__m256i *)(distances + found),
+                            _mm256_permutevar8x32_epi32(distance, lanes));
+        _mm256_storeu_si256((__m256i *)(positions + found), _mm256_add_epi32(lanes, base));
+        base = _mm256_add_epi32(base, _mm256_set1_epi32(8));
+        found += __builtin_popcount(bits);
+    }
+#endif
+    for (; i < count; i++) {
+        const uint32_t distance = (uint32_t)codes[i] - first;
+        distances[found] = distance;
+        positions[found] = (uint32_t)i;
+        found += distance < size;
+    }
+    return found;
+}
+
+static int64_t count_marked(const uint8_t *marks, int64_t count) {
+    int64_t found = 0;
+    for (int64_t i = 0; i < count;) {
+        /* A byte-wide total vectorises eight times as widely, and 128 marks cannot overflow it. */
+        const int64_t end = count - i < 128 ? count : i + 128;
+        uint8_t total = 0;
+        for (; i < end; i++) total += marks[i] != 0;
+        found += total;
+    }
+    return found;
+}
+
+static int64_t marked(int64_t *restrict rows, const uint8_t *restrict marks, int64_t count,
+                      int64_t first) {
+    int64_t found = 0, i = 0;
+#ifdef __AVX2__
+    for (; i + 8 <= count; i += 8) {
+        const __m128i bytes = _mm_loadl_epi64((const __m128i *)(marks + i));
+        const unsigned bits =
+            ~(unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128())) & 0xff;
+        const __m128i lanes = positions_of(bits);
+        const __m256i base = _mm256_set1_epi64x(first + i);
+        _mm256_storeu_si256((__m256i *)(rows + found),
+                            _mm256_add_epi64(_mm256_cvtepu8_epi64(lanes), base));
+        _mm256_storeu_si256((__m256i *)(rows + found + 4),
+                            _mm256_add_epi64(_mm256_cvtepu8_epi64(_mm_srli_si128(lanes, 4)), base));
+        found += __builtin_popcount(bits);
+    }
+#endif
+    for (; i < count; i++) {
+        rows[found] = first + i;
+        found += marks[i] != 0;
+    }
+    return found;
+}
+
+/* Hoare's FIND, with the pivot at the wanted rank. Which of -0.0 and 0.0 ends up there depends on
+ * the algorithm, and this is the one that pandas uses. */
+static double find_in_place(double *values, int64_t count, int64_t rank) {
+    for (int64_t low = 0, high = count - 1; low < high;) {
+        const double pivot = values[rank];
+        int64_t up = low, down = high;
+        while (up <= down) {
+            while (values[up] < pivot) up++;
+            while (pivot < values[down]) down--;
+            if (up > down) break;
+            const double moved = values[up];
+            values[up++] = values[down];
+            values[down--] = moved;
+        }
+        if (down < rank) low = up;
+        if (rank < up) high = down;
+    }
+    return values[rank];
+}
+
+static bool has_negative_zero(const double *values, int64_t count) {
+    uint64_t found = 0;
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        found |= bits == UINT64_C(1) << 63;
+    }
+    return found;
+}
+
+/* Packs the values below the pivot at the start of `values`, and those above it in `above`. */
+static inline void split(double *restrict values, double *restrict above, int64_t count,
+                         double pivot, int64_t *below_count, int64_t *above_count) {
+    int64_t low = 0, high = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const double value = values[i];
+        values[low] = value;
+        above[high] = value;
+        low += value < pivot;
+        high += value > pivot;
+    }
+    *below_count = low;
+    *above_count = high;
+}
+
+static inline double middle_of(double a, double b, double c) {
+    const double low = a < b ? a : b, high = a < b ? b : a;
+    const double capped = c < high ? c : high;
+    return low < capped ? capped : low;
+}
+
+/* Quickselect with no branch on the data. Returns the value of rank `rank`, and puts that of the
+ * rank before, if there is one, in `previous`. */
+static double find_pair(double *values, double *spare, int64_t count, int64_t rank,
+                        double *previous) {
+    /* Pivots come from scrambled positions, since fixed ones are slow on patterned data. */
+    uint32_t random = (uint32_t)count;
+    for (;;) {
+        double samples[3];
+        for (int i = 0; i < 3; i++) {
+            random = random * 747796405U + 2891336453U;
+            samples[i] = values[((uint64_t)random * (uint64_t)count) >> 32];
+        }
+        const double pivot = middle_of(samples[0], samples[1], samples[2]);
+        int64_t below, above;
+        split(values, spare, count, pivot, &below, &above);
+        if (rank < below) {
+            count = below;
+        } else if (rank >= count - above) {
+            double *const emptied = values;
+            *previous = pivot;
+            rank -= count - above;
+            count = above;
+            values = spare;
+            spare = emptied;
+        } else {
+            if (rank > below) *previous = pivot;
+            for (int64_t i = 0; rank == below && i < below; i++)
+                *previous = values[i] > *previous ? values[i] : *previous;
+            return pivot;
+        }
+    }
+}
+
+static double median(double *restrict values, double *restrict spare, int64_t count) {
+    double upper, lower = -INFINITY;
+    if (has_negative_zero(values, count)) {
+        upper = find_in_place(values, count, count / 2);
+        if (count % 2 == 0) lower = find_in_place(values, count, count / 2 - 1);
+    } else {
+        upper = find_pair(values, spare, count, count / 2, &lower);
+    }
+    return count % 2 ? upper : (upper + lower) / 2;
+}
+
+const tow_select_kernels TOW_VARIANT(tow_select) = {in_range, count_marked, marked, median};

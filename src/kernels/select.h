@@ -1,0 +1,28 @@
+/* Kernels that pick some items out of many. */
+#ifndef TOW_KERNELS_SELECT_H
+#define TOW_KERNELS_SELECT_H
+
+#include <stdint.h>
+
+/* How many items past its result a kernel here may overwrite. */
+enum { TOW_SELECT_SLACK = 8 };
+
+typedef struct tow_select_kernels {
+    /* Finds the codes in [first, first + size). Writes each one's distance from `first`, and its
+     * position. Returns how many there are. */
+    int64_t (*in_range)(uint32_t *restrict distances, uint32_t *restrict positions,
+                        const int32_t *restrict codes, int64_t count, uint32_t first,
+                        uint32_t size);
+
+    int64_t (*count_marked)(const uint8_t *marks, int64_t count);
+
+    /* Writes `first` plus the position of each byte that is not 0. Returns how many there are. */
+    int64_t (*marked)(int64_t *restrict rows, const uint8_t *restrict marks, int64_t count,
+                      int64_t first);
+
+    /* The median of at least one number, none of them NaN. Overwrites them, and `spare`, which
+     * holds as many. */
+    double (*median)(double *restrict values, double *restrict spare, int64_t count);
+} tow_select_kernels;
+
+#endif

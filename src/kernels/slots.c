@@ -1,0 +1,52 @@
+#include "kernels/slots.h"
+
+#include "kernels/variant.h"
+
+#define T int8_t
+#define SUFFIX i8
+#include "kernels/slots_tmpl.h"
+
+#define T int16_t
+#define SUFFIX i16
+#include "kernels/slots_tmpl.h"
+
+#define T int32_t
+#define SUFFIX i32
+#include "kernels/slots_tmpl.h"
+
+#define T int64_t
+#define SUFFIX i64
+#include "kernels/slots_tmpl.h"
+
+static void offset(uint32_t *restrict slots, const uint64_t *restrict keys, int64_t count,
+                   uint64_t lowest, uint64_t span) {
+    for (int64_t i = 0; i < count; i++) {
+        const uint64_t distance = keys[i] - lowest;
+        slots[i] = distance <= span ? (uint32_t)distance + TOW_SLOT_FIRST : TOW_SLOT_ABSENT;
+    }
+}
+
+static int64_t note_first_rows(_Atomic uint32_t *first_rows, const uint32_t *slots, int64_t count,
+                               uint32_t first_row) {
+    for (int64_t i = 0; i < count; i++) __builtin_prefetch((const void *)&first_rows[slots[i]]);
+    int64_t found = 0;
+    for (int64_t i = 0; i < count; i++) {
+        _Atomic uint32_t *const first = &first_rows[slots[i]];
+        const uint32_t row = first_row + (uint32_t)i;
+        uint32_t seen = atomic_load_explicit(first, memory_order_relaxed);
+        while (seen > row) {
+            if (atomic_compare_exchange_weak_explicit(first, &seen, row, memory_order_relaxed,
+                                                      memory_order_relaxed)) {
+                found += seen == TOW_NO_ROW;
+                break;
+            }
+        }
+    }
+    return found;
+}
+
+const tow_slot_kernels TOW_VARIANT(tow_slots) = {
+    .codes = {&codes_i8, &codes_i16, &codes_i32, &codes_i64},
+    .offset = offset,
+    .note_first_rows = note_first_rows,
+};

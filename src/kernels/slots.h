@@ -1,0 +1,46 @@
+/* Kernels over slots and codes.
+ *
+ * A slot is a small number that stands for one key, in no set order, and perhaps with gaps. A code
+ * is the key's final, dense number, stored as narrowly as it fits; -1 is a row that has none. */
+#ifndef TOW_KERNELS_SLOTS_H
+#define TOW_KERNELS_SLOTS_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "base/dtype.h"
+
+enum {
+    TOW_SLOT_ABSENT, /* A key that was looked for and is not there. */
+    TOW_SLOT_NULL,
+    TOW_SLOT_FIRST,
+};
+
+#define TOW_NO_ROW UINT32_MAX
+
+typedef struct tow_code_kernels {
+    /* codes[i] = code_of[slots[i]] */
+    void (*remap)(void *restrict codes, const uint32_t *restrict code_of,
+                  const uint32_t *restrict slots, int64_t count);
+
+    /* Appends a digit in base `size` to each number. A negative digit or number gives -1. */
+    void (*append_digit)(int64_t *restrict numbers, const void *restrict codes, int64_t count,
+                         int64_t size);
+
+    void (*narrow)(void *restrict codes, const int64_t *restrict numbers, int64_t count);
+} tow_code_kernels;
+
+typedef struct tow_slot_kernels {
+    const tow_code_kernels *codes[TOW_SIGNED_DTYPES];
+
+    /* Gives the keys from `lowest` to `lowest + span` a slot each, in order. */
+    void (*offset)(uint32_t *restrict slots, const uint64_t *restrict keys, int64_t count,
+                   uint64_t lowest, uint64_t span);
+
+    /* Lowers each slot's first row, safely beside other threads. Returns how many slots had none.
+     */
+    int64_t (*note_first_rows)(_Atomic uint32_t *first_rows, const uint32_t *slots, int64_t count,
+                               uint32_t first_row);
+} tow_slot_kernels;
+
+#endif

@@ -1,0 +1,53 @@
+#include "ops/call.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void tow_call_init(tow_call *call) {
+    *call = (tow_call){.caller.threads = tow_threads_get(), .step = TOW_DEFAULT_STEP};
+}
+
+void tow_call_clear(tow_call *call) {
+    tow_arena_clear(&call->arena);
+}
+
+tow_status tow_decline(tow_call *call, const char *reason) {
+    (void)snprintf(call->message, sizeof call->message, "%s", reason);
+    return TOW_DECLINED;
+}
+
+tow_status tow_check_rows(tow_call *call, int64_t rows) {
+    return rows <= TOW_MAX_ROWS ? TOW_OK : tow_decline(call, "more than 2**32 - 2 rows");
+}
+
+tow_status tow_check_key(tow_call *call, tow_column column) {
+    TOW_TRY(tow_check_rows(call, tow_column_length(column)));
+    return tow_column_fits_keys(column) ? TOW_OK : tow_decline(call, "a string of 4 GiB or more");
+}
+
+typedef struct fill_job {
+    char *bytes;
+    uint8_t value;
+} fill_job;
+
+static tow_status fill_piece(void *context, tow_piece piece) {
+    const fill_job *const job = context;
+    memset(job->bytes + piece.begin, job->value, (size_t)(piece.end - piece.begin));
+    return TOW_OK;
+}
+
+tow_status tow_fill(tow_call *call, void *bytes, int64_t size, uint8_t value) {
+    /* By default a piece is one huge page, so that no two threads fault the same one in. */
+    fill_job job = {bytes, value};
+    return tow_parallel_for(&call->caller, size, call->step * 32, fill_piece, &job);
+}
+
+int64_t tow_prefix_sum(int64_t *counts, int64_t length) {
+    int64_t total = 0;
+    for (int64_t i = 0; i < length; i++) {
+        const int64_t before = total;
+        if (!tow_add(total, counts[i], &total)) return -1;
+        counts[i] = before;
+    }
+    return total;
+}

@@ -1,0 +1,77 @@
+/* What every op takes first: its threads, its memory, and the place for its message.
+ *
+ * An op reads its inputs and never writes them. A result whose size the caller knows is written to
+ * the caller's memory, and any other lives in the call's arena. Results are the same at any thread
+ * count, piece size and instruction set. */
+#ifndef TOW_OPS_CALL_H
+#define TOW_OPS_CALL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/integer.h"
+#include "base/status.h"
+#include "column/column.h"
+#include "memory/arena.h"
+#include "runtime/parallel.h"
+
+/* Ops that group, join or sort hold rows in 32 bits, which halves their memory traffic. */
+#define TOW_MAX_ROWS ((int64_t)UINT32_MAX - 1)
+
+enum { TOW_DEFAULT_STEP = 1 << 16, TOW_STEP_UNIT = 8 };
+
+typedef struct tow_call {
+    tow_caller caller;
+    tow_arena arena;
+    /* The rows in one piece of a loop, a multiple of TOW_STEP_UNIT. Every threshold inside the ops
+     * scales with it, so that tests can make small inputs cross every seam. */
+    int64_t step;
+    char message[128]; /* Why the call declined or failed, if the status does not say enough. */
+} tow_call;
+
+void tow_call_init(tow_call *call);
+
+/* Frees the scratch, and every result that was not retained. */
+void tow_call_clear(tow_call *call);
+
+/* Sets the message, and returns TOW_DECLINED. */
+TOW_CHECKED tow_status tow_decline(tow_call *call, const char *reason);
+
+/* For an op that reads its input twice, and finds that another thread wrote to it in between. */
+TOW_CHECKED static inline tow_status tow_decline_changed(tow_call *call) {
+    return tow_decline(call, "an input that changed during the call");
+}
+
+/* Declines more than TOW_MAX_ROWS. */
+TOW_CHECKED tow_status tow_check_rows(tow_call *call, int64_t rows);
+
+/* Declines a column that is too long, or has a string that is, to group, join or sort by. */
+TOW_CHECKED tow_status tow_check_key(tow_call *call, tow_column column);
+
+/* Points `pointer` at `count` new items in the call's arena, and gives a status. */
+#define TOW_ALLOCATE(call, pointer, count)                                                         \
+    (((pointer) = tow_arena_allocate(&(call)->arena, (count), sizeof *(pointer))) ? TOW_OK         \
+                                                                                  : TOW_NO_MEMORY)
+
+static inline void tow_free(tow_call *call, const void *allocation) {
+    tow_arena_free(&call->arena, allocation);
+}
+
+/* tow_parallel_for, in pieces of the call's step. */
+TOW_CHECKED static inline tow_status tow_for_rows(tow_call *call, int64_t count, tow_piece_fn *run,
+                                                  void *job) {
+    return tow_parallel_for(&call->caller, count, call->step, run, job);
+}
+
+/* The rows in the block of `piece` that starts at `row`. */
+static inline int64_t tow_block_rows(tow_piece piece, int64_t row) {
+    return tow_min(TOW_BLOCK, piece.end - row);
+}
+
+/* memset, on all threads. */
+TOW_CHECKED tow_status tow_fill(tow_call *call, void *bytes, int64_t size, uint8_t value);
+
+/* Replaces each count by the sum of those before it, and returns the total, or -1 on overflow. */
+int64_t tow_prefix_sum(int64_t *counts, int64_t length);
+
+#endif

@@ -1,0 +1,225 @@
+/* The hash table starts small enough for the cache. When it fills, the loop stops, the rate at
+ * which keys have been repeating predicts the final size, and the unfinished pieces run again. */
+#include "ops/dictionary.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "kernels/kernels.h"
+#include "ops/measure.h"
+
+typedef union key_block {
+    tow_block numbers;
+    tow_text_entry text[TOW_BLOCK];
+} key_block;
+
+static const tow_table_kernels *table_kernels(tow_column column) {
+    const tow_probe_kernels *const probe = tow_kernels()->probe;
+    return tow_column_dtype(column) == TOW_TEXT ? probe->text : probe->numbers;
+}
+
+static const void *read_keys(tow_column column, int64_t row, int64_t count, key_block *block) {
+    if (tow_column_dtype(column) != TOW_TEXT)
+        return tow_column_read(column, row, count, TOW_AS_KEY, &block->numbers);
+    tow_column_read_text(column, row, count, block->text);
+    return block->text;
+}
+
+/* The keys, with that of row `valid` in each null row, so that nulls add nothing to a table. */
+static const void *cover_nulls(tow_column column, const void *keys, const uint8_t *nulls,
+                               int64_t count, int64_t valid, key_block *block) {
+    if (tow_column_dtype(column) == TOW_TEXT) {
+        for (int64_t i = 0; i < count; i++)
+            if (nulls[i]) memcpy(&block->text[i], &block->text[valid], sizeof *block->text);
+        return block->text;
+    }
+    uint64_t *const numbers = memmove(block->numbers.keys, keys, (size_t)count * sizeof *numbers);
+    tow_kernels()->convert->cover_keys(numbers, nulls, count, numbers[valid]);
+    return numbers;
+}
+
+typedef struct hash_job {
+    tow_dictionary *dictionary;
+    const void *old_entries;
+    bool *finished; /* For each piece. */
+    _Atomic int64_t finished_rows;
+    _Atomic int64_t unfinished_rows; /* Those that the stopped pieces got through. */
+    _Atomic int64_t unused_slots;
+    _Atomic bool has_nulls;
+} hash_job;
+
+/* Returns how many rows got a slot. */
+static int64_t insert_block(hash_job *job, int64_t row, int64_t count, tow_draw *draw) {
+    tow_dictionary *const dictionary = job->dictionary;
+    const tow_column column = dictionary->column;
+    uint32_t *const slots = dictionary->row_slots + row;
+    uint8_t nulls[TOW_BLOCK];
+    key_block block;
+    const void *keys = read_keys(column, row, count, &block);
+    if (!tow_column_read_nulls(column, row, count, nulls))
+        return table_kernels(column)->insert(&dictionary->table, keys, count, slots, draw);
+
+    if (!atomic_load(&job->has_nulls)) atomic_store(&job->has_nulls, true);
+    const uint8_t *const valid = memchr(nulls, 0, (size_t)count);
+    if (valid) {
+        keys = cover_nulls(column, keys, nulls, count, valid - nulls, &block);
+        count = table_kernels(column)->insert(&dictionary->table, keys, count, slots, draw);
+    }
+    tow_kernels()->convert->cover_words(slots, nulls, count, TOW_SLOT_NULL);
+    return count;
+}
+
+/* Declines when the table is full. */
+static tow_status insert_piece(void *context, tow_piece piece) {
+    hash_job *const job = context;
+    if (job->finished[piece.index]) return TOW_OK;
+    tow_draw draw = {0, 0};
+    int64_t row = piece.begin;
+    bool has_room = true;
+    while (row < piece.end && has_room) {
+        const int64_t count = tow_block_rows(piece, row);
+        const int64_t done = insert_block(job, row, count, &draw);
+        has_room = done == count;
+        row += done;
+    }
+    job->finished[piece.index] = has_room;
+    atomic_fetch_add(has_room ? &job->finished_rows : &job->unfinished_rows, row - piece.begin);
+    atomic_fetch_add(&job->unused_slots, draw.end - draw.next);
+    return has_room ? TOW_OK : TOW_DECLINED;
+}
+
+static tow_status rehash_piece(void *context, tow_piece piece) {
+    const hash_job *const job = context;
+    const tow_table_kernels *const kernels = table_kernels(job->dictionary->column);
+    kernels->rehash(&job->dictionary->table,
+                    (const char *)job->old_entries + piece.begin * kernels->entry_size,
+                    piece.end - piece.begin);
+    return TOW_OK;
+}
+
+static tow_status resize(tow_call *call, hash_job *job, int64_t slot_limit) {
+    tow_table *const table = &job->dictionary->table;
+    const int64_t entry_size = table_kernels(job->dictionary->column)->entry_size;
+    const int64_t old_capacity = table->capacity;
+    job->old_entries = table->entries;
+
+    /* In cache a collision's missed branch is the cost, and beyond it the table's size is. */
+    table->slot_limit = slot_limit;
+    table->capacity = slot_limit + slot_limit / 2 + tow_min(3 * slot_limit, 2 * TOW_DEFAULT_STEP);
+    table->entries = tow_arena_allocate(&call->arena, table->capacity, entry_size);
+    if (!table->entries) return TOW_NO_MEMORY;
+    TOW_TRY(tow_fill(call, table->entries, table->capacity * entry_size, 0));
+    TOW_TRY(tow_for_rows(call, old_capacity, rehash_piece, job));
+    tow_free(call, job->old_entries);
+    return TOW_OK;
+}
+
+/* How many keys `rows` draws show, on average, from `population` equally likely ones. */
+static double keys_shown(double population, double rows) {
+    return -population * expm1(-rows / population);
+}
+
+static double predict_keys(double keys, double seen_rows, double all_rows) {
+    double population = keys + 1;
+    while (population < 16 * all_rows && keys_shown(population, seen_rows) < keys)
+        population *= 1.05;
+    return keys_shown(population, all_rows);
+}
+
+/* Room for every unfinished row to be new, and for each piece to waste a draw. */
+static int64_t slots_for_the_rest(const tow_call *call, const hash_job *job) {
+    const int64_t rows = tow_column_length(job->dictionary->column) - job->finished_rows;
+    const int64_t draws = tow_divide_up(rows, call->step) + 1;
+    return job->dictionary->table.next_slot + rows + draws * TOW_SLOTS_PER_DRAW;
+}
+
+static int64_t keys_in_table(const hash_job *job) {
+    return job->dictionary->table.next_slot - TOW_SLOT_FIRST - job->unused_slots;
+}
+
+static int64_t next_slot_limit(const tow_call *call, const hash_job *job) {
+    const double limit = (double)job->dictionary->table.slot_limit;
+    double wanted = 1.2 * predict_keys((double)keys_in_table(job),
+                                       (double)(job->finished_rows + job->unfinished_rows),
+                                       (double)tow_column_length(job->dictionary->column));
+    /* A long leap rests on few repeats, and keys that come in cycles show none at first. */
+    if (wanted > 64 * limit) wanted = sqrt(wanted * limit);
+    /* Keys that come in runs repeat early, and the prediction falls short every time. */
+    return tow_min((int64_t)fmax(wanted, 3 * limit), slots_for_the_rest(call, job));
+}
+
+static tow_status hash_keys(tow_call *call, tow_dictionary *dictionary) {
+    const int64_t rows = tow_column_length(dictionary->column);
+    const int64_t pieces = tow_divide_up(rows, call->step);
+    hash_job job = {.dictionary = dictionary};
+    TOW_TRY(TOW_ALLOCATE(call, dictionary->row_slots, rows));
+    TOW_TRY(TOW_ALLOCATE(call, job.finished, pieces));
+    memset(job.finished, 0, (size_t)pieces * sizeof *job.finished);
+    dictionary->table.next_slot = TOW_SLOT_FIRST;
+
+    int64_t limit = call->step / 8 + (call->caller.threads + INT64_C(1)) * TOW_SLOTS_PER_DRAW;
+    limit = tow_min(limit, slots_for_the_rest(call, &job));
+    for (;;) {
+        if (limit >= INT32_MAX) return tow_decline(call, "about 2**31 distinct keys or more");
+        TOW_TRY(resize(call, &job, limit));
+        job.unfinished_rows = 0;
+        const tow_status status = tow_for_rows(call, rows, insert_piece, &job);
+        if (status == TOW_OK) break;
+        if (status != TOW_DECLINED) return status;
+        limit = next_slot_limit(call, &job);
+    }
+    tow_free(call, job.finished);
+    dictionary->slot_count = dictionary->table.next_slot;
+    dictionary->most_in_use = keys_in_table(&job) + job.has_nulls;
+    return TOW_OK;
+}
+
+tow_status tow_dictionary_init(tow_call *call, tow_dictionary *dictionary, tow_column column) {
+    const int64_t rows = tow_column_length(column);
+    const tow_dtype dtype = tow_column_dtype(column);
+    TOW_TRY(tow_check_key(call, column));
+    *dictionary = (tow_dictionary){.column = column};
+    if (dtype == TOW_TEXT || tow_dtype_is_float(dtype)) return hash_keys(call, dictionary);
+
+    /* Up to here, four bytes a slot take less room than a hash table might. */
+    const uint64_t widest = (uint64_t)tow_min(4 * (rows + call->step), INT32_MAX - 8);
+    tow_extent extent;
+    TOW_TRY(tow_measure_extent(call, column, widest, &extent));
+    if (extent.span > widest) return hash_keys(call, dictionary);
+    dictionary->lowest = extent.lowest;
+    dictionary->slot_count = TOW_SLOT_FIRST + (int64_t)extent.span + 1;
+    dictionary->most_in_use = (int64_t)extent.span + 1 + extent.has_nulls;
+    return TOW_OK;
+}
+
+void tow_dictionary_drop_table(tow_call *call, tow_dictionary *dictionary) {
+    tow_free(call, dictionary->table.entries);
+    dictionary->table.entries = NULL;
+}
+
+void tow_dictionary_clear(tow_call *call, tow_dictionary *dictionary) {
+    tow_dictionary_drop_table(call, dictionary);
+    tow_free(call, dictionary->row_slots);
+}
+
+const uint32_t *tow_dictionary_slots(const tow_dictionary *dictionary, int64_t row, int64_t count,
+                                     uint32_t *scratch) {
+    if (tow_dictionary_is_hashed(dictionary)) return dictionary->row_slots + row;
+    tow_dictionary_find(dictionary, dictionary->column, row, count, scratch);
+    return scratch;
+}
+
+void tow_dictionary_find(const tow_dictionary *dictionary, tow_column column, int64_t row,
+                         int64_t count, uint32_t *slots) {
+    key_block block;
+    const void *const keys = read_keys(column, row, count, &block);
+    if (tow_dictionary_is_hashed(dictionary)) {
+        table_kernels(column)->find(&dictionary->table, keys, count, slots);
+    } else {
+        const uint64_t span = (uint64_t)(dictionary->slot_count - TOW_SLOT_FIRST - 1);
+        tow_kernels()->slots->offset(slots, keys, count, dictionary->lowest, span);
+    }
+    uint8_t nulls[TOW_BLOCK];
+    if (tow_column_read_nulls(column, row, count, nulls))
+        tow_kernels()->convert->cover_words(slots, nulls, count, TOW_SLOT_NULL);
+}

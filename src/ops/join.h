@@ -1,0 +1,27 @@
+/* Pairs the rows of two tables whose keys are equal. Null equals null. */
+#ifndef TOW_OPS_JOIN_H
+#define TOW_OPS_JOIN_H
+
+#include "ops/call.h"
+
+/* A right join is a left join with the sides exchanged. */
+typedef enum tow_join_kind { TOW_JOIN_INNER, TOW_JOIN_LEFT, TOW_JOIN_OUTER } tow_join_kind;
+
+typedef struct tow_join_keys {
+    const tow_column *left; /* `count` of each, pairwise comparable, and of one length a side. */
+    const tow_column *right;
+    int64_t count;
+} tow_join_keys;
+
+typedef struct tow_pairs {
+    int64_t count;
+    int64_t *left; /* -1 where a side has no row. NULL may stand for every left row, in order. */
+    int64_t *right;
+} tow_pairs;
+
+/* The pairs come by left row and then by right row, but first by key, nulls last, if `sorted`. An
+ * outer join is always sorted. A result that cannot fit is refused with its size in the message. */
+TOW_CHECKED tow_status tow_join(tow_call *call, tow_join_keys keys, tow_join_kind kind, bool sorted,
+                                tow_pairs *pairs);
+
+#endif

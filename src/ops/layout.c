@@ -1,0 +1,187 @@
+#include "ops/layout.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "kernels/kernels.h"
+
+/* One block's rows, and the place of each in the grouped order. */
+typedef struct placed_block {
+    int64_t row;
+    int64_t count;
+    tow_selection chosen;
+    uint32_t places[TOW_BLOCK];
+} placed_block;
+
+typedef struct layout layout;
+struct layout {
+    const tow_codes *groups;
+    const tow_column *values; /* If not NULL, its null rows are left out. */
+    int64_t part_rows;
+    int64_t cursor_stride;
+    uint32_t *cursors; /* For each part and group: a count, and then the next place. */
+    uint32_t *starts;
+    int64_t largest; /* The rows in the largest group. */
+    void (*use)(const layout *plan, const placed_block *block);
+    void *out;
+};
+
+static tow_status count_part(void *context, tow_piece part) {
+    const layout *const plan = context;
+    uint32_t *const counts = plan->cursors + part.index * plan->cursor_stride;
+    for (int64_t row = part.begin; row < part.end; row += TOW_BLOCK) {
+        tow_selection chosen;
+        tow_codes_select(plan->groups, plan->values, row, tow_block_rows(part, row), 0,
+                         plan->groups->size, &chosen);
+        for (int64_t i = 0; i < chosen.count; i++) counts[chosen.groups[i]]++;
+    }
+    return TOW_OK;
+}
+
+static tow_status plan_layout(tow_call *call, layout *plan) {
+    const int64_t rows = plan->groups->length, size = plan->groups->size;
+    TOW_TRY(tow_check_groups(call, plan->groups));
+    /* Enough parts for every thread, and for an interruption to be heard, but each has a cursor for
+     * every group. */
+    int64_t parts = tow_max(call->caller.threads, rows / (256 * call->step));
+    parts = tow_max(1, tow_min(parts, tow_min(rows / call->step, 2 * rows / (size + 1))));
+    plan->part_rows = tow_divide_up(rows, parts) + 1;
+    plan->cursor_stride = size + 32;
+    TOW_TRY(TOW_ALLOCATE(call, plan->starts, size + 1));
+    TOW_TRY(TOW_ALLOCATE(call, plan->cursors, parts * plan->cursor_stride));
+    TOW_TRY(tow_fill(call, plan->cursors, parts * plan->cursor_stride * 4, 0));
+    TOW_TRY(tow_parallel_for(&call->caller, rows, plan->part_rows, count_part, plan));
+
+    uint32_t total = 0;
+    for (int64_t group = 0; group < size; group++) {
+        plan->starts[group] = total;
+        for (int64_t part = 0; part < parts; part++) {
+            uint32_t *const cursor = &plan->cursors[part * plan->cursor_stride + group];
+            const uint32_t count = *cursor;
+            *cursor = total;
+            total += count;
+        }
+        plan->largest = tow_max(plan->largest, total - plan->starts[group]);
+    }
+    plan->starts[size] = total;
+    return TOW_OK;
+}
+
+static tow_status place_part(void *context, tow_piece part) {
+    const layout *const plan = context;
+    uint32_t *const cursors = plan->cursors + part.index * plan->cursor_stride;
+    const uint32_t total = plan->starts[plan->groups->size];
+    placed_block block;
+    for (block.row = part.begin; block.row < part.end; block.row += TOW_BLOCK) {
+        block.count = tow_block_rows(part, block.row);
+        tow_codes_select(plan->groups, plan->values, block.row, block.count, 0, plan->groups->size,
+                         &block.chosen);
+        bool overrun = false;
+        for (int64_t i = 0; i < block.chosen.count; i++) {
+            block.places[i] = cursors[block.chosen.groups[i]]++;
+            overrun |= block.places[i] >= total;
+        }
+        if (overrun) return TOW_DECLINED;
+        plan->use(plan, &block);
+    }
+    return TOW_OK;
+}
+
+static tow_status place_rows(tow_call *call, layout *plan) {
+    const tow_status status =
+        tow_parallel_for(&call->caller, plan->groups->length, plan->part_rows, place_part, plan);
+    tow_free(call, plan->cursors);
+    return status == TOW_DECLINED ? tow_decline_changed(call) : status;
+}
+
+static void store_rows(const layout *plan, const placed_block *block) {
+    uint32_t *const rows = plan->out;
+    for (int64_t i = 0; i < block->chosen.count; i++)
+        rows[block->places[i]] = (uint32_t)block->row + block->chosen.positions[i];
+}
+
+tow_status tow_group_rows(tow_call *call, const tow_codes *groups, tow_grouped_rows *grouped) {
+    layout plan = {.groups = groups, .use = store_rows};
+    TOW_TRY(plan_layout(call, &plan));
+    grouped->starts = plan.starts;
+    TOW_TRY(TOW_ALLOCATE(call, grouped->rows, plan.starts[groups->size]));
+    plan.out = grouped->rows;
+    return place_rows(call, &plan);
+}
+
+static void store_values(const layout *plan, const placed_block *block) {
+    double *const grouped = plan->out;
+    tow_block scratch;
+    for (int64_t i = 0; i < block->chosen.count; i++)
+        __builtin_prefetch(&grouped[block->places[i]], 1);
+    const double *const values =
+        tow_column_read(*plan->values, block->row, block->count, TOW_AS_F64, &scratch);
+    for (int64_t i = 0; i < block->chosen.count; i++)
+        grouped[block->places[i]] = values[block->chosen.positions[i]];
+}
+
+typedef struct median_job {
+    const layout *plan;
+    double *spare;
+    bool spare_by_thread; /* Room for the largest group for each thread, or else for every row. */
+    char *out;
+    int64_t out_stride;
+} median_job;
+
+static tow_status median_piece(void *context, tow_piece piece) {
+    const median_job *const job = context;
+    const layout *const plan = job->plan;
+    const tow_select_kernels *const select = tow_kernels()->select;
+    for (int64_t group = piece.begin; group < piece.end; group++) {
+        const int64_t start = plan->starts[group], count = plan->starts[group + 1] - start;
+        double *const spare =
+            job->spare + (job->spare_by_thread ? piece.thread * plan->largest : start);
+        *(double *)(job->out + group * job->out_stride) =
+            count ? select->median((double *)plan->out + start, spare, count) : (double)NAN;
+    }
+    return TOW_OK;
+}
+
+tow_status tow_group_median(tow_call *call, const tow_codes *groups, tow_column values, char *out,
+                            int64_t out_stride) {
+    layout plan = {.groups = groups, .values = &values, .use = store_values};
+    TOW_TRY(plan_layout(call, &plan));
+    const int64_t total = plan.starts[groups->size];
+    double *grouped;
+    TOW_TRY(TOW_ALLOCATE(call, grouped, total));
+    plan.out = grouped;
+    TOW_TRY(place_rows(call, &plan));
+
+    const int64_t for_threads = call->caller.threads * plan.largest;
+    median_job job = {&plan, NULL, for_threads < total, out, out_stride};
+    TOW_TRY(TOW_ALLOCATE(call, job.spare, tow_min(for_threads, total)));
+    const int64_t step = tow_max(1, call->step * groups->size / tow_max(total, 1));
+    return tow_parallel_for(&call->caller, groups->size, step, median_piece, &job);
+}
+
+typedef struct slice {
+    int64_t start;
+    int64_t stop;
+    uint8_t *marks;
+} slice;
+
+static void mark_slice(const layout *plan, const placed_block *block) {
+    const slice wanted = *(const slice *)plan->out;
+    /* A negative bound counts from the start of the next group. */
+    const uint32_t *const start_from = plan->starts + (wanted.start < 0);
+    const uint32_t *const stop_from = plan->starts + (wanted.stop < 0);
+    uint8_t *const marks = memset(wanted.marks + block->row, 0, (size_t)block->count);
+    for (int64_t i = 0; i < block->chosen.count; i++) {
+        const int64_t group = block->chosen.groups[i], place = block->places[i];
+        marks[block->chosen.positions[i]] = (uint8_t)((place - start_from[group] >= wanted.start) &
+                                                      (place - stop_from[group] < wanted.stop));
+    }
+}
+
+tow_status tow_group_slice(tow_call *call, const tow_codes *groups, int64_t start, int64_t stop,
+                           uint8_t *marks) {
+    slice wanted = {start, stop, marks};
+    layout plan = {.groups = groups, .use = mark_slice, .out = &wanted};
+    TOW_TRY(plan_layout(call, &plan));
+    return place_rows(call, &plan);
+}

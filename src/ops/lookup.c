@@ -1,0 +1,83 @@
+#include "ops/lookup.h"
+
+#include "kernels/kernels.h"
+
+typedef struct build_job {
+    tow_lookup *lookup;
+    _Atomic int64_t used_slots;
+} build_job;
+
+static tow_status store_piece(void *context, tow_piece piece) {
+    const tow_lookup *const lookup = ((const build_job *)context)->lookup;
+    _Atomic uint32_t *const row_of = (_Atomic uint32_t *)lookup->row_of;
+    for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
+        const int64_t count = tow_block_rows(piece, row);
+        uint32_t scratch[TOW_BLOCK];
+        const uint32_t *const slots =
+            tow_dictionary_slots(&lookup->dictionary, row, count, scratch);
+        for (int64_t i = 0; i < count; i++) __builtin_prefetch(&lookup->row_of[slots[i]], 1);
+        /* Only an empty slot is written, or threads would fight over the lines of common keys. */
+        for (int64_t i = 0; i < count; i++)
+            if (atomic_load_explicit(&row_of[slots[i]], memory_order_relaxed) == TOW_NO_ROW)
+                atomic_store_explicit(&row_of[slots[i]], (uint32_t)(row + i), memory_order_relaxed);
+    }
+    return TOW_OK;
+}
+
+static tow_status count_piece(void *context, tow_piece piece) {
+    build_job *const job = context;
+    const uint32_t *const row_of = job->lookup->row_of;
+    uint32_t used = 0;
+    for (int64_t slot = piece.begin; slot < piece.end; slot++) used += row_of[slot] != TOW_NO_ROW;
+    atomic_fetch_add(&job->used_slots, used);
+    return TOW_OK;
+}
+
+tow_status tow_lookup_init(tow_call *call, tow_lookup *lookup, tow_column column) {
+    TOW_TRY(tow_dictionary_init(call, &lookup->dictionary, column));
+    const int64_t rows = tow_column_length(column), slot_count = lookup->dictionary.slot_count;
+    build_job job = {.lookup = lookup};
+    TOW_TRY(TOW_ALLOCATE(call, lookup->row_of, slot_count));
+    TOW_TRY(tow_fill(call, lookup->row_of, slot_count * (int64_t)sizeof *lookup->row_of, 0xff));
+    TOW_TRY(tow_for_rows(call, rows, store_piece, &job));
+    TOW_TRY(tow_for_rows(call, slot_count, count_piece, &job));
+    lookup->unique = job.used_slots == rows;
+    return TOW_OK;
+}
+
+void tow_lookup_clear(tow_call *call, tow_lookup *lookup) {
+    tow_free(call, lookup->row_of);
+    tow_dictionary_clear(call, &lookup->dictionary);
+}
+
+void tow_lookup_rows(const tow_lookup *lookup, tow_column column, int64_t row, int64_t count,
+                     uint32_t *rows) {
+    uint32_t slots[TOW_BLOCK];
+    tow_dictionary_find(&lookup->dictionary, column, row, count, slots);
+    tow_kernels()->slots->codes[TOW_I32]->remap(rows, lookup->row_of, slots, count);
+}
+
+typedef struct member_job {
+    tow_lookup members;
+    tow_column column;
+    uint8_t *marks;
+} member_job;
+
+static tow_status member_piece(void *context, tow_piece piece) {
+    const member_job *const job = context;
+    for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
+        const int64_t count = tow_block_rows(piece, row);
+        uint8_t *const marks = job->marks + row;
+        uint32_t rows[TOW_BLOCK];
+        tow_lookup_rows(&job->members, job->column, row, count, rows);
+        for (int64_t i = 0; i < count; i++) marks[i] = rows[i] != TOW_NO_ROW;
+    }
+    return TOW_OK;
+}
+
+tow_status tow_mark_members(tow_call *call, tow_column column, tow_column members, uint8_t *marks) {
+    member_job job = {.column = column, .marks = marks};
+    TOW_TRY(tow_check_key(call, column));
+    TOW_TRY(tow_lookup_init(call, &job.members, members));
+    return tow_for_rows(call, tow_column_length(column), member_piece, &job);
+}

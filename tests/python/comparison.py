@@ -1,0 +1,136 @@
+"""Runs a computation in stock and in towpath, and compares everything that a program could see."""
+
+import warnings
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+import towpath
+from towpath import _engine
+from towpath.rules import tally
+
+# Threads, instruction set, and the rows in a piece (0 is the default). Every thread count meets
+# every instruction set, and small pieces make small inputs cross every seam.
+_STEPS = [0, 8, 64, 1024]
+CONFIGURATIONS = [
+    (threads, isa, _STEPS[(i + 2 * j) % len(_STEPS)])
+    for i, threads in enumerate([1, 2, 7])
+    for j, isa in enumerate(_engine.supported_isas())
+]
+
+
+def check(compute, *, fast):
+    """Asserts that `compute()` has stock's outcome in every configuration.
+
+    `fast` names the hooked functions that must have run fast, as `CallStats.steps` does. Returns
+    the reasons for which others did not.
+    """
+    towpath.uninstall()
+    expected, expected_warnings = _outcome(compute)
+    for threads, isa, step in CONFIGURATIONS:
+        towpath.install(threads=threads, isa=isa, min_rows=0)
+        _engine.set_step(step)
+        steps_before, reasons_before = totals()
+        actual, actual_warnings = _outcome(compute)
+        steps, reasons = totals()
+        steps, reasons = steps - steps_before, reasons - reasons_before
+        with towpath.disabled():
+            assert_identical(actual, expected)
+        assert actual_warnings == expected_warnings
+        assert not [reason for reason in reasons if reason.startswith(tally.UNEXPECTED)]
+        for name in [fast] if isinstance(fast, str) else fast:
+            assert steps[name], f"{name} did not run fast: {dict(reasons)}"
+    towpath.uninstall()
+    return set(reasons)
+
+
+def check_declines(compute, reason):
+    """Asserts that stock runs for a reason that contains `reason`, with its usual outcome."""
+    reasons = check(compute, fast=())
+    assert any(reason in each for each in reasons), reasons
+
+
+def totals():
+    steps, reasons = Counter(), Counter()
+    for entry in towpath.stats().values():
+        steps += entry.steps
+        reasons += entry.reasons
+    return steps, reasons
+
+
+def _outcome(compute):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            result = compute()
+        except Exception as error:
+            result = error
+    return result, [(w.category, str(w.message), w.filename, w.lineno) for w in caught]
+
+
+def assert_identical(actual, expected):
+    assert type(actual) is type(expected), f"{actual!r} is not like {expected!r}"
+    if isinstance(expected, tuple | list):
+        assert len(actual) == len(expected)
+        for pair in zip(actual, expected, strict=True):
+            assert_identical(*pair)
+    elif isinstance(expected, pd.DataFrame | pd.Series):
+        _assert_same_labelled(actual, expected)
+    elif isinstance(expected, pd.Index):
+        _assert_same_index(actual, expected)
+    elif isinstance(expected, pd.api.extensions.ExtensionArray):
+        _assert_same_extension(actual, expected)
+    elif isinstance(expected, np.ndarray):
+        _assert_same_array(actual, expected)
+    else:
+        assert repr(actual) == repr(expected)
+
+
+def _assert_same_labelled(actual, expected):
+    assert_identical(actual.axes, expected.axes)
+    assert (actual.attrs, actual.flags) == (expected.attrs, expected.flags)
+    if expected.ndim == 1:
+        assert_identical(actual.name, expected.name)
+    # Blocks and their memory order decide the bits of a later sum across columns.
+    assert len(actual._mgr.blocks) == len(expected._mgr.blocks)
+    for ours, theirs in zip(actual._mgr.blocks, expected._mgr.blocks, strict=True):
+        assert list(ours.mgr_locs) == list(theirs.mgr_locs)
+        assert_identical(ours.values, theirs.values)
+
+
+def _assert_same_index(actual, expected):
+    assert list(actual.names) == list(expected.names)
+    if isinstance(expected, pd.MultiIndex):
+        assert_identical(list(actual.levels), list(expected.levels))
+        assert_identical(list(actual.codes), list(expected.codes))
+    else:
+        assert getattr(actual, "freq", None) == getattr(expected, "freq", None)
+        assert_identical(actual._values, expected._values)
+
+
+def _assert_same_extension(actual, expected):
+    assert actual.dtype == expected.dtype
+    if isinstance(expected, pd.Categorical):
+        assert_identical(actual.categories, expected.categories)
+    if hasattr(expected, "_ndarray"):
+        assert_identical(actual._ndarray, expected._ndarray)
+    elif hasattr(expected, "_mask"):
+        assert_identical(actual._mask, expected._mask)
+        assert_identical(actual._data[~actual._mask], expected._data[~expected._mask])
+    else:
+        if hasattr(actual, "_pa_array"):
+            actual._pa_array.validate(full=True)
+        assert_identical(list(actual), list(expected))
+
+
+def _assert_same_array(actual, expected):
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+    assert actual.flags.writeable == expected.flags.writeable
+    if expected.ndim == 2 and min(expected.shape) > 1:
+        assert actual.flags.c_contiguous == expected.flags.c_contiguous
+        assert actual.flags.f_contiguous == expected.flags.f_contiguous
+    if expected.dtype == object:
+        assert list(map(repr, actual.flat)) == list(map(repr, expected.flat))
+    else:
+        assert actual.tobytes() == expected.tobytes(), f"{actual!r} is not {expected!r}"

@@ -1,0 +1,29 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+import towpath
+from towpath import _engine
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=25,
+    suppress_health_check=list(HealthCheck),
+)
+# pytest --hypothesis-profile=thorough: fresh examples, and many more.
+settings.register_profile(
+    "thorough", settings.get_profile("quick"), derandomize=False, max_examples=400
+)
+settings.load_profile("quick")
+
+pytest.register_assert_rewrite("comparison")
+
+
+@pytest.fixture(autouse=True)
+def _leave_stock_behind():
+    yield
+    towpath.uninstall()
+    _engine.set_step(0)
+    _engine.fail_after(-1)
