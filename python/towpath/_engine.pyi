@@ -19,8 +19,8 @@ disabled: ContextVar[bool]
 
 class Declined(Exception): ...
 
-class Memory:
-    def __buffer__(self, flags: int, /) -> memoryview: ...
+# It only exports the buffer protocol, for which Python 3.11 has no type.
+class Memory(bytearray): ...
 
 class Dispatcher:
     min_rows: int
