@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -23,9 +24,11 @@ CONFIGURATIONS = [
 def check(compute, *, fast):
     """Asserts that `compute()` has stock's outcome in every configuration.
 
-    `fast` names the hooked functions that must have run fast, as `CallStats.steps` does. Returns
-    the reasons for which others did not.
+    `fast` names the hooked functions that must have run fast, as `CallStats.steps` does, or
+    maps each to the fewest times that it must have. Returns the reasons for which others did not.
     """
+    if not isinstance(fast, Mapping):
+        fast = dict.fromkeys([fast] if isinstance(fast, str) else fast, 1)
     towpath.uninstall()
     expected, expected_warnings = _outcome(compute)
     for threads, isa, step in CONFIGURATIONS:
@@ -39,8 +42,8 @@ def check(compute, *, fast):
             assert_identical(actual, expected)
         assert actual_warnings == expected_warnings
         assert not [reason for reason in reasons if reason.startswith(tally.UNEXPECTED)]
-        for name in [fast] if isinstance(fast, str) else fast:
-            assert steps[name], f"{name} did not run fast: {dict(reasons)}"
+        for name, times in fast.items():
+            assert steps[name] >= times, f"{name} did not run fast: {dict(reasons)}"
     towpath.uninstall()
     return set(reasons)
 
@@ -59,13 +62,18 @@ def totals():
     return steps, reasons
 
 
+def result_or_error(function, /, *args, **kwargs):
+    """Lets one computation hold several calls, of which some may raise."""
+    try:
+        return function(*args, **kwargs)
+    except Exception as error:
+        return error
+
+
 def _outcome(compute):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        try:
-            result = compute()
-        except Exception as error:
-            result = error
+        result = result_or_error(compute)
     return result, [(w.category, str(w.message), w.filename, w.lineno) for w in caught]
 
 
@@ -75,6 +83,14 @@ def assert_identical(actual, expected):
         assert len(actual) == len(expected)
         for pair in zip(actual, expected, strict=True):
             assert_identical(*pair)
+    elif isinstance(expected, dict):
+        assert repr(list(actual)) == repr(list(expected))
+        for (key, theirs), ours in zip(expected.items(), actual.values(), strict=True):
+            try:
+                assert_identical(ours, theirs)
+            except AssertionError as error:
+                error.add_note(f"under the key {key!r}")
+                raise
     elif isinstance(expected, pd.DataFrame | pd.Series):
         _assert_same_labelled(actual, expected)
     elif isinstance(expected, pd.Index):

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from hypothesis import settings
 from hypothesis import strategies as st
 
 INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
@@ -19,6 +20,7 @@ TEXT = ["str", "string[pyarrow]", "string[python]", "object"]
 CATEGORIES = ["category", "ordered category"]
 NUMBERS = [*INTEGERS, *FLOATS, "bool", *NULLABLE]
 TYPES = [*NUMBERS, *TIMES, *TEXT, *CATEGORIES]
+PERIOD = "period[s]"  # A sampler makes these too.
 
 _WORDS = ["", "a", "A", "é", "漢字", "😀", "x" * 7, "x" * 8, "x" * 15, "x" * 16, "x" * 17, "y" * 70]
 
@@ -39,6 +41,9 @@ class Sampler:
 
     def array(self, kind, rows=None):
         """A fresh column. Columns of one kind from one sampler share most of their values."""
+        if kind == PERIOD:
+            seconds = self.array("datetime64[s]", rows).asi8
+            return pd.arrays.PeriodArray(seconds, dtype=pd.PeriodDtype("s"))
         rows = self.rows if rows is None else rows
         stride = {"plain": 1, "sliced": 1, "strided": 3, "reversed": -1}[self.layout]
         skipped = 0 if self.layout == "plain" else 3
@@ -135,3 +140,14 @@ def samplers(min_rows=0, **fixed):
         "order": st.sampled_from(["random", "random", "random", "rising", "falling"]),
     }
     return st.builds(Sampler, **fields | {name: st.just(value) for name, value in fixed.items()})
+
+
+def fewer_examples(divisor):
+    """For a test with many parameters, or much work in each example. It follows the profile."""
+    return settings(max_examples=max(settings.default.max_examples // divisor, 2))
+
+
+def group_options(**fixed):
+    names = ["sort", "dropna", "as_index", "observed"]
+    options = dict.fromkeys(names, st.sampled_from([True, False]))
+    return st.fixed_dictionaries(options | {name: st.just(value) for name, value in fixed.items()})

@@ -82,6 +82,11 @@ def selected_without_keys(groupby: Any) -> Any:
     return groupby._obj_with_exclusions
 
 
+def split_block(values: Values) -> list[Values]:
+    """A block is a 1-D array, or a 2-D one with a row for each column."""
+    return [values] if values.ndim == 1 else [values[i] for i in range(len(values))]
+
+
 def reduce_blocks(groupby: Any, reduce: Callable[[Values], Values]) -> Any:
     """The result of a reduction that `reduce` computes for each block."""
     manager = groupby._get_data_to_aggregate().grouped_reduce(reduce)

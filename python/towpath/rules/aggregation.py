@@ -35,7 +35,12 @@ _ARITHMETIC = {
     "var": (Reduction.VARIANCE_F64, Reduction.VARIANCE_F32, Reduction.VARIANCE_F64),
     "std": (Reduction.VARIANCE_F64,) * 3,
 }
-_ON_TIMES = {"M": ("mean", "median", "std"), "m": ("mean", "median", "std", "sum")}
+_ON_TIMES = {
+    pd.arrays.PeriodArray: ("mean", "median"),
+    pd.arrays.DatetimeArray: ("mean", "median", "std"),
+    pd.arrays.TimedeltaArray: ("mean", "median", "std", "sum"),
+}
+_NAT = columns.ABOVE_NAT - 1
 
 
 @replaces(f"{GROUPER}._cython_operation", rows="self.axis")
@@ -55,8 +60,8 @@ def aggregate(
         decline("skipna=False")
     if not all(type(number) is int and abs(number) < 2**31 for number in (min_count, ddof)):
         decline("a min_count or ddof that is not a small integer")
-    if values.ndim > 2 or axis != values.ndim - 1 + (values.ndim == 1 and axis == 1):
-        decline("more than two dimensions")
+    if (values.ndim, axis) not in ((1, 0), (1, 1), (2, 1)):
+        decline("rows that are not along the last axis")
     block = _Block(groups_of(self), values, how, min_count)
     if _stock_reduces_segments(block):
         decline("sorted groups, which stock reduces a segment at a time")
@@ -88,9 +93,7 @@ class _Block:
     min_count: int
 
     def __post_init__(self) -> None:
-        values = self.values
-        self.arrays = [values] if values.ndim == 1 else [values[i] for i in range(len(values))]
-        self.columns = [column(array) for array in self.arrays]
+        self.columns = [column(array) for array in grouping.split_block(self.values)]
         if not self.columns:
             decline("no columns")
 
@@ -131,8 +134,8 @@ def _choose(block: _Block) -> Values:
         if isinstance(values, pd.Categorical) and not values.ordered:
             decline("the extreme of unordered categories")
         if columns.is_text(block.columns[0]):
-            if block.min_count > 0 or (values.dtype == object and pd.isna(values).any()):
-                decline("the extreme of strings with a min_count, or of objects with nulls")
+            if how in ("min", "max"):
+                _require_plain_extremes(block)
             block.columns = [_ranks(view) for view in block.columns]
     rows = block.reduce(_CHOICES[how])
     if how.startswith("idx"):
@@ -141,19 +144,36 @@ def _choose(block: _Block) -> Values:
         rows[block.has_fewer(block.min_count)] = -1
     if type(values) is not np.ndarray and values.ndim == 1:
         return gather(values, rows[0], fill=True)
+    if values.ndim == 1 and values.dtype == object and how in ("min", "max"):
+        # Stock goes by way of a new Series, which infers the string dtype.
+        return arrays.values_of(pd.Series(gather(values, rows[0]), copy=False))
+    return _take_rows(block, rows)
 
+
+def _take_rows(block: _Block, rows: Array) -> Values:
+    """For a block that is backed by NumPy. A row of -1 is null, and makes integers floats."""
+    values = block.values
     data, _ = arrays.numpy_parts(values)
     assert data is not None
     missing = rows < 0
     is_short = bool(missing.any())
-    if is_short and (not data.size or (data.dtype == object and how in ("min", "max"))):
-        decline("an empty group")
-    result = block.new_result(np.float64 if is_short and data.dtype.kind in "biu" else data.dtype)
-    for source, chosen, out in zip(np.atleast_2d(data), rows, result, strict=True):
-        out[:] = gather(source, np.ascontiguousarray(chosen))
+    result = block.new_result(np.float64 if is_short and values.dtype.kind in "biu" else data.dtype)
+    if data.size:
+        for source, chosen, out in zip(np.atleast_2d(data), rows, result, strict=True):
+            out[:] = gather(source, np.ascontiguousarray(chosen))
     if is_short:
         result[missing] = _null_for(values, result.dtype)
     return arrays.from_numpy(values, block.shaped(result))
+
+
+def _require_plain_extremes(block: _Block) -> None:
+    """Stock may call each group's own `min`, which has other ideas of nulls and `min_count`."""
+    if block.min_count > 1:
+        decline("the extreme of strings with a min_count")
+    if block.values.dtype == object:
+        counts = block.reduce(Reduction.COUNT)
+        if not counts.size or not counts.all() or pd.isna(block.values).any():
+            decline("the extreme of objects with nulls, or with an empty group")
 
 
 def _ranks(text: Column) -> Column:
@@ -162,7 +182,7 @@ def _ranks(text: Column) -> Column:
 
 def _null_for(values: Values, dtype: np.dtype[Any]) -> object:
     if type(values) in arrays.TIMES or dtype.kind in "mM":
-        return np.array(columns.ABOVE_NAT - 1).view(dtype)
+        return np.array(_NAT).view(dtype)
     return None if dtype.kind == "O" else np.nan
 
 
@@ -180,17 +200,17 @@ def _test(block: _Block) -> Values:
 def _calculate(block: _Block, ddof: int) -> Values:
     values, how = block.values, block.how
     data, mask = arrays.numpy_parts(values)
-    if data is None or how not in _ON_TIMES.get(values.dtype.kind, how):
-        decline(f"{how} of dtype {values.dtype}")
-    if values.dtype.kind not in "biufmM":
+    on_times = how in _ON_TIMES.get(type(values), ())
+    if data is None or not (on_times or values.dtype.kind in "biuf"):
         decline(f"{how} of dtype {values.dtype}")
     if how not in ("sum", "prod") and block.min_count != -1:
         decline("a min_count")
-    if mask is not None and ddof > 1:
-        decline("a nullable array with ddof above 1")
+    if how == "std" and ddof > 1 and mask is not None and data.dtype == np.float32:
+        # Whether the result is narrowed to Float32 depends on what stock leaves under the mask.
+        decline("the std of Float32 with ddof above 1")
     if how != "median":
         probe.require_same_arithmetic("var" if how == "std" else how)
-    if data.dtype.kind in "mM":
+    if on_times:
         return _calculate_times(block, data, ddof)
 
     result = _compute(block, data.dtype, ddof)
@@ -209,9 +229,9 @@ def _calculate(block: _Block, ddof: int) -> Values:
     if mask is None:
         return result
     nulls = np.zeros(len(result), np.bool_) if too_few is None else too_few[0]
-    return arrays.from_masked(
-        values, result, nulls | np.isnan(result) if how == "median" else nulls
-    )
+    if how == "median":
+        nulls |= np.isnan(result)
+    return arrays.from_masked(values, result, nulls)
 
 
 def _compute(block: _Block, dtype: np.dtype[Any], ddof: int) -> Array:
@@ -238,14 +258,12 @@ def _calculate_times(block: _Block, data: Array, ddof: int) -> Values:
             decline("a sum of durations that may overflow")
         result = block.reduce(Reduction.SUM_INT)
         if block.min_count > 0:
-            result[block.has_fewer(block.min_count)] = columns.ABOVE_NAT - 1
+            result[block.has_fewer(block.min_count)] = _NAT
     else:
         # Stock looks for NaT among floats, where its 512 neighbours round to it.
-        block.columns = [(Numbers(view[0][0], columns.ABOVE_NAT + 512),) for view in block.columns]
+        block.columns = [(Numbers(view[0][0], _NAT + 513),) for view in block.columns]
         result = _compute(block, np.dtype(np.float64), ddof)
         result = frames.maybe_downcast_to_dtype(result, np.dtype("M8[ns]"))
-    if type(block.values) is np.ndarray:
-        decline("times in a bare array")
     if block.how == "std":
         return arrays.durations(block.shaped(result.view(data.dtype.str.replace("M", "m"))))
     return arrays.from_numpy(block.values, block.shaped(result.view(data.dtype)))

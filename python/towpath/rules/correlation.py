@@ -1,6 +1,7 @@
 """Pearson's correlation within groups, which stock computes by calling `corr` on each group."""
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,8 @@ def correlate_columns(
     labels = frame.columns
     if type(self.obj) is not pd.DataFrame or not frame.flags.allows_duplicate_labels:
         decline("a subclass, or a frame that forbids duplicate labels")
-    if type(labels) is not pd.Index or not labels.is_unique or labels.hasnans or labels.empty:
+    is_plain = type(labels) in (pd.Index, pd.RangeIndex)
+    if not is_plain or not labels.is_unique or labels.hasnans or labels.empty:
         decline("column labels that are not plain and distinct")
     views = [numbers(_as_floats(series)) for _, series in frame.items()]
     grouper = grouping.grouper_of(self)
@@ -60,12 +62,13 @@ def correlate_columns(
     if self.group_keys and self.as_index:
         index = _index_under_keys(grouper.result_index, labels, label_codes)
     else:
-        index = labels.take(label_codes)
+        # Appending infers a dtype, and two groups' labels infer the same one as all of them do.
+        index = labels.append([labels] if groups.size > 1 else []).take(label_codes)
     result = pd.DataFrame(matrices.reshape(-1, len(labels)), index, labels, copy=False)
     return result.__finalize__(self.obj, method="groupby")
 
 
-def _matrices(groups: Codes, views: list[Column], min_periods: int) -> Array:
+def _matrices(groups: Codes, views: Sequence[Column], min_periods: int) -> Array:
     def correlate(x: int, y: int) -> Array:
         return engine.aggregate(
             groups,
@@ -93,6 +96,8 @@ def _matrices(groups: Codes, views: list[Column], min_periods: int) -> Array:
 def _index_under_keys(keys: pd.Index, labels: pd.Index, label_codes: Array) -> pd.MultiIndex:
     if isinstance(keys, pd.MultiIndex):
         levels, codes = list(keys.levels), list(keys.codes)
+        if any(level.hasnans for level in levels):
+            _require_keys_found_again(keys)
     else:
         levels, codes = [keys], [np.arange(len(keys))]
     return pd.MultiIndex(
@@ -101,6 +106,13 @@ def _index_under_keys(keys: pd.Index, labels: pd.Index, label_codes: Array) -> p
         names=[*keys.names, labels.name],
         verify_integrity=False,
     )
+
+
+def _require_keys_found_again(keys: pd.MultiIndex) -> None:
+    """Stock looks up each key as a Python object, and a null may come back as another type's."""
+    for level, codes, objects in zip(keys.levels, keys.codes, zip(*keys, strict=True), strict=True):
+        if not np.array_equal(level.get_indexer_for(pd.Index(objects)), codes):
+            decline("a null key that stock does not find again")
 
 
 @replaces(f"{_GENERIC}:SeriesGroupBy.corr", rows=ROWS, min_rows=1000)
@@ -113,7 +125,7 @@ def correlate_with(
     if type(series) is not pd.Series or type(other) is not pd.Series:
         decline("something other than a plain Series")
     index = series.index
-    if not (index.equals(other.index) and index.is_monotonic_increasing and index.is_unique):
+    if not (index.identical(other.index) and index.is_monotonic_increasing and index.is_unique):
         decline("an index that is not shared, sorted and unique")
     xs, ys = (_as_floats(each).astype(np.float64, copy=False) for each in (series, other))
     grouper = grouping.grouper_of(self)

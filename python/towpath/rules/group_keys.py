@@ -47,6 +47,8 @@ def _index_and_ids(grouper: Any) -> tuple[pd.Index, Array]:
     if len(levels) == 1:
         index, ids = levels[0], groupings[0].codes
         index.name = grouper.names[0]
+        if not keys[0].only_observed:
+            ids = ids.copy()  # These may be the program's own codes, which it can still change.
     else:
         codes = [
             Codes(np.ascontiguousarray(each.codes), len(level))
@@ -67,9 +69,16 @@ def _index_and_ids(grouper: Any) -> tuple[pd.Index, Array]:
 @replaces("pandas.core.groupby.grouper:Grouping._codes_and_uniques", rows="self.grouping_vector")
 def number_key(self: Any) -> tuple[Array, Values]:
     key = grouping.describe(self)
-    if key.is_categorical or key.has_given_uniques or isinstance(key.values, pd.Index | pd.Series):
+    if key.has_given_uniques or isinstance(key.values, pd.Index | pd.Series):
         pass_on()
-    return factorize_values(key.values, sort=key.sort, keep_nulls=not key.dropna, wide=False)
+    if not key.is_categorical:
+        return factorize_values(key.values, sort=key.sort, keep_nulls=not key.dropna, wide=False)
+    codes = key.values.codes
+    if not key.only_observed or (not key.dropna and codes.min(initial=0) < 0):
+        pass_on()
+    # `recode_for_groupby` has left only the categories that occur, in the order of their groups.
+    each_once = np.arange(len(key.values.categories), dtype=codes.dtype)
+    return codes, arrays.from_numpy(key.values, each_once)
 
 
 @replaces("pandas.core.groupby.categorical:recode_for_groupby", rows="c")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from towpath.compat import arrays, columns, grouping
-from towpath.compat.arrays import Array, Values
+from towpath.compat.arrays import Values
 from towpath.compat.columns import Column, column
 from towpath.rules import engine
 from towpath.rules.engine import Codes, Reduction
@@ -32,7 +32,7 @@ def count(self: Any) -> Any:
     def count_block(values: Values) -> Values:
         if isinstance(values.dtype, pd.ArrowDtype):
             decline(f"values of dtype {values.dtype}")
-        each = [values] if values.ndim == 1 else [values[i] for i in range(len(values))]
+        each = grouping.split_block(values)
         counts = np.empty((len(each), groups.size), np.int64)
         for one, out in zip(each, counts, strict=True):
             engine.aggregate(groups, Reduction.COUNT, _nulls_of(one), out=out)
@@ -73,11 +73,11 @@ def tail(self: Any, n: int = 5) -> Any:
 
 
 def _row_count(n: Any) -> int:
-    if not pd.api.types.is_integer(n) or isinstance(n, np.unsignedinteger) or abs(int(n)) >= 2**62:
-        decline("an n that is not a signed integer")
+    if type(n) not in (int, np.int64) or abs(int(n)) >= 2**62:
+        decline("an n that is not a plain integer")
     return int(n)
 
 
 def _slice_groups(groupby: Any, start: int, stop: int) -> Any:
-    kept: Array = engine.group_slice(groups_of(grouping.grouper_of(groupby)), start, stop)
+    kept = engine.group_slice(groups_of(grouping.grouper_of(groupby)), start, stop)
     return grouping.selected_with_keys(groupby)[kept]

@@ -15,6 +15,13 @@ from towpath.rules.engine import Codes, Reduction
 from towpath.rules.rule import decline
 from towpath.rules.scope import in_stock
 
+_REDUCTIONS = {
+    "sum": Reduction.SUM_F64,
+    "prod": Reduction.PRODUCT_F64,
+    "mean": Reduction.MEAN_F64,
+    "var": Reduction.VARIANCE_F64,
+}
+
 
 def require_same_arithmetic(how: str) -> None:
     if not _agrees(how):
@@ -27,25 +34,14 @@ def _agrees(how: str) -> bool:
     x, y = steps % 11 / 7 * 3 ** (steps % 5), 1 / steps
     groups = Codes(np.arange(len(steps)) % 16, 16)
     with in_stock():
-        if how == "corr":
-            stock = [
-                pd.DataFrame({"y": y[g::16], "x": x[g::16]}).corr().iat[0, 1] for g in range(16)
-            ]
-        else:
-            stock = list(pd.Series(x).groupby(groups.values).agg(how))
+        grouped = pd.DataFrame({"y": y, "x": x}).groupby(groups.values)
+        stock = (
+            grouped.corr()["y"].iloc[1::2] if how == "corr" else grouped["x"].agg(how)
+        ).tolist()
     if how == "corr":
         views = numbers(x), numbers(y)
-        ours = engine.aggregate(groups, Reduction.CORRELATION, *views, dtype=engine.CORRELATION)[
-            "xy"
-        ]
+        pairs = engine.aggregate(groups, Reduction.CORRELATION, *views, dtype=engine.CORRELATION)
+        ours = pairs["xy"]
     else:
         ours = engine.aggregate(groups, _REDUCTIONS[how], numbers(x), option=1, dtype=np.float64)
-    return list(ours) == stock
-
-
-_REDUCTIONS = {
-    "sum": Reduction.SUM_F64,
-    "prod": Reduction.PRODUCT_F64,
-    "mean": Reduction.MEAN_F64,
-    "var": Reduction.VARIANCE_F64,
-}
+    return np.array_equal(ours, stock)
