@@ -1,9 +1,14 @@
 c_tests = [
   'arena',
   'buffer',
+  'factorize',
+  'groups',
+  'join',
   'os',
   'parallel',
   'pool',
+  'sort',
+  'take',
 ]
 
 foreach name : c_tests
