@@ -10,6 +10,7 @@ static bool find_dtype(const Py_buffer *view, tow_dtype *dtype) {
     const char letter = view->format[0];
     if (letter == '\0' || view->format[1] != '\0') return false;
     const int log_width = tow_bit_width((uint64_t)view->itemsize) - 1;
+    if (log_width < 0 || log_width > 3) return false;
     if (strchr("bhilq", letter)) {
         *dtype = (tow_dtype)(TOW_I8 + log_width);
     } else if (strchr("?BHILQ", letter)) {

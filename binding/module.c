@@ -76,6 +76,7 @@ static PyModuleDef definition = {
     .m_methods = functions,
 };
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): Python finds it by name. */
 PyMODINIT_FUNC PyInit__engine(void);
 
 PyMODINIT_FUNC PyInit__engine(void) {

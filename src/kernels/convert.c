@@ -123,6 +123,7 @@ static uint64_t magnitude(const int64_t *values, int64_t count) {
     return bits + 1;
 }
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
 const tow_convert_kernels TOW_VARIANT(tow_convert) = {
     .from = {&from_i8, &from_i16, &from_i32, &from_i64, &from_u8, &from_u16, &from_u32, &from_u64,
              &from_f32, &from_f64},

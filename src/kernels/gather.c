@@ -95,4 +95,5 @@ static void copy_text(char *restrict out, int64_t begin, int64_t end, int64_t *r
     }
 }
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
 const tow_gather_kernels TOW_VARIANT(tow_gather) = {all_within, pack, take, find_text, copy_text};

@@ -101,4 +101,5 @@ static void make_text_keys(tow_text_entry *restrict keys, const char *bytes, int
     }
 }
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
 const tow_probe_kernels TOW_VARIANT(tow_probe) = {&table_number, &table_text, make_text_keys};

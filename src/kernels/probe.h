@@ -35,6 +35,7 @@ typedef struct tow_text_entry {
     _Atomic uint32_t slot;
 } tow_text_entry;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the counter has its own cache line. */
 typedef struct tow_table {
     void *entries; /* Zeroed at the start. */
     int64_t capacity;

@@ -207,6 +207,7 @@ static void finish_correlation(char *restrict out, int64_t stride, const void *r
 #define CHOICE(inputs, update)                                                                     \
     {inputs, TOW_AS_KEY, sizeof(choice), 8, update, merge_choices, finish_choices}
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
 const tow_reduce_kernels TOW_VARIANT(tow_reduce) = {{
     [TOW_COUNT] = &(const tow_reducer)TOTAL(0, TOW_AS_KEY, update_count),
     [TOW_COUNT_NONZERO] = &(const tow_reducer)TOTAL(1, TOW_AS_F64, update_nonzero),

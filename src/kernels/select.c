@@ -187,4 +187,5 @@ static double median(double *restrict values, double *restrict spare, int64_t co
     return count % 2 ? upper : (upper + lower) / 2;
 }
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
 const tow_select_kernels TOW_VARIANT(tow_select) = {in_range, count_marked, marked, median};

@@ -45,6 +45,7 @@ static int64_t note_first_rows(_Atomic uint32_t *first_rows, const uint32_t *slo
     return found;
 }
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
 const tow_slot_kernels TOW_VARIANT(tow_slots) = {
     .codes = {&codes_i8, &codes_i16, &codes_i32, &codes_i64},
     .offset = offset,

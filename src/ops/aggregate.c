@@ -157,6 +157,7 @@ static tow_status split_by_groups(tow_call *call, aggregate_job *job) {
     return TOW_OK;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): once at most, for a mean that integers cannot hold. */
 tow_status tow_aggregate(tow_call *call, const tow_codes *groups, tow_aggregation aggregation) {
     TOW_TRY(tow_check_groups(call, groups));
     aggregate_job job = {.groups = groups,

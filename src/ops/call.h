@@ -49,9 +49,11 @@ TOW_CHECKED tow_status tow_check_rows(tow_call *call, int64_t rows);
 TOW_CHECKED tow_status tow_check_key(tow_call *call, tow_column column);
 
 /* Points `pointer` at `count` new items in the call's arena, and gives a status. */
+/* NOLINTBEGIN(bugprone-assignment-in-*, cert-exp45-c): to assign and test is its purpose. */
 #define TOW_ALLOCATE(call, pointer, count)                                                         \
     (((pointer) = tow_arena_allocate(&(call)->arena, (count), sizeof *(pointer))) ? TOW_OK         \
                                                                                   : TOW_NO_MEMORY)
+/* NOLINTEND(bugprone-assignment-in-*, cert-exp45-c) */
 
 static inline void tow_free(tow_call *call, const void *allocation) {
     tow_arena_free(&call->arena, allocation);

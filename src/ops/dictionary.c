@@ -105,7 +105,8 @@ static tow_status resize(tow_call *call, hash_job *job, int64_t slot_limit) {
 
     /* In cache a collision's missed branch is the cost, and beyond it the table's size is. */
     table->slot_limit = slot_limit;
-    table->capacity = slot_limit + slot_limit / 2 + tow_min(3 * slot_limit, 2 * TOW_DEFAULT_STEP);
+    table->capacity =
+        slot_limit + slot_limit / 2 + tow_min(3 * slot_limit, INT64_C(2) * TOW_DEFAULT_STEP);
     table->entries = tow_arena_allocate(&call->arena, table->capacity, entry_size);
     if (!table->entries) return TOW_NO_MEMORY;
     TOW_TRY(tow_fill(call, table->entries, table->capacity * entry_size, 0));

@@ -28,6 +28,7 @@ static tow_status list_piece(void *context, tow_piece piece) {
         int64_t *const out = at + TOW_BLOCK + TOW_SELECT_SLACK <= end ? job->rows + at : spare;
         const int64_t found = tow_min(
             select->marked(out, job->marks + row, tow_block_rows(piece, row), row), end - at);
+        /* NOLINTNEXTLINE(clang-analyzer-unix.cstring.UninitializedRead): the kernel wrote them. */
         if (out == spare) memcpy(job->rows + at, spare, (size_t)found * sizeof *spare);
         at += found;
     }

@@ -39,7 +39,7 @@ typedef struct probe_job {
 } probe_job;
 
 static inline int64_t row_or_none(uint32_t row) {
-    return (int64_t)(uint32_t)(row + 1) - 1;
+    return (int64_t)(row + 1U) - 1;
 }
 
 /* A left join to unique keys has one pair for each left row, so there is nothing to count. */

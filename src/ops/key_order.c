@@ -57,6 +57,7 @@ static tow_status list_piece(void *context, tow_piece piece) {
         }
         tow_sort_item *const items = job->items + atomic_fetch_add(&job->item_count, count);
         for (int64_t i = 0; i < count; i++) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): counted once written. */
             const uint32_t at = used[i];
             const uint64_t key = job->text ? text_word(&job->text[at], 0) : job->numbers[at].key;
             items[i] = (tow_sort_item){key, job->text ? at : slot_at(job, at)};

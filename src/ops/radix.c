@@ -67,6 +67,7 @@ deal(tow_sort_item *restrict out, const tow_sort_item *restrict items, int64_t c
 
 /* Sorts by the current word into `out`, which is one of the other two. Each level of recursion
  * settles at least five bits. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static void sort_word(tow_sort_item *out, tow_sort_item *items, tow_sort_item *spare,
                       int64_t count) {
     const digit by = count <= INSERTION_MAX ? (digit){.bins = 1}
@@ -90,6 +91,7 @@ static void sort_word(tow_sort_item *out, tow_sort_item *items, tow_sort_item *s
 
 /* Orders each run of equal keys by the later words. It loops on a run of more than half the items,
  * and recurses on the others, so the stack stays shallow however long the keys are. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static void settle_ties(tow_sort_words words, tow_sort_item *items, tow_sort_item *spare,
                         int64_t count, int64_t depth) {
     while (words.refill && count > 1) {
@@ -214,6 +216,7 @@ static tow_status sort_bucket(void *context, tow_piece piece) {
     if (count > job->serial_max) {
         memcpy(items, dealt, (size_t)count * sizeof *items);
     } else {
+        /* NOLINTNEXTLINE(readability-suspicious-call-argument): the dealt items go back. */
         sort_word(items, dealt, items, count);
         settle_ties(job->words, items, dealt, count, job->depth);
     }
@@ -221,7 +224,8 @@ static tow_status sort_bucket(void *context, tow_piece piece) {
 }
 
 static tow_status deal_buckets(tow_call *call, sort_job *job) {
-    const int64_t parts = tow_min(call->caller.threads * INT64_C(2), job->count / call->step);
+    const int64_t parts =
+        tow_max(1, tow_min(call->caller.threads * INT64_C(2), job->count / call->step));
     job->part_rows = tow_divide_up(job->count, parts);
     TOW_TRY(TOW_ALLOCATE(call, job->tallies, parts * job->by.bins));
     TOW_TRY(TOW_ALLOCATE(call, job->bucket_of, job->by.bins));
@@ -233,6 +237,7 @@ static tow_status deal_buckets(tow_call *call, sort_job *job) {
     return TOW_OK;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): each level settles a digit of more than a step of items. */
 static tow_status sort_range(tow_call *call, tow_sort_words words, tow_sort_item *items,
                              tow_sort_item *spare, int64_t count, int64_t depth) {
     if (count <= call->step) {
