@@ -19,7 +19,7 @@ typedef struct dispatcher {
     PyObject *paths;
     PyObject *dict;
     PyObject *weak_references;
-    Py_ssize_t min_rows;
+    Py_ssize_t min_rows; /* PY_SSIZE_T_MAX while it is not in use. */
     Py_ssize_t small_calls;
 } dispatcher;
 
@@ -62,6 +62,7 @@ static Py_ssize_t measure(PyObject *path, PyObject *const *args, Py_ssize_t coun
 /* 1 to try the fast path, 0 not to, or -1 with an exception set. */
 static int should_attempt(dispatcher *self, PyObject *const *args, Py_ssize_t count,
                           PyObject *names) {
+    if (self->min_rows == PY_SSIZE_T_MAX) return 0;
     bool large = false;
     for (Py_ssize_t i = 0; !large && i < PyTuple_GET_SIZE(self->paths); i++) {
         const Py_ssize_t rows = measure(PyTuple_GET_ITEM(self->paths, i), args, count, names);
@@ -152,6 +153,11 @@ static PyObject *dispatcher_reduce(PyObject *self, PyObject *Py_UNUSED(none)) {
     return PyObject_GetAttrString(self, "__qualname__");
 }
 
+/* `inspect`, `doctest` and `unittest.mock` ask isinstance whether a thing is a function. */
+static PyObject *dispatcher_class(PyObject *self, void *Py_UNUSED(closure)) {
+    return PyObject_Type(((dispatcher *)self)->stock);
+}
+
 static PyMethodDef dispatcher_methods[] = {{"__reduce__", dispatcher_reduce, METH_NOARGS, NULL},
                                            {0}};
 
@@ -162,6 +168,7 @@ static PyMemberDef dispatcher_members[] = {
 };
 
 static PyGetSetDef dispatcher_properties[] = {
+    {"__class__", dispatcher_class, NULL, NULL, NULL},
     {"__dict__", PyObject_GenericGetDict, PyObject_GenericSetDict, NULL, NULL},
     {0},
 };

@@ -33,8 +33,10 @@ class _Finder:
     ) -> ModuleSpec | None:
         if name not in _waiting:
             return None
-        for finder in sys.meta_path:
-            if finder is self or not hasattr(finder, "find_spec"):
+        # An earlier finder has had its turn, or is asking the others as this one does.
+        finders = list(sys.meta_path)
+        for finder in finders[finders.index(self) + 1 if self in finders else 0 :]:
+            if not hasattr(finder, "find_spec"):
                 continue
             if (spec := finder.find_spec(name, path, target)) is not None:
                 if hasattr(spec.loader, "exec_module"):
