@@ -36,7 +36,7 @@ def column(values: Values, *, nulls_differ: bool = False) -> Column:
     Set `nulls_differ` where stock tells None, NaN and NA apart in an array of objects.
     """
     if arrays.is_arrow_text(values):
-        return tuple(map(_text, arrays.arrow_of(values).chunks)) or (_NO_TEXT,)
+        return texts(values)
     data, mask = arrays.numpy_parts(values)
     if data is None or data.ndim != 1:
         raise Declined(f"values of type {type(values).__name__}")
@@ -64,6 +64,12 @@ def numbers(data: Array, mask: Array | None = None) -> tuple[Numbers]:
     return (Numbers(data, own_nulls if mask is None else mask),)
 
 
+def texts(*parts: Values) -> tuple[Text, ...]:
+    """Arrow-backed strings, one array after the other."""
+    chunks = (chunk for part in parts for chunk in arrays.arrow_of(part).chunks)
+    return tuple(map(_text, chunks)) or (_NO_TEXT,)
+
+
 def codes(data: Array) -> tuple[Numbers]:
     """Signed integers, null where they are negative."""
     if data.dtype.kind != "i":
@@ -78,6 +84,10 @@ def nulls_as_lowest(of: Column) -> Column:
 
 def is_text(of: Column) -> bool:
     return isinstance(of[0], Text)
+
+
+def has_null_text(of: Column) -> bool:
+    return any(isinstance(chunk, Text) and chunk.validity is not None for chunk in of)
 
 
 _NO_TEXT = Text(np.zeros(1, np.int64), b"", None, 0)

@@ -48,7 +48,7 @@ def series_manager(like: Any, values: Values, index: pd.Index) -> Any:
 
 
 def known_uniqueness(index: pd.Index) -> bool | None:
-    known: bool | None = index._cache.get("is_unique")
+    known: bool | None = isinstance(index, pd.RangeIndex) or index._cache.get("is_unique")
     return known
 
 

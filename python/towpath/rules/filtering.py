@@ -12,9 +12,11 @@ from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
 from towpath.rules.taking import gather
 
 
-def _plain_mask(key: object, index: pd.Index) -> Array:
-    if type(key) is pd.Series and key.index.is_(index):
+def _plain_mask(key: Any, index: pd.Index) -> Array:
+    if isinstance(key, pd.Series) and key.index.equals(index):
         key = arrays.values_of(key)
+    if type(key) is pd.arrays.BooleanArray:
+        key = key.to_numpy(np.bool_, na_value=False)
     if type(key) is not np.ndarray or key.dtype != np.bool_ or key.shape != (len(index),):
         pass_on()  # Stock aligns or converts it, and then takes.
     return key

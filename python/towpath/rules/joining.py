@@ -17,6 +17,7 @@ from towpath.rules.taking import gather
 _MERGE = "pandas.core.reshape.merge"
 _HOWS = ("inner", "left", "right", "outer")
 _FLAT_INDEXES = (pd.Index, pd.RangeIndex, pd.DatetimeIndex, pd.TimedeltaIndex)
+_GLANCE = 1024  # Rows enough to see that keys are out of order.
 
 Rows = Array | None  # None is every row, in order.
 
@@ -25,25 +26,23 @@ def _key_pair(left: Values, right: Values) -> tuple[Column, Column]:
     """Two columns whose keys are equal, and ordered, as stock's merge finds them."""
     if type(left) is pd.Categorical or type(right) is pd.Categorical:
         return _categorical_pair(left, right)
-    left_kind, right_kind = left.dtype.kind, right.dtype.kind
-    if left_kind in "mM" or type(left) in arrays.TIMES:
+    kinds = {left.dtype.kind, right.dtype.kind}
+    if kinds & set("mM") or type(left) in arrays.TIMES or type(right) in arrays.TIMES:
         if _time_scale(left) != _time_scale(right):
             decline("times of different kinds or units")
         # A merge reads times as integers, so NaT sorts first.
         return columns.nulls_as_lowest(column(left)), columns.nulls_as_lowest(column(right))
-    if left_kind != right_kind:
-        if {left_kind, right_kind} - set("iuf") or not type(left) is type(right) is np.ndarray:
-            decline(f"keys of dtypes {left.dtype} and {right.dtype}")
-        common = np.promote_types(left.dtype, right.dtype)
-        if common.kind == "f" and "f" not in (left_kind, right_kind):
-            decline("signed and unsigned 64-bit keys")
-        left, right = left.astype(common, copy=False), right.astype(common, copy=False)
-    elif (
-        left_kind == "f"
-        and (type(left) is not type(right) or np.float16 in (left.dtype, right.dtype))
-    ) or type(right) in arrays.TIMES:
+    if np.float16 in (left.dtype, right.dtype):
+        decline("float16 keys, which stock refuses")
+    if len(kinds) == 1 and (kinds != {"f"} or type(left) is type(right)):
+        return column(left), column(right)
+
+    if not (kinds <= set("iuf") and type(left) is type(right) is np.ndarray):
         decline(f"keys of dtypes {left.dtype} and {right.dtype}")
-    return column(left), column(right)
+    common = np.promote_types(left.dtype, right.dtype)
+    if common.kind not in kinds:
+        decline("signed and unsigned 64-bit keys")
+    return column(left.astype(common, copy=False)), column(right.astype(common, copy=False))
 
 
 def _time_scale(times: Values) -> object:
@@ -65,7 +64,7 @@ def _categorical_pair(left: Values, right: Values) -> tuple[Column, Column]:
     sides = [arrays.values_of(getattr(side, "categories", side)) for side in (left, right)]
     if not all(map(arrays.is_arrow_text, sides)):
         decline(f"keys of dtypes {left.dtype} and {right.dtype}")
-    ranks = engine.factorize((*column(sides[0]), *column(sides[1])), sort=True)[0].values  # type: ignore[arg-type]
+    ranks = engine.factorize(columns.texts(*sides), sort=True)[0].values
     first, second = (
         columns.codes(_recode(side.codes, own) if type(side) is pd.Categorical else own)
         for side, own in zip((left, right), np.split(ranks, [len(sides[0])]), strict=True)
@@ -115,8 +114,8 @@ def merge_rows(
     sort: bool = False,
     how: str = "inner",
 ) -> tuple[Rows, Rows]:
-    if len(left_keys) == 1 and _stock_can_merge(left_keys[0], right_keys[0]):
-        decline("sparse keys that are sorted already, which stock merges in one pass")
+    if len(left_keys) == 1 and _is_for_stocks_merge(left_keys[0], right_keys[0]):
+        decline("keys that are sorted already, which stock merges in one pass")
     left_rows, right_rows = _pair_rows(left_keys, right_keys, how, sort)
     return _unless_all(left_rows, len(left_keys[0])), _unless_all(right_rows, len(right_keys[0]))
 
@@ -125,23 +124,40 @@ def _unless_all(rows: Rows, length: int) -> Rows:
     return None if rows is None or frames.is_range_indexer(rows, length) else rows
 
 
-def _stock_can_merge(left: Values, right: Values) -> bool:
-    """Whether stock's linear merge applies, and ours would need a large hash table."""
-    if (
-        left.dtype.kind not in "iufmM"
-        or left.dtype != right.dtype
-        or not len(left)
-        or not len(right)
-    ):
+def _is_for_stocks_merge(left: Values, right: Values) -> bool:
+    """Stock joins two sorted keys as indexes. That can be faster, or give another order."""
+    if not len(left) or not len(right):
+        return False
+    if type(left) is pd.Categorical or type(right) is pd.Categorical:
+        # They count as sorted by their codes, and then a change of categories loses `sort`.
+        is_recoded = type(left) is not type(right) or not (
+            left.dtype == right.dtype and left.categories.equals(right.categories)
+        )
+        return is_recoded and _start_sorted(left, right)
+    if left.dtype == object or right.dtype == object:
+        # A lone None counts as sorted, and is then no null but an object that cannot be compared.
+        is_lone_null = (len(side) == 1 and pd.isna(side[0]) is True for side in (left, right))
+        return any(is_lone_null) and _start_sorted(left, right)
+    return left.dtype == right.dtype and _are_sorted_and_sparse(left, right)
+
+
+def _start_sorted(*sides: Values) -> bool:
+    return all(pd.Index(side[:_GLANCE]).is_monotonic_increasing for side in sides)
+
+
+def _are_sorted_and_sparse(left: Values, right: Values) -> bool:
+    """Whether a linear merge applies, and the engine would need a large hash table."""
+    shorter, longer = sorted((len(left), len(right)))
+    if left.dtype.kind not in "iufmM" or shorter < longer // 16:
         return False
     repeats = []
     for side in (left, right):
         view = column(arrays.values_of(side, ranges=True))
-        trend, has_ties = engine.trend(view)
         data = view[0][0]
-        if trend is not Trend.RISING or len(side) < max(len(left), len(right)) // 16:
-            return False
         if data.dtype.kind != "f" and int(data[-1]) - int(data[0]) <= 4 * len(data):
+            return False
+        trend, has_ties = engine.trend(view)
+        if trend is not Trend.RISING:
             return False
         repeats.append(has_ties)
     return not all(repeats)
@@ -160,20 +176,25 @@ def join_on_index(
     left_ax: pd.Index, right_ax: pd.Index, join_keys: Sequence[Values], sort: bool = False
 ) -> tuple[pd.Index, Rows, Array]:
     if isinstance(right_ax, pd.MultiIndex):
-        right_keys = _level_values(right_ax)
+        # The levels lead, so that their order of categories is the one to sort by.
+        levels = _level_values(right_ax, join_keys)
+        right_rows, left_rows = _pair_rows(levels, join_keys, "right", sort)
     else:
-        right_keys = [arrays.values_of(right_ax, ranges=True)]
-    left_rows, right_rows = _pair_rows(join_keys, right_keys, "left", sort)
+        left_rows, right_rows = _pair_rows(join_keys, [right_ax], "left", sort)
     assert right_rows is not None
     if sort or len(right_rows) != len(left_ax):
+        left_rows = _listed(left_rows, len(left_ax))
         return left_ax.take(left_rows), left_rows, right_rows
     return left_ax, None, right_rows
 
 
-def _level_values(index: pd.MultiIndex) -> list[Values]:
-    """Stock has rules of its own for nulls in a MultiIndex."""
-    if any(level.hasnans for level in index.levels) or any((c < 0).any() for c in index.codes):
-        decline("nulls in a MultiIndex")
+def _level_values(index: pd.MultiIndex, keys: Sequence[Values]) -> list[Values]:
+    """Stock joins on the codes: it has rules of its own for nulls, and for labels that round."""
+    for level, codes, key in zip(index.levels, index.codes, keys, strict=False):
+        if level.hasnans or codes.min(initial=0) < 0:
+            decline("nulls in a MultiIndex")
+        if key.dtype.kind == "f" and level.dtype.kind != "f":
+            decline(f"keys of dtypes {key.dtype} and {level.dtype}")
     return [
         gather(arrays.values_of(level, ranges=True), engine.as_rows(codes))
         for level, codes in zip(index.levels, index.codes, strict=True)
@@ -181,9 +202,17 @@ def _level_values(index: pd.MultiIndex) -> list[Values]:
 
 
 def _index_column(index: pd.Index) -> Column:
-    if type(index) not in _FLAT_INDEXES or index.dtype == object:
-        decline(f"an index of dtype {index.dtype}")
-    return column(arrays.values_of(index, ranges=True))
+    if type(index) not in _FLAT_INDEXES:
+        decline(f"an index of type {type(index).__name__}")
+    labels = column(arrays.values_of(index, ranges=True))
+    if index.dtype == object and columns.has_null_text(labels):
+        decline("nulls in an index of objects, which tells their kinds apart")
+    return labels
+
+
+def _are_few(labels: pd.Index, among: pd.Index) -> bool:
+    """Stock keeps its hash table, which pays off over many short lookups."""
+    return len(labels) < len(among) // 4
 
 
 @replaces("pandas.core.indexes.base:Index.join", rows=("self", "other"), without=("level",))
@@ -195,13 +224,21 @@ def join_indexes(
     return_indexers: bool = False,
     sort: bool = False,
 ) -> Any:
-    """Learns whether the labels are unique without the hash table that stock builds for that."""
-    if not isinstance(other, pd.Index) or not return_indexers or self.dtype != other.dtype:
+    """Learns whether the labels are unique, for which stock would build a hash table.
+
+    Stock still chooses the result's labels, and finds their rows through the rules around this one.
+    """
+    if type(self) not in _FLAT_INDEXES or type(other) not in _FLAT_INDEXES:
         pass_on()
-    for index in (self, other):
-        if frames.known_uniqueness(index) is None and not isinstance(index, pd.RangeIndex):
+    if self.dtype != other.dtype or self.is_(other) or _start_sorted(self, other):
+        pass_on()
+    for index, partner, side in ((self, other, "left"), (other, self, "right")):
+        needs_table = how not in (side, "outer") and _are_few(partner, index)
+        if frames.known_uniqueness(index) is None and not needs_table:
             distinct = engine.first_rows(_index_column(index), keep_nulls=True)
             frames.remember_uniqueness(index, len(distinct) == len(index))
+        if frames.known_uniqueness(index) is False:
+            break  # Stock asks no further.
     pass_on()
 
 
@@ -211,10 +248,9 @@ def join_indexes(
     without=("method", "limit", "tolerance"),
 )
 def find_labels(self: pd.Index, target: pd.Index) -> Array:
-    """`self` is unique. Stock keeps its hash table, which pays off for many short lookups."""
-    if len(target) < len(self) // 4 or self.dtype != target.dtype or not len(self):
+    if _are_few(target, self) or self.dtype != target.dtype or not len(self):
         decline("few labels to find, or labels of another dtype")
-    found = engine.join([_index_column(target)], [_index_column(self)], "left", sort=False)
-    if found[0] is not None or found[1] is None:
+    kept, found = engine.join([_index_column(target)], [_index_column(self)], "left", sort=False)
+    if kept is not None or found is None:
         decline("labels that repeat")
-    return found[1]
+    return found

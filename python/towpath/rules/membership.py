@@ -1,5 +1,8 @@
 """`isin`. Nullable, categorical and time arrays convert both sides, and arrive as NumPy arrays."""
 
+from contextlib import suppress
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,43 +12,66 @@ from towpath.compat.columns import column, numbers
 from towpath.rules import engine
 from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
 
-_EXACT_IN_FLOAT = 2**53
+_EXACT = 2**53  # A float64 holds every integer below this.
 
 
 def _as_array(members: object) -> Values:
     """Without consuming an iterator, and without letting NumPy change a value."""
-    if not isinstance(members, list | tuple | set | frozenset | range):
-        found = arrays.values_of(members)
-        if type(found) is not np.ndarray and not arrays.is_arrow_text(found):
-            decline(f"members of type {type(members).__name__}")
-        return found
-    items = list(members)
+    if isinstance(members, list | tuple | set | frozenset | range):
+        return np.fromiter(members, object, len(members))
+    found = arrays.values_of(members, ranges=True)
+    if not (type(found) is np.ndarray and found.ndim == 1) and not arrays.is_arrow_text(found):
+        decline(f"members of type {type(members).__name__}, or not flat")
+    return found
+
+
+def _unboxed(objects: Array, dtype: np.dtype[Any]) -> Array:
+    """Numbers that stock compares exactly with those of `dtype`, as objects or not."""
+    items = objects.tolist()
     types = set(map(type, items))
-    if types <= {int, np.int64} and all(abs(int(item)) < 2**63 for item in items):
-        return np.array(items, np.int64)
-    if types <= {float, np.float64} or (
-        types <= {int, float} and all(abs(x) < _EXACT_IN_FLOAT for x in items if type(x) is int)
-    ):
-        return np.array(items, np.float64)
-    if types == {bool}:
-        return np.array(items, np.bool_)
-    return np.fromiter(items, object, len(items))
+    if types <= {bool, np.bool_}:
+        return objects.astype(np.bool_)
+    if dtype.kind in "iu" and types <= {int, np.int64, dtype.type}:
+        with suppress(OverflowError):
+            return objects.astype(np.uint64 if dtype.kind == "u" and min(items) >= 0 else np.int64)
+    elif types <= {int, np.int64, float, np.float64, dtype.type} - {np.bool_, np.float16}:
+        # As an object, a NumPy NaN equals no other NaN.
+        others = () if types == {float} else (item for item in items if type(item) is not float)
+        if all(x == x if isinstance(x, np.floating) else abs(int(x)) < _EXACT for x in others):
+            return objects.astype(np.float64)
+    return objects
 
 
-def _comparable(members: Array, dtype: np.dtype[np.generic]) -> Array:
-    """The members, in a dtype whose keys compare with those of `dtype`."""
-    kinds = dtype.kind + members.dtype.kind
-    if kinds in ("bb", "ii", "uu", "ff"):
+def _comparable(members: Array, dtype: np.dtype[Any]) -> Array:
+    """The members that a value of `dtype` could equal, in a dtype of the same kind."""
+    if type(members) is not np.ndarray:
+        decline("strings as the members of numbers")
+    if members.dtype == object:
+        members = _unboxed(members, dtype)
+    kinds = {dtype.kind, members.dtype.kind}
+    if not kinds <= set("biuf") or np.promote_types(dtype, members.dtype) == np.float16:
+        decline(f"members of dtype {members.dtype} for values of dtype {dtype}")
+    if len(kinds) == 1:
         return members
-    if kinds == "ui" and (
-        dtype.itemsize < 8 or not members.size or members.max() < _EXACT_IN_FLOAT
-    ):
-        return members[members >= 0].astype(np.uint64)
-    if kinds == "fi" and dtype.itemsize == 8:
+    if not len(members):
+        return members.astype(dtype)
+
+    # Stock may compare two kinds as floats, which is exact only while the members are small.
+    with np.errstate(invalid="ignore"):  # A signalling NaN.
         floats = members.astype(np.float64)
-        if (np.abs(floats) < _EXACT_IN_FLOAT).all():
-            return floats
-    decline(f"members of dtype {members.dtype} for values of dtype {dtype}")
+    finite = floats[np.isfinite(floats)]
+    if "b" in kinds or (np.abs(finite) >= _EXACT).any():
+        decline(f"members of dtype {members.dtype} for values of dtype {dtype}")
+    whole: Array = finite[finite == np.trunc(finite)]
+    if dtype.kind == "u":
+        return whole[whole >= 0].astype(np.uint64)
+    return whole.astype(np.int64) if dtype.kind == "i" else floats
+
+
+def _mark_strings(strings: Values, members: Values) -> Array:
+    if members.dtype.kind != "O":
+        decline(f"members of dtype {members.dtype} for strings")
+    return engine.mark_members(column(strings), column(members))
 
 
 @replaces("pandas.core.algorithms:isin", rows="comps", min_rows=MIN_ROWS_TO_COPY)
@@ -54,19 +80,15 @@ def isin(comps: object, values: object) -> Array:
     if type(data) is not np.ndarray or data.dtype.kind in "mM":
         pass_on()
     members = _as_array(values)
-    if data.ndim != 1 or members.ndim != 1:
+    if data.ndim != 1:
         decline("more than one dimension")
-    if data.dtype.kind != "O":
-        if arrays.is_arrow_text(members):
-            decline("strings as the members of numbers")
+    if data.dtype != object:
         return engine.mark_members(numbers(data), numbers(_comparable(members, data.dtype)))
     if pd.isna(members).any():
         decline("a null among the members of objects")
-    wanted = column(members if len(members) else members.astype(object))
-    return engine.mark_members(column(data), wanted)
+    return _mark_strings(data, members)
 
 
 @replaces("pandas.core.arrays.string_arrow:ArrowStringArray.isin", rows="self._pa_array")
 def isin_text(self: Values, values: object) -> Array:
-    members = _as_array(values)
-    return engine.mark_members(column(self), column(members if len(members) else self[:0]))
+    return _mark_strings(self, _as_array(values))

@@ -124,14 +124,17 @@ def order_text(
 def select_extremes(self: Any, method: str) -> pd.Series:
     """Drops the rows that cannot be among the `n`, and lets stock choose among the rest."""
     series, n = self.obj, self.n
-    data, mask = arrays.numpy_parts(arrays.values_of(series))
-    if data is None or series.dtype.kind not in "biufmM" or not pd.api.types.is_integer(n):
+    values = arrays.values_of(series)
+    data, mask = arrays.numpy_parts(values)
+    if data is None or series.dtype.kind not in "biufmM" or data.dtype == np.float16:
         decline(f"values of dtype {series.dtype}")
-    column(arrays.values_of(series))  # Declines NaN beside NA.
+    if not pd.api.types.is_integer(n):
+        decline("an n that is not an integer")
+    column(values)  # Declines NaN beside NA.
 
     # The best n + 1 of any sample bound those of the whole, and one more than n keeps stock off
     # the path that it takes when every row is wanted.
-    step = max(math.isqrt(len(data) // (max(n, 0) + 1)) // 4, 1)
+    step = max(math.isqrt(len(data) // (max(int(n), 0) + 1)) // 4, 1)
     sample = data[::step][~pd.isna(data[::step]) if mask is None else ~mask[::step]]
     if not 0 < n < len(sample):
         decline("an n that is not between 0 and the number of values")

@@ -16,10 +16,10 @@ from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
 
 
 def gather(values: Values, rows: Array, *, fill: bool = False) -> Values:
-    """`values` at `rows`, for any array. With `fill`, -1 is null in an extension array."""
+    """`values` at `rows`, for any flat array. With `fill`, -1 is null in an extension array."""
     if arrays.is_arrow_text(values):
         return take_text(values, rows, allow_fill=fill)
-    return pd.api.extensions.take(values, rows) if not fill else values.take(rows, allow_fill=True)
+    return values.take(rows, allow_fill=True) if fill else pd.api.extensions.take(values, rows)
 
 
 @replaces(
@@ -52,7 +52,8 @@ def _take_like_stock(arr: Array, rows: Array, axis: int, fill: Array | None) -> 
     """Keeps stock's memory order, on which the bits of a later sum across the block depend."""
     if arr.ndim > 2 or axis not in range(arr.ndim):
         decline("more than two dimensions")
-    is_fortran = arr.flags.f_contiguous
+    # A single row or column is in both orders, and stock then goes by the axis.
+    is_fortran = arr.flags.f_contiguous and (axis == 1 or not arr.flags.c_contiguous)
     if fill is not None:
         arr = arr.astype(fill.dtype, copy=False)
     negatives = Negatives.DECLINE if fill is None else Negatives.FILL
@@ -137,8 +138,7 @@ def check_positions_to_fill(indices: Array, n: int) -> None:
 def decode_categories(self: pd.Categorical, dtype: Any, copy: bool = True) -> Values:
     """A merge does this to keys whose categories differ."""
     categories = arrays.values_of(self.categories)
-    if not arrays.is_arrow_text(categories) or not isinstance(dtype, pd.StringDtype):
-        decline("a cast other than to the categories' own string dtype")
-    if dtype != categories.dtype:
+    is_text = arrays.is_arrow_text(categories) and isinstance(dtype, pd.StringDtype)
+    if not is_text or dtype != categories.dtype:
         decline("a cast other than to the categories' own string dtype")
     return gather(categories, self.codes, fill=True)
