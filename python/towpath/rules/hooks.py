@@ -70,7 +70,7 @@ def _make_hook(rule: Rule) -> _Hook | None:
     owner: Any = sys.modules.get(module_name)
     for class_name in classes:
         owner = getattr(owner, class_name, None)
-    original = getattr(owner, "__dict__", {}).get(name)
+    original: Any = getattr(owner, "__dict__", {}).get(name)
     stock = getattr(original, "fget", original)
     if not isinstance(stock, FunctionType) or not tally.is_in_pandas(stock.__globals__):
         return None
