@@ -61,7 +61,10 @@ def test_several_keys(observed, sampler, data):
     if not observed:  # The result has a row for each combination.
         sampler.distinct, kinds[0] = min(sampler.distinct, 12), "category"
     frame, keys = with_values(sampler, kinds)
-    check(lambda: summary(frame.groupby(keys, **options)), fast=numbered(frame, keys, options))
+    # pandas 3.0 fails on unobserved categories beside a key that is all null.
+    fails = isinstance(result_or_error(frame.groupby(keys, **options).size), IndexError)
+    fast = () if fails else numbered(frame, keys, options)
+    check(lambda: summary(frame.groupby(keys, **options)), fast=fast)
 
 
 @fewer_examples(3)
