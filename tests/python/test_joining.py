@@ -167,6 +167,8 @@ def test_unique_labels_are_looked_up(kind, sampler, extra):
     index = pd.Index(labels.drop_duplicates()[int(extra) :], dtype=labels.dtype)
     target = pd.Index(labels, dtype=labels.dtype)
     check(lambda: index.get_indexer(target), fast="Index._get_indexer")
+    other = target.unique()[::-1].rename("other")
+    check(lambda: other.join(index, how="inner", return_indexers=True), fast=())
 
 
 @pytest.mark.parametrize("how", ["left", "right", "inner", "outer"])
@@ -180,7 +182,7 @@ def test_an_index_join_builds_no_hash_table(how):
         hashed.append(left._engine.is_mapping_populated or right._engine.is_mapping_populated)
         return joined
 
-    check(compute, fast="Index._get_indexer")
+    check(compute, fast="Index._join_via_get_indexer" if how == "inner" else "Index._get_indexer")
     assert hashed[0]
     assert not any(hashed[1:])
 

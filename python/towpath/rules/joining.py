@@ -242,6 +242,20 @@ def join_indexes(
     pass_on()
 
 
+@replaces("pandas.core.indexes.base:Index._join_via_get_indexer", rows=("self", "other"))
+def join_unique_indexes(
+    self: pd.Index, other: pd.Index, how: str, sort: bool
+) -> tuple[pd.Index, Array, Array]:
+    """An inner join in one lookup, where stock makes three."""
+    if how != "inner" or sort or not type(self) is type(other) is pd.Index:
+        pass_on()
+    if self.dtype != other.dtype or not len(self) or not len(other) or self.equals(other):
+        pass_on()
+    kept, found = engine.join([_index_column(self)], [_index_column(other)], how, sort=False)
+    kept = _listed(kept, len(self))
+    return self.take(kept), kept, _listed(found, len(other))
+
+
 @replaces(
     "pandas.core.indexes.base:Index._get_indexer",
     rows="target",
