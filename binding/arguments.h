@@ -6,7 +6,7 @@
 #include "invocation.h"
 
 #include "ops/codes.h"
-#include "ops/take.h"
+#include "ops/rows.h"
 
 /* From a tuple of chunks: (values, nulls) for numbers, (offsets, bytes, validity, first bit) for
  * text. Arrow's offsets are trusted to rise, as Arrow itself trusts them. */

@@ -15,6 +15,7 @@ int tow_py_add_invocation(PyObject *module);
 int tow_py_add_memory(PyObject *module);
 int tow_py_add_objects(PyObject *module);
 int tow_py_add_row_ops(PyObject *module);
+int tow_py_add_take_ops(PyObject *module);
 
 /* A Python object that retains `buffer` and exports its bytes. */
 PyObject *tow_py_memory_new(tow_buffer *buffer);

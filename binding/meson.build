@@ -18,6 +18,7 @@ python.extension_module(
     'module.c',
     'objects.c',
     'row_ops.c',
+    'take_ops.c',
   ),
   # include_directories() refuses an absolute path inside the project, where .venv may be.
   c_args: ['-isystem' + numpy_include, '-DTOW_VERSION="@0@"'.format(meson.project_version())],

@@ -87,7 +87,7 @@ PyMODINIT_FUNC PyInit__engine(void) {
         tow_py_add_allocator(module) < 0 || tow_py_add_dispatcher(module) < 0 ||
         tow_py_add_group_ops(module) < 0 || tow_py_add_invocation(module) < 0 ||
         tow_py_add_memory(module) < 0 || tow_py_add_objects(module) < 0 ||
-        tow_py_add_row_ops(module) < 0)
+        tow_py_add_row_ops(module) < 0 || tow_py_add_take_ops(module) < 0)
         Py_CLEAR(module);
     return module;
 }

@@ -2,7 +2,7 @@
  * GIL and touches no object. */
 #include "invocation.h"
 
-#include "ops/take.h"
+#include "ops/take_text.h"
 
 enum { SAW_NONE = 1, SAW_NAN = 2, SAW_MISSING = 4 };
 enum { PREFETCH_DISTANCE = 16, ROWS_BETWEEN_SIGNALS = 1 << 20 };

@@ -1,4 +1,4 @@
-/* The ops that choose, order, pair and copy rows. */
+/* The ops that choose, order and pair rows. */
 #include "arguments.h"
 
 #include "ops/filter.h"
@@ -96,78 +96,6 @@ static PyObject *marked_rows(tow_invocation *invocation, PyObject *args) {
     return tow_py_keep(invocation, rows);
 }
 
-static PyObject *check_rows(tow_invocation *invocation, PyObject *args) {
-    PyObject *rows_object;
-    long long length;
-    int negatives;
-    tow_rows rows;
-    if (!PyArg_ParseTuple(args, "OiL", &rows_object, &negatives, &length) ||
-        !tow_py_rows(invocation, rows_object, negatives, &rows) ||
-        !TOW_PY_RUN(invocation, tow_take_range(&invocation->call, 0, 1, length, rows, NULL)))
-        return NULL;
-    Py_RETURN_NONE;
-}
-
-static PyObject *take(tow_invocation *invocation, PyObject *args) {
-    PyObject *values_object, *rows_object, *out_object;
-    int negatives;
-    const char *fill;
-    Py_ssize_t fill_size;
-    tow_rows rows;
-    if (!PyArg_ParseTuple(args, "OOiy#O", &values_object, &rows_object, &negatives, &fill,
-                          &fill_size, &out_object) ||
-        !tow_py_rows(invocation, rows_object, negatives, &rows))
-        return NULL;
-    const Py_buffer *const values = tow_py_hold(invocation, values_object);
-    if (!values ||
-        !tow_py_require(values->ndim == 2 && !strchr(values->format, 'O'), "2-D plain values") ||
-        !tow_py_require(negatives != TOW_NEGATIVES_FILL || fill_size == values->itemsize,
-                        "one item to fill with"))
-        return NULL;
-    const tow_take_source source = {
-        .first_column = {values->buf, values->strides[1], values->itemsize},
-        .length = values->shape[1],
-        .column_count = values->shape[0],
-        .column_stride = values->strides[0],
-        .fill = fill};
-    char *const out =
-        tow_py_output(invocation, out_object, source.column_count * rows.count * values->itemsize);
-    if (!out || !TOW_PY_RUN(invocation, tow_take(&invocation->call, source, rows, out)))
-        return NULL;
-    Py_RETURN_NONE;
-}
-
-static PyObject *take_range(tow_invocation *invocation, PyObject *args) {
-    PyObject *rows_object, *out_object;
-    long long start, step, length;
-    tow_rows rows;
-    if (!PyArg_ParseTuple(args, "LLLOO", &start, &step, &length, &rows_object, &out_object) ||
-        !tow_py_rows(invocation, rows_object, TOW_NEGATIVES_WRAP, &rows))
-        return NULL;
-    int64_t *const out = tow_py_output(invocation, out_object, rows.count * 8);
-    if (!out ||
-        !TOW_PY_RUN(invocation, tow_take_range(&invocation->call, start, step, length, rows, out)))
-        return NULL;
-    Py_RETURN_NONE;
-}
-
-static PyObject *take_text(tow_invocation *invocation, PyObject *args) {
-    PyObject *column_object, *rows_object;
-    int negatives;
-    tow_column column;
-    tow_rows rows;
-    tow_text text;
-    if (!PyArg_ParseTuple(args, "OOi", &column_object, &rows_object, &negatives) ||
-        !tow_py_column(invocation, column_object, &column) ||
-        !tow_py_require(tow_column_dtype(column) == TOW_TEXT, "text") ||
-        !tow_py_rows(invocation, rows_object, negatives, &rows) ||
-        !TOW_PY_RUN(invocation, tow_take_text(&invocation->call, column, rows, &text)))
-        return NULL;
-    return Py_BuildValue("NNNL", tow_py_keep(invocation, text.offsets),
-                         tow_py_keep(invocation, text.bytes),
-                         tow_py_keep(invocation, text.validity), (long long)text.null_count);
-}
-
 int tow_py_add_row_ops(PyObject *module) {
     static tow_py_function functions[] = {
         {.name = "trend", .run = trend},
@@ -175,10 +103,6 @@ int tow_py_add_row_ops(PyObject *module) {
         {.name = "join", .run = join},
         {.name = "mark_members", .run = mark_members},
         {.name = "marked_rows", .run = marked_rows},
-        {.name = "check_rows", .run = check_rows},
-        {.name = "take", .run = take},
-        {.name = "take_range", .run = take_range},
-        {.name = "take_text", .run = take_text},
         {0},
     };
     return tow_py_add_functions(module, functions);

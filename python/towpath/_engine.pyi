@@ -85,10 +85,19 @@ def join(
 ) -> tuple[Memory | None, Memory]: ...
 def mark_members(column: _Column, members: _Column, out: _Array, /) -> None: ...
 def marked_rows(marks: _Array, /) -> Memory: ...
-def check_rows(rows: _Array, negatives: int, length: int, /) -> None: ...
-def take(columns: _Array, rows: _Array, negatives: int, fill: bytes, out: _Array, /) -> None: ...
-def take_range(start: int, step: int, length: int, rows: _Array, out: _Array, /) -> None: ...
-def take_text(
-    column: _Column, rows: _Array, negatives: int, /
-) -> tuple[Memory, Memory, Memory | None, int]:
-    """Offsets, bytes, validity, and the count of nulls."""
+def take(
+    fixed: list[tuple[_Array, bytes, _Array]],
+    text: list[_Column],
+    length: int,
+    rows: _Array,
+    negatives: int,
+    /,
+) -> list[tuple[Memory, Memory, Memory | None, int]]:
+    """Each of `fixed` is 2-D values, an item to fill with, and an output.
+
+    Returns the offsets, bytes, validity and count of nulls of each of `text`.
+    """
+
+def take_range(
+    start: int, step: int, length: int, rows: _Array, negatives: int, out: _Array | None, /
+) -> None: ...

@@ -4,10 +4,14 @@
 
 #include "kernels/variant.h"
 
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
 /* The callers pass a constant width, which turns each memcpy into one move. */
 #define SPECIALISED static inline __attribute__((always_inline))
 
-enum { PREFETCH_DISTANCE = 32 };
+enum { PREFETCH_DISTANCE = 16, TAG_SHIFT = 56 };
 
 static bool all_within(const int64_t *rows, int64_t count, int64_t begin, int64_t end) {
     /* Either difference is negative for a row outside, and an OR needs no 64-bit comparison. */
@@ -33,67 +37,144 @@ static void pack(char *restrict out, tow_items items, int64_t count) {
 }
 
 SPECIALISED void take_width(char *restrict out, tow_items items, const int64_t *restrict rows,
-                            int64_t count, const char *fill, int64_t width) {
-    if (!fill) {
-#pragma GCC unroll 4
+                            int64_t count, int64_t width) {
+    if (items.stride == width) {
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < count; i++)
+            memcpy(out + i * width, items.first + rows[i] * width, (size_t)width);
+    } else {
         for (int64_t i = 0; i < count; i++)
             memcpy(out + i * width, items.first + rows[i] * items.stride, (size_t)width);
-        return;
-    }
-    for (int64_t i = 0; i < count; i++) {
-        /* Indexing, where a condition would compile to a branch that cannot be predicted. */
-        const int64_t missing = rows[i] < 0;
-        const char *const sources[2] = {items.first + (rows[i] + missing) * items.stride, fill};
-        memcpy(out + i * width, sources[missing], (size_t)width);
     }
 }
 
-static void take(char *restrict out, tow_items items, const int64_t *restrict rows, int64_t count,
-                 const char *fill) {
+static void take(char *restrict out, tow_items items, const int64_t *restrict rows, int64_t count) {
     switch (items.width) {
-    case 1: take_width(out, items, rows, count, fill, 1); break;
-    case 2: take_width(out, items, rows, count, fill, 2); break;
-    case 4: take_width(out, items, rows, count, fill, 4); break;
-    case 8: take_width(out, items, rows, count, fill, 8); break;
-    case 16: take_width(out, items, rows, count, fill, 16); break;
-    default: take_width(out, items, rows, count, fill, items.width);
+    case 1: take_width(out, items, rows, count, 1); break;
+    case 2: take_width(out, items, rows, count, 2); break;
+    case 4: take_width(out, items, rows, count, 4); break;
+    case 8: take_width(out, items, rows, count, 8); break;
+    case 16: take_width(out, items, rows, count, 16); break;
+    default: take_width(out, items, rows, count, items.width);
     }
 }
 
-static int64_t find_text(tow_span *restrict spans, const char *bytes, int64_t size,
-                         const int64_t *offsets, int64_t first_row, const int64_t *restrict rows,
-                         int64_t count) {
-    int64_t total = 0;
+static void find_strings(tow_string *restrict out, tow_strings strings,
+                         const int64_t *restrict rows, int64_t count) {
+    const int64_t last_whole_load = strings.size - (int64_t)sizeof *out;
+#pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++) {
-        if (i + PREFETCH_DISTANCE < count)
-            __builtin_prefetch(&offsets[rows[i + PREFETCH_DISTANCE] - first_row]);
-        const int64_t *const bounds = &offsets[rows[i] - first_row];
-        spans[i] = tow_span_at(bytes, size, bounds[0], bounds[1]);
-        total += bounds[1] - bounds[0];
-    }
-    return total;
-}
-
-static void copy_text(char *restrict out, int64_t begin, int64_t end, int64_t *restrict ends,
-                      const tow_span *restrict spans, int64_t count) {
-    enum { SHORT = TOW_TEXT_OVERRUN / 2 };
-    int64_t at = begin;
-    for (int64_t i = 0; i < count; i++) {
-        if (i + PREFETCH_DISTANCE < count) __builtin_prefetch(spans[i + PREFETCH_DISTANCE].bytes);
-        int64_t length = spans[i].length;
-        /* A copy of fixed size is one move. The next string overwrites the excess. */
-        const int has_room = at + TOW_TEXT_OVERRUN <= end;
-        if (__builtin_expect((uint64_t)length <= SHORT && has_room, 1)) {
-            memcpy(out + at, spans[i].bytes, SHORT);
-        } else if ((uint64_t)length <= TOW_TEXT_OVERRUN && has_room) {
-            memcpy(out + at, spans[i].bytes, TOW_TEXT_OVERRUN);
-        } else {
-            length ^= length >> 63;
-            memcpy(out + at, spans[i].bytes, (size_t)length);
+        const int64_t *const bounds = &strings.offsets[rows[i] - strings.first_row];
+        const int64_t begin = bounds[0], length = bounds[1] - begin;
+        if (__builtin_expect(length > TOW_SHORT_STRING, 0)) {
+            out[i].address = strings.bytes + begin;
+            out[i].tagged_length = (uint64_t)length | (uint64_t)TOW_LONG_TAG << TAG_SHIFT;
+            continue;
         }
-        ends[i] = at += length;
+        if (__builtin_expect(begin <= last_whole_load, 1)) {
+            memcpy(&out[i], strings.bytes + begin, sizeof *out);
+        } else {
+            memcpy(&out[i], strings.bytes + begin, (size_t)length);
+        }
+        out[i].length = (uint8_t)length;
     }
+}
+
+static inline int64_t long_length(const tow_string *string) {
+    return (int64_t)(string->tagged_length & ((UINT64_C(1) << TAG_SHIFT) - 1));
+}
+
+static tow_string_total total(const tow_string *strings, int64_t count) {
+    /* Both words of a string go through one vector, and only the second lane is used. */
+    typedef uint64_t words __attribute__((vector_size(sizeof *strings)));
+    words lengths = {0}, tags = {0};
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < count; i++) {
+        words string;
+        memcpy(&string, &strings[i], sizeof string);
+        lengths += string >> TAG_SHIFT;
+        tags |= string;
+    }
+    /* Only a long string's tag has its top bit set. */
+    tow_string_total found = {(int64_t)lengths[1], tags[1] >> 63};
+    for (int64_t i = 0; i < count && found.any_long; i++)
+        if (strings[i].length == TOW_LONG_TAG) found.length += long_length(&strings[i]) - TOW_LONG_TAG;
+    return found;
+}
+
+static inline int64_t write_long(char *restrict out, const tow_string *string) {
+    const int64_t length = long_length(string), half = sizeof *string;
+    if (length <= 2 * half) { /* Two moves that overlap cost less than a call. */
+        memcpy(out, string->address, half);
+        memcpy(out + length - half, string->address + length - half, half);
+    } else {
+        memcpy(out, string->address, (size_t)length);
+    }
+    return length;
+}
+
+static void write_strings(char *restrict out, int64_t *restrict ends, int64_t first_offset,
+                          const tow_string *restrict strings, int64_t count) {
+    /* A short string may be stored whole if a long one follows, to overwrite the excess. */
+    int64_t last_long = count - 1;
+    while (last_long >= 0 && strings[last_long].length != TOW_LONG_TAG) last_long--;
+    for (int64_t i = 0, at = 0; i < count; i++) {
+        if (strings[i].length == TOW_LONG_TAG) {
+            if (i + PREFETCH_DISTANCE < count)
+                __builtin_prefetch(strings[i + PREFETCH_DISTANCE].address);
+            at += write_long(out + at, &strings[i]);
+        } else if (i < last_long) {
+            memcpy(out + at, &strings[i], sizeof *strings);
+            at += strings[i].length;
+        } else {
+            memcpy(out + at, &strings[i], strings[i].length);
+            at += strings[i].length;
+        }
+        ends[i] = first_offset + at;
+    }
+}
+
+static void write_short_strings(char *restrict out, int64_t *restrict ends, int64_t first_offset,
+                                const tow_string *restrict strings, int64_t count) {
+    int64_t at = 0;
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < count; i++) {
+        memcpy(out + at, &strings[i], sizeof *strings);
+        ends[i] = at += strings[i].length;
+    }
+    for (int64_t i = 0; i < count; i++) ends[i] += first_offset;
+}
+
+static void stream(void *restrict out, const void *restrict bytes, int64_t size) {
+    char *to = out;
+    const char *from = bytes;
+#ifdef __SSE2__
+    enum { LINE = 64 };
+    const int64_t head = (int64_t)(-(uintptr_t)to % LINE);
+    if (size >= head + LINE) {
+        memcpy(to, from, (size_t)head);
+        to += head, from += head, size -= head;
+        for (; size >= LINE; to += LINE, from += LINE, size -= LINE) {
+#ifdef __AVX2__
+            for (int i = 0; i < 2; i++)
+                _mm256_stream_si256((__m256i *)to + i, _mm256_loadu_si256((const __m256i *)from + i));
+#else
+            for (int i = 0; i < 4; i++)
+                _mm_stream_si128((__m128i *)to + i, _mm_loadu_si128((const __m128i *)from + i));
+#endif
+        }
+    }
+#endif
+    memcpy(to, from, (size_t)size);
+}
+
+static void finish_streaming(void) {
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
 }
 
 /* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
-const tow_gather_kernels TOW_VARIANT(tow_gather) = {all_within, pack, take, find_text, copy_text};
+const tow_gather_kernels TOW_VARIANT(tow_gather) = {
+    all_within, pack, take, find_strings, total, write_strings, write_short_strings, stream, finish_streaming,
+};

@@ -12,13 +12,33 @@ typedef struct tow_items {
     int64_t width;
 } tow_items;
 
-/* One string, found and not yet copied. */
-typedef struct tow_span {
+/* The strings from `first_row` on, in Arrow's layout. `size` bytes may be read. */
+typedef struct tow_strings {
     const char *bytes;
-    int64_t length; /* Complemented if reading TOW_TEXT_OVERRUN bytes past its end is not safe. */
-} tow_span;
+    int64_t size;
+    const int64_t *offsets;
+    int64_t first_row;
+} tow_strings;
 
-enum { TOW_TEXT_OVERRUN = 32 };
+enum { TOW_SHORT_STRING = 15, TOW_LONG_TAG = 0xff };
+
+/* A string as one item of fixed width. A short one is held whole, so that taking it is one cache
+ * miss and one move. All zeros is the empty string. */
+typedef union tow_string {
+    struct {
+        char bytes[TOW_SHORT_STRING];
+        uint8_t length; /* Or TOW_LONG_TAG. */
+    };
+    struct {
+        const char *address;
+        uint64_t tagged_length;
+    };
+} tow_string;
+
+typedef struct tow_string_total {
+    int64_t length;
+    bool any_long;
+} tow_string_total;
 
 typedef struct tow_gather_kernels {
     /* Whether every row is at least `begin` and below `end`. Neither bound is near overflow. */
@@ -27,24 +47,25 @@ typedef struct tow_gather_kernels {
     /* The first `count` items, side by side. */
     void (*pack)(char *restrict out, tow_items items, int64_t count);
 
-    /* Every row is in range, except that -1 stands for `fill` if that is not NULL. */
-    void (*take)(char *restrict out, tow_items items, const int64_t *restrict rows, int64_t count,
-                 const char *fill);
+    /* Every row is in range. */
+    void (*take)(char *restrict out, tow_items items, const int64_t *restrict rows, int64_t count);
 
-    /* Finds the strings at `rows`, all in range, counting from `first_row`. `size` bytes may be
-     * read. Returns their total length. */
-    int64_t (*find_text)(tow_span *restrict spans, const char *bytes, int64_t size,
-                         const int64_t *offsets, int64_t first_row, const int64_t *restrict rows,
-                         int64_t count);
+    void (*find_strings)(tow_string *restrict out, tow_strings strings,
+                         const int64_t *restrict rows, int64_t count);
 
-    /* Fills out[begin, end) with the spans, and notes where each one ends. Writes nothing else. */
-    void (*copy_text)(char *restrict out, int64_t begin, int64_t end, int64_t *restrict ends,
-                      const tow_span *restrict spans, int64_t count);
+    tow_string_total (*total)(const tow_string *strings, int64_t count);
+
+    /* Both write the strings end to end, and where each ends, counting from `first_offset`. The
+     * second takes only short ones, and may overwrite a tow_string's width past the last. */
+    void (*write_strings)(char *restrict out, int64_t *restrict ends, int64_t first_offset,
+                          const tow_string *restrict strings, int64_t count);
+    void (*write_short_strings)(char *restrict out, int64_t *restrict ends, int64_t first_offset,
+                                const tow_string *restrict strings, int64_t count);
+
+    /* memcpy that bypasses the cache, and so does not first read the lines that it overwrites. Other
+     * threads see the bytes only after `finish_streaming`. */
+    void (*stream)(void *restrict out, const void *restrict bytes, int64_t size);
+    void (*finish_streaming)(void);
 } tow_gather_kernels;
-
-/* The string from `begin` to `end` of `size` readable bytes. */
-static inline tow_span tow_span_at(const char *bytes, int64_t size, int64_t begin, int64_t end) {
-    return (tow_span){bytes + begin, (end - begin) ^ ((size - TOW_TEXT_OVERRUN - end) >> 63)};
-}
 
 #endif

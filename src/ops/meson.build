@@ -12,6 +12,7 @@ engine_sources += files(
   'lookup.c',
   'measure.c',
   'radix.c',
+  'rows.c',
   'runs.c',
   'sort.c',
   'take.c',

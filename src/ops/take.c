@@ -1,87 +1,103 @@
+/* A large take is bound by memory, and the rows are wider than most columns. So each piece of them
+ * is read once, and stays in the cache for every column. Results too large for the cache are built
+ * a block at a time and streamed out, which spares reading the lines that they overwrite. */
 #include "ops/take.h"
+
+#include <string.h>
 
 #include "kernels/kernels.h"
 
-bool tow_rows_read(tow_rows rows, int64_t at, int64_t count, int64_t length, tow_row_block *block) {
-    const tow_gather_kernels *const gather = tow_kernels()->gather;
-    const int64_t *const given = rows.values + at;
-    block->rows = given;
-    block->has_missing = false;
-    if (gather->all_within(given, count, 0, length)) return true;
-
-    switch (rows.negatives) {
-    case TOW_NEGATIVES_FILL:
-        block->has_missing = true;
-        return gather->all_within(given, count, -1, length);
-    case TOW_NEGATIVES_WRAP:
-        for (int64_t i = 0; i < count; i++)
-            block->scratch.i64[i] = given[i] + (length & (given[i] >> 63));
-        block->rows = block->scratch.i64;
-        return gather->all_within(block->rows, count, 0, length);
-    case TOW_NEGATIVES_DECLINE: break;
-    }
-    return false;
-}
-
 typedef struct take_job {
-    tow_take_source source;
+    tow_table_take table;
     tow_rows rows;
-    char *out;
+    int64_t step;
+    bool streams;
+    tow_row_scratch scratch; /* `step` of each for each thread, as of `strings`. */
+    tow_string *strings;
+    tow_text_taker *takers;
 } take_job;
 
-/* One column at a time through a whole piece, whose rows stay in the cache for the next. */
+static inline void copy_item(char *out, const char *item, int64_t width) {
+    if (width == 8) {
+        memcpy(out, item, 8);
+    } else {
+        memcpy(out, item, (size_t)width);
+    }
+}
+
+static void take_column(const take_job *job, tow_items items, const char *fill, char *out,
+                        const tow_row_piece *read) {
+    const tow_gather_kernels *const gather = tow_kernels()->gather;
+    const int64_t rows = read->piece.end - read->piece.begin, width = items.width;
+    const uint32_t *missing = read->missing, *const missing_end = missing + read->missing_count;
+    tow_block block;
+    const bool streams = job->streams && width <= (int64_t)sizeof block / 8;
+    const int64_t block_rows = streams ? (int64_t)sizeof block / width : rows;
+    for (int64_t at = 0; at < rows; at += block_rows) {
+        const int64_t count = tow_min(block_rows, rows - at);
+        char *const to = streams ? (char *)&block : out;
+        gather->take(to, items, read->rows + at, count);
+        for (; missing < missing_end && *missing < at + count; missing++)
+            copy_item(to + (*missing - at) * width, fill, width);
+        if (streams) gather->stream(out + at * width, &block, count * width);
+    }
+}
+
+static void take_fixed(const take_job *job, const tow_fixed_take *fixed, const tow_row_piece *read) {
+    tow_items items = fixed->first_column;
+    for (int64_t column = 0; column < fixed->column_count; column++) {
+        items.first = fixed->first_column.first + column * fixed->column_stride;
+        take_column(job, items, fixed->fill,
+                    fixed->out + (column * job->rows.count + read->piece.begin) * items.width, read);
+    }
+}
+
 static tow_status take_piece(void *context, tow_piece piece) {
     const take_job *const job = context;
-    const tow_gather_kernels *const gather = tow_kernels()->gather;
-    tow_items items = job->source.first_column;
-    for (int64_t column = 0; column < job->source.column_count; column++) {
-        char *const out = job->out + column * job->rows.count * items.width;
-        items.first = job->source.first_column.first + column * job->source.column_stride;
-        for (int64_t at = piece.begin; at < piece.end; at += TOW_BLOCK) {
-            const int64_t count = tow_block_rows(piece, at);
-            tow_row_block block;
-            if (!tow_rows_read(job->rows, at, count, job->source.length, &block))
-                return TOW_DECLINED;
-            gather->take(out + at * items.width, items, block.rows, count,
-                         block.has_missing ? job->source.fill : NULL);
+    const int64_t own = piece.thread * job->step;
+    const tow_row_scratch scratch = {job->scratch.rows + own, job->scratch.missing + own};
+    tow_row_piece read;
+    if (!tow_rows_read(job->rows, piece, job->table.length, scratch, &read)) {
+        for (int64_t i = 0; i < job->table.text_count; i++) tow_text_taker_skip(&job->takers[i], piece);
+        return TOW_DECLINED;
+    }
+    for (int64_t i = 0; i < job->table.text_count; i++)
+        tow_text_taker_run(&job->takers[i], &read, job->strings + own, job->streams);
+    for (int64_t i = 0; i < job->table.fixed_count; i++) take_fixed(job, &job->table.fixed[i], &read);
+    if (job->streams) tow_kernels()->gather->finish_streaming();
+    return TOW_OK;
+}
+
+/* Runs again, for the text alone, as long as a column's bytes outgrow the room that was guessed. */
+static tow_status run_passes(tow_call *call, take_job *job) {
+    for (bool finished = false; !finished; job->table.fixed_count = 0) {
+        const tow_status status =
+            tow_parallel_for(&call->caller, job->rows.count, job->step, take_piece, job);
+        if (status != TOW_OK) return status == TOW_DECLINED ? tow_decline(call, TOW_OUT_OF_RANGE) : status;
+        finished = true;
+        for (int64_t i = 0; i < job->table.text_count; i++) {
+            TOW_TRY(tow_text_taker_end_pass(call, &job->takers[i]));
+            finished &= job->takers[i].finished;
         }
     }
     return TOW_OK;
 }
 
-tow_status tow_take(tow_call *call, tow_take_source source, tow_rows rows, char *out) {
-    if (source.length == 0 && rows.count > 0) return tow_decline(call, TOW_EMPTY_SOURCE);
-    take_job job = {source, rows, out};
-    /* Wide rows make short pieces, so that a piece is never much work. */
-    const int64_t row_bytes = tow_max(source.column_count * source.first_column.width, 32);
-    const int64_t step = tow_max(call->step / 32, call->step * 16 / row_bytes) + 1;
-    const tow_status status = tow_parallel_for(&call->caller, rows.count, step, take_piece, &job);
-    return status == TOW_DECLINED ? tow_decline(call, TOW_OUT_OF_RANGE) : status;
-}
-
-typedef struct range_job {
-    uint64_t start;
-    uint64_t step;
-    int64_t length;
-    tow_rows rows;
-    int64_t *out;
-} range_job;
-
-static tow_status range_piece(void *context, tow_piece piece) {
-    const range_job job = *(const range_job *)context;
-    for (int64_t at = piece.begin; at < piece.end; at += TOW_BLOCK) {
-        const int64_t count = tow_block_rows(piece, at);
-        tow_row_block block;
-        if (!tow_rows_read(job.rows, at, count, job.length, &block)) return TOW_DECLINED;
-        for (int64_t i = 0; i < count && job.out; i++)
-            job.out[at + i] = (int64_t)(job.start + (uint64_t)block.rows[i] * job.step);
-    }
-    return TOW_OK;
-}
-
-tow_status tow_take_range(tow_call *call, int64_t start, int64_t step, int64_t length,
-                          tow_rows rows, int64_t *out) {
-    range_job job = {(uint64_t)start, (uint64_t)step, length, rows, out};
-    const tow_status status = tow_for_rows(call, rows.count, range_piece, &job);
-    return status == TOW_DECLINED ? tow_decline(call, TOW_OUT_OF_RANGE) : status;
+tow_status tow_take(tow_call *call, tow_table_take table, tow_rows rows) {
+    if (table.length == 0 && rows.count > 0) return tow_decline(call, TOW_EMPTY_SOURCE);
+    take_job job = {.table = table,
+                    .rows = rows,
+                    .step = tow_divide_up(call->step, 64) * 8, /* Whole bytes of validity. */
+                    .streams = rows.count >= 16 * call->step};
+    const int64_t scratch_rows = call->caller.threads * job.step;
+    TOW_TRY(TOW_ALLOCATE(call, job.scratch.rows, scratch_rows));
+    TOW_TRY(TOW_ALLOCATE(call, job.scratch.missing, scratch_rows));
+    TOW_TRY(TOW_ALLOCATE(call, job.strings, table.text_count ? scratch_rows : 0));
+    TOW_TRY(TOW_ALLOCATE(call, job.takers, table.text_count));
+    /* Lists of strings speed up scattered reads, but together may not outweigh the rows by much. */
+    int64_t strings_to_list = 4 * rows.count;
+    for (int64_t i = 0; i < table.text_count; i++)
+        TOW_TRY(tow_text_taker_init(call, &job.takers[i], table.text[i].column, rows,
+                                    &strings_to_list, &table.text[i].result));
+    return run_passes(call, &job);
 }

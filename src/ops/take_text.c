@@ -1,180 +1,203 @@
-/* One pass. Each piece finds its strings, learns from the piece before it where its bytes begin,
- * and copies them while they are still in the cache. The room for the bytes is a guess from a
- * sample. If it proves too small the pass still finds the true size, and runs again. */
+/* Each piece finds its strings, learns from the piece before it where its bytes begin, and writes
+ * them while they are still in the cache. The room for the bytes is a guess from a sample. If that
+ * proves too small, the pass still finds the true size.
+ *
+ * A scattered read of Arrow text misses the cache twice, for the offsets and for the bytes. So when
+ * the rows are many and in no order, one sequential pass first lists the column as tow_strings. */
+#include "ops/take_text.h"
+
 #include <string.h>
 
 #include "kernels/kernels.h"
-#include "ops/take.h"
-#include "runtime/relay.h"
 
-enum { GUIDE_SIZE = 1024, SMALL_TEXT = 4096 };
+enum { GUIDE_SIZE = 1024, SAMPLES = 256 };
 
-typedef struct text_job {
-    tow_column column;
-    int64_t length;
-    tow_rows rows;
-    /* The chunk that holds row `i << guide_shift`, from which a row's own is a step or none. */
-    const tow_chunk **guide;
-    int guide_shift;
-    int64_t step;
-    tow_span *spans; /* `step` for each thread. */
-    int64_t room;
-    tow_relay relay;
-    _Atomic int64_t null_count;
-    tow_text *text;
-} text_job;
-
-static inline const tow_chunk *chunk_of(const text_job *job, int64_t row) {
-    const tow_chunk *chunk = job->guide[row >> job->guide_shift];
+static inline const tow_chunk *chunk_of(const tow_text_taker *taker, int64_t row) {
+    const tow_chunk *chunk = taker->guide[row >> taker->guide_shift];
     while (row >= chunk->start + chunk->length) chunk++;
     return chunk;
 }
 
-/* For rows that may be missing, null, or in different chunks. Writes a validity bit for each, if
- * the result has them, and returns the total length. */
-static int64_t find_anywhere(text_job *job, const int64_t *rows, int64_t count, tow_span *spans,
-                             uint8_t *validity) {
+static inline tow_strings strings_in(const tow_chunk *chunk) {
+    return (tow_strings){chunk->values, chunk->size, chunk->offsets, chunk->start};
+}
+
+static void find_in_chunks(const tow_text_taker *taker, const int64_t *rows, int64_t count,
+                           tow_string *strings) {
+    const tow_gather_kernels *const gather = tow_kernels()->gather;
+    const tow_chunk *chunk = chunk_of(taker, rows[0]);
+    if (taker->column.chunk_count == 1 ||
+        gather->all_within(rows, count, chunk->start, chunk->start + chunk->length)) {
+        gather->find_strings(strings, strings_in(chunk), rows, count);
+        return;
+    }
     const tow_chunk *chunks[TOW_BLOCK];
     for (int64_t i = 0; i < count; i++) {
-        const int64_t row = tow_max(rows[i], 0);
-        chunks[i] = chunk_of(job, row);
-        __builtin_prefetch(&chunks[i]->offsets[row - chunks[i]->start]);
+        chunks[i] = chunk = chunk_of(taker, rows[i]);
+        __builtin_prefetch(&chunk->offsets[rows[i] - chunk->start]);
     }
-    int64_t total = 0, valid_count = 0;
-    unsigned byte = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const tow_chunk *const chunk = chunks[i];
-        const int64_t offset = tow_max(rows[i], 0) - chunk->start, bit = chunk->first_bit + offset;
-        unsigned valid = rows[i] >= 0;
-        if (chunk->nulls == TOW_NULLS_VALIDITY) valid &= chunk->marks[bit >> 3] >> (bit & 7);
-        const int64_t begin = chunk->offsets[offset];
-        const int64_t length = (chunk->offsets[offset + 1] - begin) & -(int64_t)valid;
-        spans[i] = tow_span_at(chunk->values, chunk->size, begin, begin + length);
-        total += length;
-        valid_count += valid;
-        byte = (i & 7 ? byte : 0) | valid << (i & 7);
-        if (validity) validity[i >> 3] = (uint8_t)byte;
+    for (int64_t i = 0; i < count; i++)
+        __builtin_prefetch(chunks[i]->values + chunks[i]->offsets[rows[i] - chunks[i]->start]);
+    for (int64_t begin = 0, end = 0; begin < count; begin = end) {
+        while (end < count && chunks[end] == chunks[begin]) end++;
+        gather->find_strings(strings + begin, strings_in(chunks[begin]), rows + begin, end - begin);
     }
-    if (valid_count < count) atomic_fetch_add(&job->null_count, count - valid_count);
-    return total;
 }
 
-static int64_t find_block(text_job *job, const tow_row_block *block, int64_t count, tow_span *spans,
-                          uint8_t *validity) {
+static tow_string_total find_piece(const tow_text_taker *taker, const tow_row_piece *read,
+                          tow_string *strings) {
     const tow_gather_kernels *const gather = tow_kernels()->gather;
-    const tow_chunk *const chunk = chunk_of(job, tow_max(block->rows[0], 0));
-    if (block->has_missing || chunk->nulls != TOW_NULLS_NONE ||
-        (chunk->length < job->length &&
-         !gather->all_within(block->rows, count, chunk->start, chunk->start + chunk->length)))
-        return find_anywhere(job, block->rows, count, spans, validity);
-
-    if (validity) memset(validity, 0xff, (size_t)tow_divide_up(count, 8));
-    return gather->find_text(spans, chunk->values, chunk->size, chunk->offsets, chunk->start,
-                             block->rows, count);
+    const tow_items listed = {(const char *)taker->listed, sizeof *strings, sizeof *strings};
+    const int64_t rows = read->piece.end - read->piece.begin;
+    if (taker->listed) gather->take((char *)strings, listed, read->rows, rows);
+    for (int64_t at = 0; at < rows && !taker->listed; at += TOW_BLOCK)
+        find_in_chunks(taker, read->rows + at, tow_min(TOW_BLOCK, rows - at), strings + at);
+    for (int64_t i = 0; i < read->missing_count; i++) strings[read->missing[i]].length = 0;
+    return gather->total(strings, rows);
 }
 
-static tow_status text_piece(void *context, tow_piece piece) {
-    text_job *const job = context;
-    const tow_text *const text = job->text;
-    tow_span *const spans = job->spans + piece.thread * job->step;
-    int64_t size = 0;
-    bool in_range = true;
-    for (int64_t at = piece.begin; at < piece.end && in_range; at += TOW_BLOCK) {
-        const int64_t count = tow_block_rows(piece, at);
-        tow_row_block block;
-        in_range = tow_rows_read(job->rows, at, count, job->length, &block);
-        if (in_range)
-            size += find_block(job, &block, count, spans + (at - piece.begin),
-                               text->validity ? text->validity + at / 8 : NULL);
+static void write_validity(tow_text_taker *taker, const tow_row_piece *read) {
+    const int64_t rows = read->piece.end - read->piece.begin, size = tow_divide_up(rows, 8);
+    uint8_t *const bits = memset(taker->text->validity + read->piece.begin / 8, 0xff, (size_t)size);
+    for (int64_t i = 0; i < read->missing_count; i++)
+        bits[read->missing[i] / 8] &= (uint8_t)~(1U << read->missing[i] % 8);
+    int64_t nulls = taker->has_nulls ? 0 : read->missing_count;
+    for (int64_t byte = 0; byte < size && taker->has_nulls; byte++) {
+        unsigned null_bits = (uint8_t)~bits[byte];
+        for (int64_t i = byte * 8; i < tow_min(rows, byte * 8 + 8); i++) {
+            const tow_chunk *const chunk = chunk_of(taker, read->rows[i]);
+            if (chunk->nulls != TOW_NULLS_VALIDITY) continue;
+            const int64_t bit = chunk->first_bit + read->rows[i] - chunk->start;
+            null_bits |= (~chunk->marks[bit >> 3] >> (bit & 7) & 1U) << (i & 7);
+        }
+        bits[byte] = (uint8_t)~null_bits;
+        nulls += tow_count_bits(null_bits);
     }
-    const int64_t begin = tow_relay_pass(&job->relay, piece.index, size);
-    if (!in_range) return TOW_DECLINED;
-    if (begin + size <= job->room)
-        tow_kernels()->gather->copy_text(text->bytes, begin, begin + size,
-                                         text->offsets + piece.begin + 1, spans,
-                                         piece.end - piece.begin);
+    if (nulls) atomic_fetch_add(&taker->null_count, nulls);
+}
+
+static void put(void *out, const void *bytes, int64_t size, bool streams) {
+    if (streams) {
+        tow_kernels()->gather->stream(out, bytes, size);
+    } else {
+        memcpy(out, bytes, (size_t)size);
+    }
+}
+
+/* Short strings are laid out in a buffer, which has room for the excess of their whole stores. */
+static void write_piece(const tow_text *text, tow_piece piece, const tow_string *strings,
+                        int64_t offset, bool any_long, bool streams) {
+    const tow_gather_kernels *const gather = tow_kernels()->gather;
+    for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK, strings += TOW_BLOCK) {
+        const int64_t count = tow_block_rows(piece, row);
+        tow_block ends;
+        if (any_long && gather->total(strings, count).any_long) {
+            gather->write_strings(text->bytes + offset, ends.i64, offset, strings, count);
+        } else {
+            char bytes[TOW_BLOCK * sizeof *strings];
+            gather->write_short_strings(bytes, ends.i64, offset, strings, count);
+            put(text->bytes + offset, bytes, ends.i64[count - 1] - offset, streams);
+        }
+        put(text->offsets + row + 1, ends.i64, count * (int64_t)sizeof *ends.i64, streams);
+        offset = ends.i64[count - 1];
+    }
+}
+
+void tow_text_taker_run(tow_text_taker *taker, const tow_row_piece *read, tow_string *scratch,
+                        bool streams) {
+    if (taker->finished) return;
+    const tow_string_total total = find_piece(taker, read, scratch);
+    const int64_t offset = tow_relay_pass(&taker->relay, read->piece.index, total.length);
+    if (offset + total.length > taker->room) return;
+    if (taker->text->validity) write_validity(taker, read);
+    write_piece(taker->text, read->piece, scratch, offset, total.any_long, streams);
+}
+
+void tow_text_taker_skip(tow_text_taker *taker, tow_piece piece) {
+    if (!taker->finished) tow_relay_pass(&taker->relay, piece.index, 0);
+}
+
+tow_status tow_text_taker_end_pass(tow_call *call, tow_text_taker *taker) {
+    tow_text *const text = taker->text;
+    const int64_t size = taker->relay.total;
+    if (taker->finished) return TOW_OK;
+    if (size > taker->room) {
+        tow_free(call, text->bytes);
+        taker->room = size;
+        taker->relay = (tow_relay){0};
+        taker->null_count = 0;
+        return TOW_ALLOCATE(call, text->bytes, size);
+    }
+    taker->finished = true;
+    tow_free(call, taker->listed);
+    tow_buffer_shrink(tow_arena_buffer(&call->arena, text->bytes), size);
+    text->null_count = taker->null_count;
+    if (text->null_count == 0) text->validity = NULL;
     return TOW_OK;
 }
 
-static int64_t guess_room(const text_job *job) {
-    const int64_t samples = tow_min(job->rows.count, 256);
+static tow_status list_piece(void *context, tow_piece piece) {
+    const tow_text_taker *const taker = context;
+    const tow_gather_kernels *const gather = tow_kernels()->gather;
+    for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
+        const int64_t count = tow_block_rows(piece, row);
+        tow_block rows;
+        tow_string strings[TOW_BLOCK];
+        for (int64_t i = 0; i < TOW_BLOCK; i++) rows.i64[i] = row + i;
+        find_in_chunks(taker, rows.i64, count, strings);
+        gather->stream(taker->listed + row, strings, count * (int64_t)sizeof *strings);
+    }
+    gather->finish_streaming();
+    return TOW_OK;
+}
+
+typedef struct survey {
+    int64_t room;
+    bool scattered;
+} survey;
+
+static survey survey_rows(const tow_text_taker *taker, tow_rows rows, int64_t length) {
+    const int64_t samples = tow_min(rows.count, SAMPLES);
+    int64_t leaps = 0;
     double size = 0;
     for (int64_t i = 0; i < samples; i++) {
-        tow_row_block block;
-        if (!tow_rows_read(job->rows, job->rows.count / samples * i, 1, job->length, &block) ||
-            block.has_missing)
-            continue;
-        const tow_chunk *const chunk = chunk_of(job, block.rows[0]);
-        const int64_t *const bounds = &chunk->offsets[block.rows[0] - chunk->start];
-        size += (double)(bounds[1] - bounds[0]);
+        const int64_t at = rows.count / samples * i, given = rows.values[at];
+        const int64_t row = given < 0 && rows.negatives == TOW_NEGATIVES_WRAP ? given + length : given;
+        if (row < 0 || row >= length) continue;
+        const tow_chunk *const chunk = chunk_of(taker, row);
+        size += (double)(chunk->offsets[row - chunk->start + 1] - chunk->offsets[row - chunk->start]);
+        const int64_t before = rows.values[tow_max(at - 1, 0)];
+        leaps += before >= 0 && (before < row - 64 || before > row + 64);
     }
     /* Pages of the excess are never touched, and go back when the buffer is cut to size. */
-    const double room = 1.25 * size / (double)tow_max(samples, 1) * (double)job->rows.count;
-    return room < 0x1p62 ? (int64_t)room : INT64_MAX;
+    const double room = 1.25 * size / (double)tow_max(samples, 1) * (double)rows.count;
+    return (survey){room < 0x1p62 ? (int64_t)room : INT64_MAX, leaps > samples / 4};
 }
 
-/* In a small source most strings end too near the last byte to be overrun, so it is padded. */
-static tow_status pad_if_small(tow_call *call, tow_column *column) {
-    if (column->chunk_count > 1 || column->chunks->size > SMALL_TEXT) return TOW_OK;
-    tow_chunk *padded;
-    char *bytes;
-    TOW_TRY(TOW_ALLOCATE(call, padded, 1));
-    TOW_TRY(TOW_ALLOCATE(call, bytes, column->chunks->size + TOW_TEXT_OVERRUN));
-    *padded = *column->chunks;
-    padded->values = memcpy(bytes, padded->values, (size_t)padded->size);
-    memset(bytes + padded->size, 0, TOW_TEXT_OVERRUN);
-    padded->size += TOW_TEXT_OVERRUN;
-    column->chunks = padded;
-    return TOW_OK;
-}
-
-static tow_status prepare(tow_call *call, text_job *job) {
-    TOW_TRY(pad_if_small(call, &job->column));
-    job->guide_shift = tow_bit_width((uint64_t)job->length / GUIDE_SIZE);
-    TOW_TRY(TOW_ALLOCATE(call, job->guide, GUIDE_SIZE));
-    for (int64_t i = 0; i << job->guide_shift < job->length; i++)
-        job->guide[i] = tow_column_chunk(job->column, i << job->guide_shift);
-
-    bool nullable = job->rows.negatives == TOW_NEGATIVES_FILL;
-    for (int64_t i = 0; i < job->column.chunk_count; i++)
-        nullable |= job->column.chunks[i].nulls != TOW_NULLS_NONE;
-    if (nullable)
-        TOW_TRY(TOW_ALLOCATE(call, job->text->validity, tow_divide_up(job->rows.count, 8)));
-    TOW_TRY(TOW_ALLOCATE(call, job->spans, call->caller.threads * job->step));
-    TOW_TRY(TOW_ALLOCATE(call, job->text->offsets, job->rows.count + 1));
-    job->text->offsets[0] = 0;
-    return TOW_OK;
-}
-
-static tow_status run_pass(tow_call *call, text_job *job) {
-    job->relay = (tow_relay){0};
-    job->null_count = 0;
-    const tow_status status =
-        tow_parallel_for(&call->caller, job->rows.count, job->step, text_piece, job);
-    return status == TOW_DECLINED ? tow_decline(call, TOW_OUT_OF_RANGE) : status;
-}
-
-tow_status tow_take_text(tow_call *call, tow_column column, tow_rows rows, tow_text *text) {
+tow_status tow_text_taker_init(tow_call *call, tow_text_taker *taker, tow_column column,
+                               tow_rows rows, int64_t *strings_to_list, tow_text *text) {
+    const int64_t length = tow_column_length(column);
     *text = (tow_text){0};
-    text_job job = {.column = column,
-                    .length = tow_column_length(column),
-                    .rows = rows,
-                    .step = tow_divide_up(call->step, 64) * 8, /* Whole bytes of validity. */
-                    .text = text};
-    if (job.length == 0 && rows.count > 0) return tow_decline(call, TOW_EMPTY_SOURCE);
-    TOW_TRY(prepare(call, &job));
+    *taker = (tow_text_taker){
+        .column = column, .guide_shift = tow_bit_width((uint64_t)length / GUIDE_SIZE), .text = text};
+    TOW_TRY(TOW_ALLOCATE(call, taker->guide, GUIDE_SIZE));
+    for (int64_t i = 0; i << taker->guide_shift < length; i++)
+        taker->guide[i] = tow_column_chunk(column, i << taker->guide_shift);
+    for (int64_t i = 0; i < column.chunk_count; i++)
+        taker->has_nulls |= column.chunks[i].nulls != TOW_NULLS_NONE;
 
-    job.room = guess_room(&job);
-    if (TOW_ALLOCATE(call, text->bytes, job.room) != TOW_OK) job.room = -1;
-    TOW_TRY(run_pass(call, &job));
-    while (job.relay.total > job.room) {
-        tow_free(call, text->bytes);
-        job.room = job.relay.total;
-        TOW_TRY(TOW_ALLOCATE(call, text->bytes, job.room));
-        TOW_TRY(run_pass(call, &job));
+    const survey found = survey_rows(taker, rows, length);
+    if (length <= *strings_to_list && length <= 2 * rows.count &&
+        (found.scattered || length < rows.count / 8)) {
+        *strings_to_list -= length;
+        TOW_TRY(TOW_ALLOCATE(call, taker->listed, length));
+        TOW_TRY(tow_for_rows(call, length, list_piece, taker));
     }
-    tow_buffer_shrink(tow_arena_buffer(&call->arena, text->bytes), job.relay.total);
-    text->null_count = job.null_count;
-    if (text->null_count == 0) text->validity = NULL;
+
+    if (taker->has_nulls || rows.negatives == TOW_NEGATIVES_FILL)
+        TOW_TRY(TOW_ALLOCATE(call, text->validity, tow_divide_up(rows.count, 8)));
+    TOW_TRY(TOW_ALLOCATE(call, text->offsets, rows.count + 1));
+    text->offsets[0] = 0;
+    taker->room = TOW_ALLOCATE(call, text->bytes, found.room) == TOW_OK ? found.room : -1;
     return TOW_OK;
 }

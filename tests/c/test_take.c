@@ -41,25 +41,25 @@ static tow_status expect_decline(const tow_call *call, tow_status status) {
     return TOW_OK;
 }
 
-static tow_status take(tow_call *call) {
+static tow_fixed_take draw_fixed(request asked) {
     static const int64_t widths[] = {1, 2, 3, 4, 8, 16, 24};
-    const int64_t width = DRAW_FROM(widths), length = draw_length(), columns = 1 + draw(3);
-    const request asked = draw_request(length, (tow_negatives)draw(3));
+    const int64_t width = DRAW_FROM(widths), length = asked.length, columns = 1 + draw(3);
     const int64_t size = width * length * columns;
     char *const bytes = NEW(char, size), *const fill = new_output(width);
     for (int64_t i = 0; i < size; i++) bytes[i] = (char)(i + i / 251);
     fill[0] = 1;
-    const tow_take_source layouts[] = {
-        {{bytes, width, width}, length, columns, length * width, fill},
-        {{bytes, columns * width, width}, length, columns, width, fill},
-        {{bytes + tow_max(size - width, 0), -width, width}, length, columns, -length * width, fill},
+    char *const out = new_output(asked.rows.count * columns * width);
+    const tow_fixed_take layouts[] = {
+        {{bytes, width, width}, columns, length * width, fill, out},
+        {{bytes, columns * width, width}, columns, width, fill, out},
+        {{bytes + tow_max(size - width, 0), -width, width}, columns, -length * width, fill, out},
     };
-    const tow_take_source source = DRAW_FROM(layouts);
-    char *out = new_output(asked.rows.count * columns * width);
-    const tow_status status = tow_take(call, source, asked.rows, out);
-    if (asked.is_bad) return expect_decline(call, status);
-    TOW_TRY(status);
+    return DRAW_FROM(layouts);
+}
 
+static void check_fixed(tow_fixed_take source, request asked) {
+    const int64_t width = source.first_column.width, columns = source.column_count;
+    const char *out = source.out, *const fill = source.fill;
     for (int64_t column = 0; column < columns; column++) {
         for (int64_t i = 0; i < asked.rows.count; i++, out += width) {
             const int64_t row = source_row(asked, i);
@@ -68,7 +68,6 @@ static tow_status take(tow_call *call) {
                   0);
         }
     }
-    return TOW_OK;
 }
 
 static tow_status take_range(tow_call *call) {
@@ -84,22 +83,15 @@ static tow_status take_range(tow_call *call) {
     return TOW_OK;
 }
 
-static tow_status take_text(tow_call *call) {
-    population from = any_population();
-    from.dtype = TOW_TEXT;
-    const sample source = draw_sample(from, draw_length());
-    const request asked = draw_request(source.length, (tow_negatives)draw(3));
-    tow_text text;
-    const tow_status status = tow_take_text(call, source.column, asked.rows, &text);
-    if (asked.is_bad) return expect_decline(call, status);
-    TOW_TRY(status);
-
+static void check_text(const tow_call *call, sample source, tow_text text, request asked) {
     int64_t nulls = 0, size = 0;
     CHECK_EQUAL(text.offsets[0], 0);
     for (int64_t i = 0; i < asked.rows.count; i++) {
         const int64_t row = source_row(asked, i);
         const bool null = row < 0 || source.cells[row].null;
-        const int64_t length = null ? 0 : source.cells[row].length;
+        /* A null that was in the source may keep its bytes, as Arrow allows. */
+        int64_t length = row < 0 ? 0 : source.cells[row].length;
+        if (null && row >= 0) length = tow_max(text.offsets[i + 1] - size, 0);
         CHECK_EQUAL(!text.validity || text.validity[i / 8] >> i % 8 & 1, !null);
         if (CHECK_EQUAL(text.offsets[i + 1], size + length) && !null)
             CHECK(memcmp(text.bytes + size, source.cells[row].text, (size_t)length) == 0);
@@ -109,6 +101,27 @@ static tow_status take_text(tow_call *call) {
     CHECK_EQUAL(text.null_count, nulls);
     CHECK_EQUAL(text.validity != NULL, nulls > 0);
     CHECK_EQUAL(tow_arena_buffer(&call->arena, text.bytes)->size, size);
+}
+
+static tow_status take(tow_call *call) {
+    enum { MOST = 2 };
+    const request asked = draw_request(draw_length(), (tow_negatives)draw(3));
+    tow_fixed_take fixed[MOST];
+    tow_text_take text[MOST];
+    sample sources[MOST];
+    const tow_table_take table = {asked.length, fixed, draw(MOST + 1), text, draw(MOST + 1)};
+    for (int64_t i = 0; i < table.fixed_count; i++) fixed[i] = draw_fixed(asked);
+    for (int64_t i = 0; i < table.text_count; i++) {
+        population from = any_population();
+        from.dtype = TOW_TEXT;
+        sources[i] = draw_sample(from, asked.length);
+        text[i].column = sources[i].column;
+    }
+    const tow_status status = tow_take(call, table, asked.rows);
+    if (asked.is_bad) return expect_decline(call, status);
+    TOW_TRY(status);
+    for (int64_t i = 0; i < table.fixed_count; i++) check_fixed(fixed[i], asked);
+    for (int64_t i = 0; i < table.text_count; i++) check_text(call, sources[i], text[i].result, asked);
     return TOW_OK;
 }
 
@@ -132,7 +145,6 @@ static tow_status marked_rows(tow_call *call) {
 int main(void) {
     RUN_TRIALS(take);
     RUN_TRIALS(take_range);
-    RUN_TRIALS(take_text);
     RUN_TRIALS(marked_rows);
     return check_report();
 }

@@ -59,6 +59,11 @@ def from_masked(like: Values, data: Array, mask: Array) -> Values:
     return like._maybe_mask_result(data, mask)
 
 
+def hidden_value(masked: Values) -> Array:
+    """What stock leaves under the mask of a missing row."""
+    return np.array(masked.dtype._internal_fill_value, masked._data.dtype)
+
+
 def durations(data: Array) -> Values:
     return arrays.TimedeltaArray._simple_new(data, dtype=data.dtype)
 

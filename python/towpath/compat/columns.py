@@ -11,7 +11,7 @@ from towpath._engine import Declined
 from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
 
-ABOVE_NAT = np.iinfo(np.int64).min + 1
+NAT = np.iinfo(np.int64).min
 
 
 class Numbers(NamedTuple):
@@ -58,7 +58,7 @@ def numbers(data: Array, mask: Array | None = None) -> tuple[Numbers]:
         raise Declined(f"values of dtype {data.dtype}")
     own_nulls = None
     if kind in "mM":
-        data, own_nulls = data.view(np.int64), ABOVE_NAT
+        data, own_nulls = data.view(np.int64), NAT + 1
     elif kind == "f":
         data, own_nulls = data.astype(np.float32) if data.itemsize == 2 else data, 0
     return (Numbers(data, own_nulls if mask is None else mask),)

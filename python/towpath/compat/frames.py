@@ -47,6 +47,25 @@ def series_manager(like: Any, values: Values, index: pd.Index) -> Any:
     return type(like)(block, index)
 
 
+def block_values(manager: Any) -> list[Values]:
+    return [block.values for block in manager.blocks]
+
+
+def with_rows(manager: Any, index: pd.Index, rows: Array, taken: list[Values | None]) -> Any:
+    """A frame's manager with other rows: each block's from `taken`, or by stock where it is None."""
+    blocks = []
+    for block, values in zip(manager.blocks, taken, strict=True):
+        if values is None:
+            blocks.append(block.take_nd(rows, axis=1, fill_value=block.fill_value))
+        else:
+            same_dtype = values.dtype == block.dtype
+            make = block.make_block_same_class if same_dtype else block.make_block
+            blocks.append(make(values, block.mgr_locs))
+    result = type(manager).from_blocks(blocks, [manager.axes[0].view(), index])
+    result._blknos, result._blklocs = manager.blknos.copy(), manager.blklocs.copy()
+    return result
+
+
 def known_uniqueness(index: pd.Index) -> bool | None:
     known: bool | None = isinstance(index, pd.RangeIndex) or index._cache.get("is_unique")
     return known

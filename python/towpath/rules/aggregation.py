@@ -12,7 +12,7 @@ import pandas as pd
 
 from towpath.compat import arrays, columns, frames, grouping
 from towpath.compat.arrays import Array, Values
-from towpath.compat.columns import Column, Numbers, column
+from towpath.compat.columns import NAT, Column, Numbers, column
 from towpath.rules import engine, probe
 from towpath.rules.engine import Codes, Reduction, Trend
 from towpath.rules.group_keys import GROUPER, groups_of
@@ -40,7 +40,6 @@ _ON_TIMES = {
     pd.arrays.DatetimeArray: ("mean", "median", "std"),
     pd.arrays.TimedeltaArray: ("mean", "median", "std", "sum"),
 }
-_NAT = columns.ABOVE_NAT - 1
 
 
 @replaces(f"{GROUPER}._cython_operation", rows="self.axis")
@@ -182,7 +181,7 @@ def _ranks(text: Column) -> Column:
 
 def _null_for(values: Values, dtype: np.dtype[Any]) -> object:
     if type(values) in arrays.TIMES or dtype.kind in "mM":
-        return np.array(_NAT).view(dtype)
+        return np.array(NAT).view(dtype)
     return None if dtype.kind == "O" else np.nan
 
 
@@ -258,10 +257,10 @@ def _calculate_times(block: _Block, data: Array, ddof: int) -> Values:
             decline("a sum of durations that may overflow")
         result = block.reduce(Reduction.SUM_INT)
         if block.min_count > 0:
-            result[block.has_fewer(block.min_count)] = _NAT
+            result[block.has_fewer(block.min_count)] = NAT
     else:
         # Stock looks for NaT among floats, where its 512 neighbours round to it.
-        block.columns = [(Numbers(view[0][0], _NAT + 513),) for view in block.columns]
+        block.columns = [(Numbers(view[0][0], NAT + 513),) for view in block.columns]
         result = _compute(block, np.dtype(np.float64), ddof)
         result = frames.maybe_downcast_to_dtype(result, np.dtype("M8[ns]"))
     if block.how == "std":

@@ -1,6 +1,6 @@
 """The engine's ops, on NumPy and Arrow arrays. The headers in `src/ops` say what each one does."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -159,32 +159,53 @@ def as_rows(indices: object) -> Array:
 
 
 def check_rows(rows: Array, negatives: Negatives, length: int) -> None:
-    _engine.check_rows(rows, negatives, length)
-
-
-def take(
-    values: Array, rows: Array, negatives: Negatives = Negatives.DECLINE, fill: bytes = b""
-) -> Array:
-    """Takes along the last axis of a 1-D or 2-D array. The result is in C order."""
-    if values.dtype.hasobject or values.dtype.kind not in "biufcmMV":
-        decline(f"values of dtype {values.dtype}")
-    out = np.empty((*values.shape[:-1], len(rows)), values.dtype)
-    # Times have no buffer format, and only the width matters.
-    plain = f"V{values.itemsize}"
-    _engine.take(np.atleast_2d(values.view(plain)), rows, negatives, fill, out.view(plain))
-    return out
+    _engine.take_range(0, 1, length, rows, negatives, None)
 
 
 def take_range(start: int, step: int, length: int, rows: Array) -> Array:
     out = np.empty(len(rows), np.int64)
-    _engine.take_range(start, step, length, rows, out)
+    _engine.take_range(start, step, length, rows, Negatives.WRAP, out)
     return out
 
 
-def take_text(column: Column, rows: Array, negatives: Negatives) -> pa.Array:
-    offsets, text, validity, null_count = _engine.take_text(column, rows, negatives)
-    buffers = [None if part is None else pa.py_buffer(part) for part in (validity, offsets, text)]
-    return pa.Array.from_buffers(pa.large_string(), len(rows), buffers, null_count)
+class Take:
+    """Takes the same rows from several arrays of one length, in one pass over the rows."""
+
+    def __init__(self, rows: Array, negatives: Negatives, length: int) -> None:
+        self.rows, self.negatives, self.length = rows, negatives, length
+        self._fixed: list[tuple[Array, bytes, Array]] = []
+        self._text: list[Column] = []
+        self._taken_text: list[pa.Array] = []
+
+    def add(self, values: Array, fill: bytes = b"") -> Array:
+        """Takes along the last axis of a 1-D or 2-D array, into a result that `run` fills."""
+        if values.dtype.hasobject or values.dtype.kind not in "biufcmMV" or not values.itemsize:
+            decline(f"values of dtype {values.dtype}")
+        out = np.empty((*values.shape[:-1], len(self.rows)), values.dtype)
+        plain = f"V{values.itemsize}"  # Times have no buffer format, and only the width matters.
+        self._fixed.append((np.atleast_2d(values.view(plain)), fill, out.view(plain)))
+        return out
+
+    def add_text(self, column: Column) -> Callable[[], pa.Array]:
+        """Returns a function that gives the result after `run`."""
+        position = len(self._text)
+        self._text.append(column)
+        taken = self._taken_text
+        return lambda: taken[position]
+
+    def run(self) -> None:
+        results = _engine.take(self._fixed, self._text, self.length, self.rows, self.negatives)
+        for offsets, text, validity, nulls in results:
+            buffers = [part and pa.py_buffer(part) for part in (validity, offsets, text)]
+            array = pa.Array.from_buffers(pa.large_string(), len(self.rows), buffers, nulls)
+            self._taken_text.append(array)
+
+
+def take(values: Array, rows: Array, negatives: Negatives = Negatives.DECLINE) -> Array:
+    batch = Take(rows, negatives, values.shape[-1])
+    out = batch.add(values)
+    batch.run()
+    return out
 
 
 def _wrap(memory: _engine.Memory, dtype: DTypeLike = np.intp) -> Array:

@@ -1,6 +1,8 @@
 """Copying rows by position: the last step of nearly every merge, sort and filter."""
 
+import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,9 @@ import pandas as pd
 from towpath._engine import Declined
 from towpath.compat import arrays, frames
 from towpath.compat.arrays import Array, Values
-from towpath.compat.columns import column
+from towpath.compat.columns import NAT, column
 from towpath.rules import engine
-from towpath.rules.engine import Negatives, as_rows
+from towpath.rules.engine import Negatives, Take, as_rows
 from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
 
 
@@ -23,53 +25,121 @@ def gather(values: Values, rows: Array, *, fill: bool = False) -> Values:
 
 
 @replaces(
+    "pandas.core.internals.managers:BaseBlockManager.reindex_indexer",
+    rows="indexer.size",
+    without=("fill_value",),
+    min_rows=MIN_ROWS_TO_COPY,
+)
+def take_frame(
+    self: Any,
+    new_axis: pd.Index,
+    indexer: Array,
+    axis: int,
+    allow_dups: bool = False,
+    only_slice: bool = False,
+    *,
+    use_na_proxy: bool = False,
+) -> Any:
+    """All of a frame's blocks at once, since the rows are wider than most columns."""
+    if axis != 1 or self.ndim != 2 or not allow_dups:
+        pass_on()
+    blocks = frames.block_values(self)
+    if any(values.dtype == np.void for values in blocks):
+        pass_on()
+    take = Take(as_rows(indexer), Negatives.FILL, self.shape[1])
+    has_missing = functools.cache(lambda: _has_missing(take))
+    plans = [_plan_block(take, values, has_missing) for values in blocks]
+    if not any(plans):
+        pass_on()
+    take.run()
+    return frames.with_rows(self, new_axis, indexer, [plan and plan() for plan in plans])
+
+
+def _plan_block(
+    take: Take, values: Values, has_missing: Callable[[], bool]
+) -> Callable[[], Values] | None:
+    """Adds a block to `take`. Returns what gives its result, or None to leave it to stock."""
+    if arrays.is_arrow_text(values):
+        text = take.add_text(column(values))
+        return lambda: arrays.from_arrow(values, text())
+    data, mask = arrays.numpy_parts(values)
+    if data is None or not _is_plain(data) or arrays.has_frequency(values):
+        return None
+    if mask is not None:
+        parts = take.add(data, arrays.hidden_value(values).tobytes()), take.add(mask, b"\1")
+        return lambda: type(values)(*parts)
+    if type(values) is not np.ndarray or data.dtype.kind in "mM":
+        fill = np.array(-1 if type(values) is pd.Categorical else NAT, f"i{data.itemsize}")
+    elif data.dtype.kind in "fc":
+        fill = np.array(np.nan, data.dtype)
+    elif not has_missing():
+        fill = np.zeros((), data.dtype)
+    elif data.dtype.kind == "b" or take.length > 4 * len(take.rows):
+        return None
+    else:
+        fill = np.array(np.nan)
+    is_promoted = data.dtype.kind in "iu" and fill.dtype.kind == "f"
+    taken = _add_block(take, data, data.ndim - 1, fill.tobytes(), as_floats=is_promoted)
+    return None if taken is None else lambda: arrays.from_numpy(values, taken)
+
+
+def _is_plain(data: Array) -> bool:
+    return data.dtype.kind in "biufcmM" and data.dtype.isnative and data.ndim in (1, 2)
+
+
+def _has_missing(take: Take) -> bool:
+    try:
+        engine.check_rows(take.rows, Negatives.DECLINE, take.length)
+    except Declined:
+        return True
+    return False
+
+
+@replaces(
     "pandas.core.array_algos.take:_take_nd_ndarray", rows="indexer.size", min_rows=MIN_ROWS_TO_COPY
 )
 def take_block(arr: Array, indexer: Array, axis: int, fill_value: Any, allow_fill: bool) -> Array:
-    rows = as_rows(indexer)
-    if arr.dtype.kind not in "biufcmM" or not arr.dtype.isnative:
-        decline(f"values of dtype {arr.dtype}")
-    if not allow_fill:
-        return _take_like_stock(arr, rows, axis, None)
+    if not _is_plain(arr) or axis not in range(arr.ndim):
+        decline(f"values of dtype {arr.dtype}, or of more than two dimensions")
+    take = Take(as_rows(indexer), Negatives.FILL, arr.shape[axis])
     is_nan = isinstance(fill_value, float) and math.isnan(fill_value)
-    if not is_nan and pd.api.types.is_float(fill_value):
+    if allow_fill and not is_nan and pd.api.types.is_float(fill_value):
         decline("a float to fill with")
-    dtype, fill = frames.maybe_promote(arr.dtype, fill_value)
-    if dtype == arr.dtype:
-        return _take_like_stock(arr, rows, axis, np.array(fill, dtype))
-    if not is_nan:
+    dtype, fill = frames.maybe_promote(arr.dtype, fill_value) if allow_fill else (arr.dtype, None)
+    if dtype != arr.dtype and not is_nan:
         decline("a value to fill with that changes the dtype")
-    try:
-        return _take_like_stock(arr, rows, axis, None)
-    except Declined:
-        # A row is missing, so integers become floats.
-        if dtype != np.float64 or arr.shape[axis] > 4 * len(rows):
-            decline(f"missing rows among values of dtype {arr.dtype}")
-        return _take_like_stock(arr, rows, axis, np.array(fill, dtype))
+    if not allow_fill or (dtype != arr.dtype and not _has_missing(take)):
+        take.negatives, dtype, filler = Negatives.DECLINE, arr.dtype, b""
+    elif dtype != arr.dtype and (dtype != np.float64 or take.length > 4 * len(take.rows)):
+        decline(f"missing rows among values of dtype {arr.dtype}")
+    else:
+        filler = np.array(fill, dtype).tobytes()
+    taken = _add_block(take, arr, axis, filler, as_floats=dtype != arr.dtype)
+    if taken is None:
+        decline("a block with gaps inside its rows")
+    take.run()
+    return taken
 
 
-def _take_like_stock(arr: Array, rows: Array, axis: int, fill: Array | None) -> Array:
+def _add_block(take: Take, arr: Array, axis: int, fill: bytes, *, as_floats: bool) -> Array | None:
     """Keeps stock's memory order, on which the bits of a later sum across the block depend."""
-    if arr.ndim > 2 or axis not in range(arr.ndim):
-        decline("more than two dimensions")
     # A single row or column is in both orders, and stock then goes by the axis.
     is_fortran = arr.flags.f_contiguous and (axis == 1 or not arr.flags.c_contiguous)
-    if fill is not None:
-        arr = arr.astype(fill.dtype, copy=False)
-    negatives = Negatives.DECLINE if fill is None else Negatives.FILL
-    filler = b"" if fill is None else fill.tobytes()
+    if as_floats:
+        arr = arr.astype(np.float64)
     if arr.ndim == 1:
-        return engine.take(arr, rows, negatives, filler)
+        return take.add(arr, fill)
 
     columns = arr if axis == 1 else arr.T
     if is_fortran != (axis == 1) or len(columns) <= 1:
-        taken = engine.take(columns, rows, negatives, filler)
-    else:  # A row's values lie side by side, so the whole row is one wide item.
-        if columns.strides[0] != arr.itemsize or not columns.size:
-            decline("a block with gaps inside its rows")
+        taken = take.add(columns, fill)
+    elif columns.strides[0] == arr.itemsize and columns.size:
+        # A row's values lie side by side, so the whole row is one wide item.
         items = columns.T.view(f"V{len(columns) * arr.itemsize}")[:, 0]
-        taken = engine.take(items, rows, negatives, filler * len(columns))
-        taken = taken.view(arr.dtype).reshape(len(rows), len(columns)).T
+        taken = take.add(items, fill * len(columns))
+        taken = taken.view(arr.dtype).reshape(len(take.rows), len(columns)).T
+    else:
+        return None
     return taken if axis == 1 else taken.T
 
 
@@ -96,8 +166,10 @@ def take_text(
         decline(f"values of dtype {self.dtype}")
     if allow_fill and pd.isna(fill_value) is not True:
         decline("a string to fill with")
-    negatives = Negatives.FILL if allow_fill else Negatives.WRAP
-    return arrays.from_arrow(self, engine.take_text(column(self), as_rows(indices), negatives))
+    take = Take(as_rows(indices), Negatives.FILL if allow_fill else Negatives.WRAP, len(self))
+    text = take.add_text(column(self))
+    take.run()
+    return arrays.from_arrow(self, text())
 
 
 @replaces(

@@ -1,0 +1,66 @@
+#include "ops/rows.h"
+
+#include "kernels/kernels.h"
+
+static int64_t list_missing(const int64_t *restrict given, int64_t count, int64_t *restrict rows,
+                            uint32_t *restrict missing) {
+    int64_t found = 0, neighbour = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t is_missing = given[i] >> 63;
+        rows[i] = neighbour = given[i] & (neighbour | ~is_missing);
+        missing[found] = (uint32_t)i;
+        found -= is_missing;
+    }
+    return found;
+}
+
+bool tow_rows_read(tow_rows rows, tow_piece piece, int64_t length, tow_row_scratch scratch,
+                   tow_row_piece *read) {
+    const tow_gather_kernels *const gather = tow_kernels()->gather;
+    const int64_t *const given = rows.values + piece.begin, count = piece.end - piece.begin;
+    *read = (tow_row_piece){piece, given, scratch.missing, 0};
+    if (gather->all_within(given, count, 0, length)) return true;
+
+    read->rows = scratch.rows;
+    switch (rows.negatives) {
+    case TOW_NEGATIVES_FILL:
+        read->missing_count = list_missing(given, count, scratch.rows, scratch.missing);
+        return gather->all_within(given, count, -1, length);
+    case TOW_NEGATIVES_WRAP:
+        for (int64_t i = 0; i < count; i++) scratch.rows[i] = given[i] + (length & (given[i] >> 63));
+        return gather->all_within(scratch.rows, count, 0, length);
+    case TOW_NEGATIVES_DECLINE: break;
+    }
+    return false;
+}
+
+typedef struct range_job {
+    uint64_t start;
+    uint64_t step;
+    int64_t length;
+    tow_rows rows;
+    int64_t *out;
+} range_job;
+
+static tow_status range_piece(void *context, tow_piece piece) {
+    const range_job job = *(const range_job *)context;
+    const int64_t lowest_by_rule[] = {0, -job.length, -1};
+    for (int64_t at = piece.begin; at < piece.end; at += TOW_BLOCK) {
+        const int64_t *const rows = job.rows.values + at, count = tow_block_rows(piece, at);
+        if (!tow_kernels()->gather->all_within(rows, count, lowest_by_rule[job.rows.negatives],
+                                               job.length))
+            return TOW_DECLINED;
+        for (int64_t i = 0; i < count && job.out; i++) {
+            const int64_t row = rows[i] + (job.length & (rows[i] >> 63));
+            job.out[at + i] = (int64_t)(job.start + (uint64_t)row * job.step);
+        }
+    }
+    return TOW_OK;
+}
+
+tow_status tow_take_range(tow_call *call, int64_t start, int64_t step, int64_t length,
+                          tow_rows rows, int64_t *out) {
+    range_job job = {(uint64_t)start, (uint64_t)step, length, rows, out};
+    const tow_status status = tow_for_rows(call, rows.count, range_piece, &job);
+    return status == TOW_DECLINED ? tow_decline(call, TOW_OUT_OF_RANGE) : status;
+}

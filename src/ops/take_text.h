@@ -1,0 +1,44 @@
+/* Takes one column of text, a piece of rows at a time, as part of tow_take. */
+#ifndef TOW_OPS_TAKE_TEXT_H
+#define TOW_OPS_TAKE_TEXT_H
+
+#include "kernels/gather.h"
+#include "ops/rows.h"
+#include "runtime/relay.h"
+
+/* The buffers of an Arrow large_string array. */
+typedef struct tow_text {
+    int64_t *offsets;
+    char *bytes;
+    uint8_t *validity; /* NULL if no row is null. */
+    int64_t null_count;
+} tow_text;
+
+typedef struct tow_text_taker {
+    tow_column column;
+    bool has_nulls;
+    /* The chunk that holds row `i << guide_shift`, from which a row's own is a step or none. */
+    const tow_chunk **guide;
+    int guide_shift;
+    tow_string *listed; /* NULL, or every string of the column. */
+    int64_t room;       /* For the result's bytes. */
+    tow_relay relay;
+    _Atomic int64_t null_count;
+    bool finished;
+    tow_text *text;
+} tow_text_taker;
+
+/* Lists the column's strings if that pays and `strings_to_list` has enough left for them. */
+TOW_CHECKED tow_status tow_text_taker_init(tow_call *call, tow_text_taker *taker, tow_column column,
+                                           tow_rows rows, int64_t *strings_to_list, tow_text *text);
+
+/* In a pass, every piece that starts calls one of these two. A piece starts at a multiple of eight
+ * rows, and `scratch` holds a string for each. */
+void tow_text_taker_run(tow_text_taker *taker, const tow_row_piece *read, tow_string *scratch,
+                        bool streams);
+void tow_text_taker_skip(tow_text_taker *taker, tow_piece piece);
+
+/* Completes the result, or else makes room for it and leaves the taker ready for another pass. */
+TOW_CHECKED tow_status tow_text_taker_end_pass(tow_call *call, tow_text_taker *taker);
+
+#endif
