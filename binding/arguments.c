@@ -139,7 +139,8 @@ bool tow_py_rows(tow_invocation *invocation, PyObject *object, int negatives, to
     tow_chunk chunk;
     if (!read_contiguous(invocation, object, &chunk)) return false;
     *rows = (tow_rows){(const int64_t *)chunk.values, chunk.length, (tow_negatives)negatives};
-    return tow_py_require(chunk.dtype == TOW_I64 && negatives >= 0 && negatives <= TOW_NEGATIVES_FILL,
+    return tow_py_require(chunk.dtype == TOW_I64 && negatives >= 0 &&
+                              negatives <= TOW_NEGATIVES_FILL,
                           "64-bit rows, and a meaning for negative ones");
 }
 

@@ -50,7 +50,8 @@ static PyObject *take(tow_invocation *invocation, PyObject *args) {
                           &length, &rows_object, &negatives) ||
         !tow_py_rows(invocation, rows_object, negatives, &rows))
         return NULL;
-    tow_table_take table = {length, NULL, PyList_GET_SIZE(fixed_list), NULL, PyList_GET_SIZE(text_list)};
+    tow_table_take table = {length, NULL, PyList_GET_SIZE(fixed_list), NULL,
+                            PyList_GET_SIZE(text_list)};
     tow_fixed_take *fixed;
     const tow_column *columns;
     if (!tow_py_check(invocation, TOW_ALLOCATE(&invocation->call, fixed, table.fixed_count)) ||
@@ -74,10 +75,12 @@ static PyObject *take_range(tow_invocation *invocation, PyObject *args) {
     long long start, step, length;
     int negatives;
     tow_rows rows;
-    if (!PyArg_ParseTuple(args, "LLLOiO", &start, &step, &length, &rows_object, &negatives, &out_object) ||
+    if (!PyArg_ParseTuple(args, "LLLOiO", &start, &step, &length, &rows_object, &negatives,
+                          &out_object) ||
         !tow_py_rows(invocation, rows_object, negatives, &rows))
         return NULL;
-    int64_t *const out = out_object == Py_None ? NULL : tow_py_output(invocation, out_object, rows.count * 8);
+    int64_t *const out =
+        out_object == Py_None ? NULL : tow_py_output(invocation, out_object, rows.count * 8);
     if ((!out && out_object != Py_None) ||
         !TOW_PY_RUN(invocation, tow_take_range(&invocation->call, start, step, length, rows, out)))
         return NULL;

@@ -17,7 +17,8 @@ static inline uint64_t tow_load_word(const void *bytes) {
  * bit. The constants are the fractions of the square roots of 2 and 3, made odd. */
 static inline uint64_t tow_hash_fold(uint64_t a, uint64_t b) {
     const tow_uint128 product = (tow_uint128)(a ^ 0x6a09e667f3bcc909U) * (b ^ 0xbb67ae8584caa73bU);
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
+    const uint64_t high = (uint64_t)(product >> 64);
+    return high ^ (uint64_t)product;
 }
 
 /* The second multiplication breaks up the lattice that evenly spaced keys would leave. */

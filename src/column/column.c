@@ -22,16 +22,6 @@ bool tow_column_comparable(tow_column a, tow_column b) {
     return family(tow_column_dtype(a)) == family(tow_column_dtype(b));
 }
 
-bool tow_column_fits_keys(tow_column column) {
-    for (int64_t i = 0; i < column.chunk_count; i++) {
-        const tow_chunk *const chunk = &column.chunks[i];
-        if (chunk->dtype != TOW_TEXT || chunk->size <= UINT32_MAX) continue;
-        for (int64_t row = 0; row < chunk->length; row++)
-            if (chunk->offsets[row + 1] - chunk->offsets[row] > UINT32_MAX) return false;
-    }
-    return true;
-}
-
 const tow_chunk *tow_column_chunk(tow_column column, int64_t row) {
     /* The last chunk that starts at or before the row, which passes over empty ones. */
     const tow_chunk *chunk = column.chunks;
@@ -76,13 +66,21 @@ const void *tow_column_read(tow_column column, int64_t row, int64_t count, tow_f
     return scratch;
 }
 
-void tow_column_read_text(tow_column column, int64_t row, int64_t count, tow_text_entry *keys) {
+void tow_column_read_text(tow_column column, int64_t row, int64_t count, tow_text_key *keys) {
     for (int64_t done = 0; done < count;) {
         const run part = run_at(column, row + done, count - done);
         tow_kernels()->probe->make_text_keys(keys + done, part.chunk->values, part.chunk->size,
                                              part.chunk->offsets + part.offset, part.count);
         done += part.count;
     }
+}
+
+void tow_column_prefetch(tow_column column, int64_t row) {
+    const run part = run_at(column, row, TOW_BLOCK);
+    const int64_t width = tow_dtype_width(part.chunk->dtype);
+    if (part.count <= 0 || part.chunk->stride != width) return;
+    for (int64_t at = part.offset * width; at < (part.offset + part.count) * width; at += 64)
+        __builtin_prefetch(part.chunk->values + at, 0, 2);
 }
 
 static bool mark_nulls(run part, uint8_t *nulls) {
@@ -102,7 +100,6 @@ static bool mark_nulls(run part, uint8_t *nulls) {
                                         part.count);
     case TOW_NULLS_NONE: break;
     }
-    memset(nulls, 0, (size_t)part.count);
     return false;
 }
 
@@ -110,8 +107,11 @@ bool tow_column_read_nulls(tow_column column, int64_t row, int64_t count, uint8_
     bool any = false;
     for (int64_t done = 0; done < count;) {
         const run part = run_at(column, row + done, count - done);
-        if (part.count == count && part.chunk->nulls == TOW_NULLS_NONE) return false;
-        any |= mark_nulls(part, nulls + done);
+        if (mark_nulls(part, nulls + done)) {
+            any = true;
+        } else if (part.count < count) {
+            memset(nulls + done, 0, (size_t)part.count);
+        }
         done += part.count;
     }
     return any;

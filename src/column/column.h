@@ -7,11 +7,9 @@
 #include <stdint.h>
 
 #include "base/dtype.h"
+#include "kernels/block.h"
 #include "kernels/convert.h"
 #include "kernels/probe.h"
-
-/* The most rows in one read. A few blocks of any form fit the first-level cache together. */
-enum { TOW_BLOCK = 512 };
 
 typedef enum tow_nulls {
     TOW_NULLS_NONE,
@@ -66,9 +64,6 @@ static inline tow_dtype tow_column_dtype(tow_column column) {
 /* Whether the keys of one compare with those of the other. */
 bool tow_column_comparable(tow_column a, tow_column b);
 
-/* False if it holds a string of 4 GiB or more, whose length no key can hold. */
-bool tow_column_fits_keys(tow_column column);
-
 /* The chunk that holds `row`. */
 const tow_chunk *tow_column_chunk(tow_column column, int64_t row);
 
@@ -79,8 +74,11 @@ const tow_chunk *tow_column_chunk(tow_column column, int64_t row);
 const void *tow_column_read(tow_column column, int64_t row, int64_t count, tow_form form,
                             tow_block *scratch);
 
-/* Only for a column that passes tow_column_fits_keys. */
-void tow_column_read_text(tow_column column, int64_t row, int64_t count, tow_text_entry *keys);
+void tow_column_read_text(tow_column column, int64_t row, int64_t count, tow_text_key *keys);
+
+/* Asks the processor for a block of numbers that will be read soon. Rows past the end are ignored.
+ */
+void tow_column_prefetch(tow_column column, int64_t row);
 
 /* True if any row is null, and only then is `nulls` filled in, with 0 or 1. */
 bool tow_column_read_nulls(tow_column column, int64_t row, int64_t count, uint8_t *nulls);

@@ -65,10 +65,12 @@ static inline uint64_t key_of_float(double value) {
 #define KEY_OF(value) key_of_float(value)
 
 #define T float
+#define BITS int32_t
 #define SUFFIX f32
 #include "kernels/convert_tmpl.h"
 
 #define T double
+#define BITS int64_t
 #define SUFFIX f64
 #include "kernels/convert_tmpl.h"
 

@@ -41,7 +41,8 @@ typedef struct tow_steps {
 typedef struct tow_number_kernels {
     void (*to[TOW_FORM_COUNT])(void *restrict out, const void *restrict values, int64_t count);
 
-    /* Marks a float that is NaN, or a signed integer below `floor`. True if it marked any. */
+    /* Marks a float that is NaN, or a signed integer below `floor`. If there is none it returns
+     * false, and may leave `nulls` unwritten. */
     bool (*mark_nulls)(uint8_t *restrict nulls, const void *restrict values, int64_t count,
                        int64_t floor);
 

@@ -1,5 +1,6 @@
 /* The includer defines T, SUFFIX, and KEY_OF(value). For integers it defines FLIP too: the bits
- * that make T order as the signed type ORDERED does, since x86-64 compares only signed lanes. */
+ * that make T order as the signed type ORDERED does, since x86-64 compares only signed lanes.
+ * For floats it defines BITS, an integer as wide as T. */
 
 static void FN(to_key)(void *restrict out, const void *restrict values, int64_t count) {
     for (int64_t i = 0; i < count; i++) ((uint64_t *)out)[i] = KEY_OF(((const T *)values)[i]);
@@ -56,8 +57,12 @@ static const tow_number_kernels FN(from) = {
 static bool FN(mark_nulls)(uint8_t *restrict nulls, const void *restrict values, int64_t count,
                            int64_t floor) {
     (void)floor;
-    uint8_t any = 0;
-    for (int64_t i = 0; i < count; i++) any |= nulls[i] = isnan(((const T *)values)[i]) != 0;
+    /* Most blocks have none, and looking is cheaper than narrowing each comparison to a byte. */
+    const T *const numbers = values;
+    const int64_t half = count / 2;
+    BITS any = isnan(numbers[count - 1]) != 0;
+    for (int64_t i = 0; i < half; i++) any |= -(BITS)isunordered(numbers[i], numbers[half + i]);
+    for (int64_t i = 0; i < count && any; i++) nulls[i] = isnan(numbers[i]) != 0;
     return any;
 }
 
@@ -71,3 +76,4 @@ static const tow_number_kernels FN(from) = {
 #undef T
 #undef SUFFIX
 #undef ORDERED
+#undef BITS

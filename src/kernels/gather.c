@@ -8,10 +8,7 @@
 #include <immintrin.h>
 #endif
 
-/* The callers pass a constant width, which turns each memcpy into one move. */
-#define SPECIALISED static inline __attribute__((always_inline))
-
-enum { PREFETCH_DISTANCE = 16, TAG_SHIFT = 56 };
+enum { PREFETCH_DISTANCE = 16 };
 
 static bool all_within(const int64_t *rows, int64_t count, int64_t begin, int64_t end) {
     /* Either difference is negative for a row outside, and an OR needs no 64-bit comparison. */
@@ -68,7 +65,7 @@ static void find_strings(tow_string *restrict out, tow_strings strings,
         const int64_t begin = bounds[0], length = bounds[1] - begin;
         if (__builtin_expect(length > TOW_SHORT_STRING, 0)) {
             out[i].address = strings.bytes + begin;
-            out[i].tagged_length = (uint64_t)length | (uint64_t)TOW_LONG_TAG << TAG_SHIFT;
+            out[i].tagged_length = tow_string_tag_long(length);
             continue;
         }
         if (__builtin_expect(begin <= last_whole_load, 1)) {
@@ -80,10 +77,6 @@ static void find_strings(tow_string *restrict out, tow_strings strings,
     }
 }
 
-static inline int64_t long_length(const tow_string *string) {
-    return (int64_t)(string->tagged_length & ((UINT64_C(1) << TAG_SHIFT) - 1));
-}
-
 static tow_string_total total(const tow_string *strings, int64_t count) {
     /* Both words of a string go through one vector, and only the second lane is used. */
     typedef uint64_t words __attribute__((vector_size(sizeof *strings)));
@@ -92,18 +85,19 @@ static tow_string_total total(const tow_string *strings, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
         words string;
         memcpy(&string, &strings[i], sizeof string);
-        lengths += string >> TAG_SHIFT;
+        lengths += string >> TOW_TAG_SHIFT;
         tags |= string;
     }
     /* Only a long string's tag has its top bit set. */
     tow_string_total found = {(int64_t)lengths[1], tags[1] >> 63};
     for (int64_t i = 0; i < count && found.any_long; i++)
-        if (strings[i].length == TOW_LONG_TAG) found.length += long_length(&strings[i]) - TOW_LONG_TAG;
+        if (strings[i].length == TOW_LONG_TAG)
+            found.length += tow_string_long_length(&strings[i]) - TOW_LONG_TAG;
     return found;
 }
 
 static inline int64_t write_long(char *restrict out, const tow_string *string) {
-    const int64_t length = long_length(string), half = sizeof *string;
+    const int64_t length = tow_string_long_length(string), half = sizeof *string;
     if (length <= 2 * half) { /* Two moves that overlap cost less than a call. */
         memcpy(out, string->address, half);
         memcpy(out + length - half, string->address + length - half, half);
@@ -157,7 +151,8 @@ static void stream(void *restrict out, const void *restrict bytes, int64_t size)
         for (; size >= LINE; to += LINE, from += LINE, size -= LINE) {
 #ifdef __AVX2__
             for (int i = 0; i < 2; i++)
-                _mm256_stream_si256((__m256i *)to + i, _mm256_loadu_si256((const __m256i *)from + i));
+                _mm256_stream_si256((__m256i *)to + i,
+                                    _mm256_loadu_si256((const __m256i *)from + i));
 #else
             for (int i = 0; i < 4; i++)
                 _mm_stream_si128((__m128i *)to + i, _mm_loadu_si128((const __m128i *)from + i));
@@ -176,5 +171,6 @@ static void finish_streaming(void) {
 
 /* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
 const tow_gather_kernels TOW_VARIANT(tow_gather) = {
-    all_within, pack, take, find_strings, total, write_strings, write_short_strings, stream, finish_streaming,
+    all_within,       pack, take, find_strings, total, write_strings, write_short_strings, stream,
+    finish_streaming,
 };

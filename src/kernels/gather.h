@@ -20,7 +20,7 @@ typedef struct tow_strings {
     int64_t first_row;
 } tow_strings;
 
-enum { TOW_SHORT_STRING = 15, TOW_LONG_TAG = 0xff };
+enum { TOW_SHORT_STRING = 15, TOW_LONG_TAG = 0xff, TOW_TAG_SHIFT = 56 };
 
 /* A string as one item of fixed width. A short one is held whole, so that taking it is one cache
  * miss and one move. All zeros is the empty string. */
@@ -34,6 +34,14 @@ typedef union tow_string {
         uint64_t tagged_length;
     };
 } tow_string;
+
+static inline uint64_t tow_string_tag_long(int64_t length) {
+    return (uint64_t)length | (uint64_t)TOW_LONG_TAG << TOW_TAG_SHIFT;
+}
+
+static inline int64_t tow_string_long_length(const tow_string *string) {
+    return (int64_t)(string->tagged_length & ((UINT64_C(1) << TOW_TAG_SHIFT) - 1));
+}
 
 typedef struct tow_string_total {
     int64_t length;
@@ -62,8 +70,8 @@ typedef struct tow_gather_kernels {
     void (*write_short_strings)(char *restrict out, int64_t *restrict ends, int64_t first_offset,
                                 const tow_string *restrict strings, int64_t count);
 
-    /* memcpy that bypasses the cache, and so does not first read the lines that it overwrites. Other
-     * threads see the bytes only after `finish_streaming`. */
+    /* memcpy that bypasses the cache, and so does not first read the lines that it overwrites.
+     * Other threads see the bytes only after `finish_streaming`. */
     void (*stream)(void *restrict out, const void *restrict bytes, int64_t size);
     void (*finish_streaming)(void);
 } tow_gather_kernels;

@@ -10,6 +10,8 @@
 /* A search that ends at an empty entry reports what it read there. */
 enum { EMPTY = TOW_SLOT_ABSENT, BUSY = TOW_SLOT_FIRST - 1 };
 
+enum { LINE = 64, PREFETCH_DISTANCE = 24, CACHED_KEYS = 1 << 14 };
+
 static inline bool claim(_Atomic uint32_t *slot) {
     uint32_t expected = EMPTY;
     return atomic_compare_exchange_strong_explicit(slot, &expected, BUSY, memory_order_relaxed,
@@ -31,16 +33,8 @@ static inline uint32_t hash_number(const uint64_t *key) {
     return tow_hash_words(*key, 0);
 }
 
-static inline bool holds_number(const tow_number_entry *entry, const uint64_t *key) {
-    return entry->key == *key;
-}
-
-static inline void store_number(tow_number_entry *entry, const uint64_t *key) {
-    entry->key = *key;
-}
-
-static inline const uint64_t *key_in_number(const tow_number_entry *entry) {
-    return &entry->key;
+static inline bool equal_number(const uint64_t *a, const uint64_t *b) {
+    return *a == *b;
 }
 
 #define ENTRY tow_number_entry
@@ -48,56 +42,56 @@ static inline const uint64_t *key_in_number(const tow_number_entry *entry) {
 #define SUFFIX number
 #include "kernels/probe_tmpl.h"
 
-static inline uint32_t hash_text(const tow_text_entry *text) {
-    const uint64_t rest = text->length <= TOW_INLINE_TEXT ? text->key.words[1] : 0;
-    return tow_hash_words(text->key.words[0], rest);
+static inline uint32_t hash_text(const tow_text_key *key) {
+    return tow_hash_words(key->words[0], key->words[1]);
 }
 
-static inline bool holds_text(const tow_text_entry *entry, const tow_text_entry *text) {
-    if (entry->key.words[0] != text->key.words[0] || entry->length != text->length) return false;
-    if (__builtin_expect(entry->key.words[1] == text->key.words[1], 1)) return true;
-    return text->length > TOW_INLINE_TEXT &&
-           memcmp(entry->key.far.address, text->key.far.address, text->length) == 0;
+__attribute__((noinline)) static bool equal_long(const tow_text_key *a, const tow_text_key *b) {
+    return memcmp(a->address, b->address, (size_t)tow_string_long_length(&a->string)) == 0;
 }
 
-static inline void store_text(tow_text_entry *entry, const tow_text_entry *text) {
-    entry->key = text->key;
-    entry->length = text->length;
-}
-
-static inline const tow_text_entry *key_in_text(const tow_text_entry *entry) {
-    return entry;
+static inline bool equal_text(const tow_text_key *a, const tow_text_key *b) {
+    const uint64_t last = b->words[1];
+    if (a->words[0] != b->words[0] || a->words[1] != last) return false;
+    return __builtin_expect(last >> 63 == 0, 1) || equal_long(a, b);
 }
 
 #define ENTRY tow_text_entry
-#define KEY tow_text_entry
+#define KEY tow_text_key
 #define SUFFIX text
 #include "kernels/probe_tmpl.h"
 
-typedef uint8_t sixteen_bytes __attribute__((vector_size(TOW_INLINE_TEXT)));
+static void make_text_key(tow_text_key *key, const char *text, int64_t length) {
+    if (length > TOW_SHORT_STRING) {
+        *key = (tow_text_key){{{tow_hash_bytes(text, length), tow_string_tag_long(length)}}, text};
+    } else {
+        *key = (tow_text_key){.string.length = (uint8_t)length};
+        memcpy(key->string.bytes, text, (size_t)length);
+    }
+}
 
-static void make_text_keys(tow_text_entry *restrict keys, const char *bytes, int64_t size,
+static void make_text_keys(tow_text_key *restrict keys, const char *bytes, int64_t size,
                            const int64_t *offsets, int64_t count) {
-    /* Sixteen bytes from `window + 16 - n` keep the first n bytes of a key. */
-    static const uint8_t window[2 * TOW_INLINE_TEXT] = {255, 255, 255, 255, 255, 255, 255, 255,
-                                                        255, 255, 255, 255, 255, 255, 255, 255};
-    const bool can_overread = offsets[count] + TOW_INLINE_TEXT <= size;
+    typedef uint8_t sixteen_bytes __attribute__((vector_size(sizeof(tow_string))));
+    /* Sixteen bytes from `window + 15 - n` keep the first n bytes of a key. */
+    static const uint8_t window[2 * TOW_SHORT_STRING + 1] = {255, 255, 255, 255, 255, 255, 255, 255,
+                                                             255, 255, 255, 255, 255, 255, 255};
+    const bool can_overread = offsets[count] + (int64_t)sizeof(sixteen_bytes) <= size;
+    const int64_t longest_whole = can_overread ? TOW_SHORT_STRING : -1;
+#pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++) {
         const char *const text = bytes + offsets[i];
         const int64_t length = offsets[i + 1] - offsets[i];
-        keys[i].length = (uint32_t)length;
-        if (__builtin_expect(length <= TOW_INLINE_TEXT && can_overread, 1)) {
-            sixteen_bytes key, keep;
-            memcpy(&key, text, sizeof key);
-            memcpy(&keep, window + TOW_INLINE_TEXT - length, sizeof keep);
-            key &= keep;
-            memcpy(&keys[i].key, &key, sizeof key);
-        } else if (length <= TOW_INLINE_TEXT) {
-            keys[i].key = (tow_text_key){{0}};
-            memcpy(keys[i].key.bytes, text, (size_t)length);
-        } else {
-            keys[i].key = (tow_text_key){.far = {tow_hash_bytes(text, length), text}};
+        if (__builtin_expect(length > longest_whole, 0)) {
+            make_text_key(&keys[i], text, length);
+            continue;
         }
+        sixteen_bytes key, keep;
+        memcpy(&key, text, sizeof key);
+        memcpy(&keep, window + TOW_SHORT_STRING - length, sizeof keep);
+        key &= keep;
+        memcpy(&keys[i].string, &key, sizeof key);
+        keys[i].string.length = (uint8_t)length;
     }
 }
 

@@ -11,17 +11,20 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { TOW_INLINE_TEXT = 16, TOW_SLOTS_PER_DRAW = 32 };
+#include "kernels/block.h"
+#include "kernels/gather.h"
 
-/* A string of up to TOW_INLINE_TEXT bytes is held whole, padded with zeros, so that comparing it
- * follows no pointer. A longer one is held by hash and address. */
-typedef union tow_text_key {
-    uint64_t words[2];
-    char bytes[TOW_INLINE_TEXT];
-    struct {
-        uint64_t hash;
-        const char *address;
-    } far;
+enum { TOW_SLOTS_PER_DRAW = 32 };
+
+/* Two words that are equal for equal strings. A short string is its own words, as a tow_string with
+ * zeros after its bytes, so comparing it follows no pointer. A long one has its hash in place of
+ * the address, which comes third. */
+typedef struct tow_text_key {
+    union {
+        uint64_t words[2];
+        tow_string string;
+    };
+    const char *address;
 } tow_text_key;
 
 typedef struct tow_number_entry {
@@ -31,7 +34,6 @@ typedef struct tow_number_entry {
 
 typedef struct tow_text_entry {
     tow_text_key key;
-    uint32_t length;
     _Atomic uint32_t slot;
 } tow_text_entry;
 
@@ -49,7 +51,7 @@ typedef struct tow_draw {
     uint32_t end;
 } tow_draw;
 
-/* `keys` are uint64_t for numbers, and tow_text_entry, whose slot is ignored, for text. */
+/* `keys` are at most a block of uint64_t for numbers, or of tow_text_key for text. */
 typedef struct tow_table_kernels {
     int64_t entry_size;
 
@@ -68,8 +70,8 @@ typedef struct tow_probe_kernels {
     const tow_table_kernels *numbers;
     const tow_table_kernels *text;
 
-    /* Reads no byte at or past `bytes + size`. Every string is shorter than 4 GiB. */
-    void (*make_text_keys)(tow_text_entry *restrict keys, const char *bytes, int64_t size,
+    /* Reads no byte at or past `bytes + size`. */
+    void (*make_text_keys)(tow_text_key *restrict keys, const char *bytes, int64_t size,
                            const int64_t *offsets, int64_t count);
 } tow_probe_kernels;
 

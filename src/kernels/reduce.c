@@ -114,18 +114,6 @@ static inline void offer(choice *state, uint64_t score, int64_t row) {
     if (score > state->score || state->rows_through == 0) *state = (choice){score, row + 1};
 }
 
-static void update_first(void *restrict states, const tow_batch *batch) {
-    for (int64_t i = 0; i < batch->count; i++)
-        offer((choice *)states + batch->groups[i], 0, batch->first_row + batch->positions[i]);
-}
-
-static void update_last(void *restrict states, const tow_batch *batch) {
-    for (int64_t i = 0; i < batch->count; i++) {
-        const int64_t row = batch->first_row + batch->positions[i];
-        ((choice *)states)[batch->groups[i]] = (choice){(uint64_t)row, row + 1};
-    }
-}
-
 static inline void update_extreme(choice *restrict states, const tow_batch *batch, uint64_t flip) {
     const uint64_t *const keys = batch->inputs[0];
     for (int64_t i = 0; i < batch->count; i++) {
@@ -159,25 +147,82 @@ static void finish_choices(char *restrict out, int64_t stride, const void *restr
         *(int64_t *)(out + i * stride) = ((const choice *)states)[i].rows_through - 1;
 }
 
+/* The same choice where the score has 32 bits. The state is the score and then the row's
+ * complement, so the highest state wins, with no branch, in half the room. */
+
+static inline void offer_narrow(uint64_t *state, uint32_t score, int64_t row) {
+    const uint64_t offered = (uint64_t)score << 32 | ~(uint32_t)row;
+    *state = offered > *state ? offered : *state;
+}
+
+static void update_first(void *restrict states, const tow_batch *batch) {
+    for (int64_t i = 0; i < batch->count; i++)
+        offer_narrow((uint64_t *)states + batch->groups[i], 0,
+                     batch->first_row + batch->positions[i]);
+}
+
+static void update_last(void *restrict states, const tow_batch *batch) {
+    for (int64_t i = 0; i < batch->count; i++) {
+        const uint32_t row = (uint32_t)batch->first_row + batch->positions[i];
+        ((uint64_t *)states)[batch->groups[i]] = (uint64_t)row << 32 | ~row;
+    }
+}
+
+static inline void update_narrow(uint64_t *restrict states, const tow_batch *batch, uint32_t flip) {
+    const uint32_t *const values = batch->inputs[0];
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < batch->count; i++) {
+        const uint32_t position = batch->positions[i];
+        offer_narrow(&states[batch->groups[i]], values[position] ^ flip,
+                     batch->first_row + position);
+    }
+}
+
+static void update_lowest_narrow(void *restrict states, const tow_batch *batch) {
+    update_narrow(states, batch, INT32_MAX);
+}
+
+static void update_highest_narrow(void *restrict states, const tow_batch *batch) {
+    update_narrow(states, batch, (uint32_t)INT32_MIN);
+}
+
+static void merge_narrow(void *restrict states, const void *restrict others, int64_t count) {
+    uint64_t *const own = states;
+    const uint64_t *const theirs = others;
+    for (int64_t i = 0; i < count; i++) own[i] = theirs[i] > own[i] ? theirs[i] : own[i];
+}
+
+static void finish_narrow(char *restrict out, int64_t stride, const void *restrict states,
+                          int64_t count, int64_t option) {
+    (void)option;
+    for (int64_t i = 0; i < count; i++)
+        *(int64_t *)(out + i * stride) =
+            (int64_t)(0U - (uint32_t)((const uint64_t *)states)[i]) - 1;
+}
+
 /* Correlation, by Welford's update of the co-moments. */
 
+typedef double x_and_y __attribute__((vector_size(16)));
+
 typedef struct comoments {
-    double rows, mean_x, mean_y, xx, yy, xy;
+    x_and_y mean;
+    x_and_y squares;
+    double products;
+    double rows;
 } comoments;
 
 static void update_correlation(void *restrict states, const tow_batch *batch) {
     const double *const xs = batch->inputs[0], *const ys = batch->inputs[1];
     for (int64_t i = 0; i < batch->count; i++) {
-        const double x = xs[batch->positions[i]], y = ys[batch->positions[i]];
-        if (!isfinite(x) || !isfinite(y)) continue;
+        const x_and_y value = {xs[batch->positions[i]], ys[batch->positions[i]]};
+        const x_and_y zero_if_finite = value * 0;
+        if (RARELY(isunordered(zero_if_finite[0], zero_if_finite[1]))) continue;
         comoments *const state = (comoments *)states + batch->groups[i];
-        const double share = 1 / ++state->rows;
-        const double dx = x - state->mean_x, dy = y - state->mean_y;
-        state->mean_x += share * dx;
-        state->mean_y += share * dy;
-        state->xx += (x - state->mean_x) * dx;
-        state->yy += (y - state->mean_y) * dy;
-        state->xy += (x - state->mean_x) * dy;
+        const x_and_y before = value - state->mean;
+        state->mean += 1 / ++state->rows * before;
+        const x_and_y after = value - state->mean;
+        state->squares += after * before;
+        state->products += after[0] * before[1];
     }
 }
 
@@ -195,26 +240,29 @@ static void finish_correlation(char *restrict out, int64_t stride, const void *r
         const comoments state = ((const comoments *)states)[i];
         tow_correlation result = {state.rows, NAN, NAN, NAN};
         if (state.rows >= (double)fewest_rows) {
-            result.xy = coefficient(state.xy, state.xx, state.yy);
-            result.xx = coefficient(state.xx, state.xx, state.xx);
-            result.yy = coefficient(state.yy, state.yy, state.yy);
+            const double xx = state.squares[0], yy = state.squares[1];
+            result.xy = coefficient(state.products, xx, yy);
+            result.xx = coefficient(xx, xx, xx);
+            result.yy = coefficient(yy, yy, yy);
         }
         *(tow_correlation *)(out + i * stride) = result;
     }
 }
 
 #define TOTAL(inputs, form, update) {inputs, form, 8, 8, update, merge_totals, finish_totals}
-#define CHOICE(inputs, update)                                                                     \
-    {inputs, TOW_AS_KEY, sizeof(choice), 8, update, merge_choices, finish_choices}
+#define CHOICE(update) {1, TOW_AS_KEY, sizeof(choice), 8, update, merge_choices, finish_choices}
+#define NARROW(inputs, update) {inputs, TOW_AS_I32, 8, 8, update, merge_narrow, finish_narrow}
 
 /* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
 const tow_reduce_kernels TOW_VARIANT(tow_reduce) = {{
     [TOW_COUNT] = &(const tow_reducer)TOTAL(0, TOW_AS_KEY, update_count),
     [TOW_COUNT_NONZERO] = &(const tow_reducer)TOTAL(1, TOW_AS_F64, update_nonzero),
-    [TOW_FIRST_ROW] = &(const tow_reducer)CHOICE(0, update_first),
-    [TOW_LAST_ROW] = &(const tow_reducer)CHOICE(0, update_last),
-    [TOW_LOWEST_ROW] = &(const tow_reducer)CHOICE(1, update_lowest),
-    [TOW_HIGHEST_ROW] = &(const tow_reducer)CHOICE(1, update_highest),
+    [TOW_FIRST_ROW] = &(const tow_reducer)NARROW(0, update_first),
+    [TOW_LAST_ROW] = &(const tow_reducer)NARROW(0, update_last),
+    [TOW_LOWEST_ROW] = &(const tow_reducer)CHOICE(update_lowest),
+    [TOW_HIGHEST_ROW] = &(const tow_reducer)CHOICE(update_highest),
+    [TOW_LOWEST_ROW_I32] = &(const tow_reducer)NARROW(1, update_lowest_narrow),
+    [TOW_HIGHEST_ROW_I32] = &(const tow_reducer)NARROW(1, update_highest_narrow),
     [TOW_SUM_INT] = &(const tow_reducer)TOTAL(1, TOW_AS_I64, update_sum),
     [TOW_PRODUCT_INT] = &(const tow_reducer){1, TOW_AS_I64, 8, 8, update_product, merge_product,
                                              finish_product},

@@ -28,6 +28,9 @@ typedef enum tow_reduction {
     TOW_VARIANCE_F64,
     TOW_CORRELATION, /* two f64, tow_correlation; the option is the fewest rows that count */
     TOW_REDUCTION_COUNT,
+    /* Not for callers: the op picks these itself, for integers that fit. */
+    TOW_LOWEST_ROW_I32 = TOW_REDUCTION_COUNT,
+    TOW_HIGHEST_ROW_I32,
 } tow_reduction;
 
 /* Pearson's coefficients over the rows where both x and y are finite. */
@@ -64,7 +67,7 @@ typedef struct tow_reducer {
 } tow_reducer;
 
 typedef struct tow_reduce_kernels {
-    const tow_reducer *reducers[TOW_REDUCTION_COUNT];
+    const tow_reducer *reducers[TOW_HIGHEST_ROW_I32 + 1];
 } tow_reduce_kernels;
 
 #endif

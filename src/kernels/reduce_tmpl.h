@@ -16,6 +16,7 @@ static inline T FN(kahan_add)(FN(kahan) * state, T value) {
 
 static void FN(update_sum)(void *restrict states, const tow_batch *batch) {
     const T *const values = batch->inputs[0];
+#pragma GCC unroll 2
     for (int64_t i = 0; i < batch->count; i++) {
         FN(kahan) *const state = (FN(kahan) *)states + batch->groups[i];
         state->error = FN(kahan_add)(state, values[batch->positions[i]]);
@@ -37,6 +38,7 @@ typedef struct {
 
 static void FN(update_mean)(void *restrict states, const tow_batch *batch) {
     const T *const values = batch->inputs[0];
+#pragma GCC unroll 2
     for (int64_t i = 0; i < batch->count; i++) {
         FN(mean_state) *const state = (FN(mean_state) *)states + batch->groups[i];
         state->rows++;
@@ -62,6 +64,7 @@ typedef struct {
 
 static void FN(update_product)(void *restrict states, const tow_batch *batch) {
     const T *const values = batch->inputs[0];
+#pragma GCC unroll 2
     for (int64_t i = 0; i < batch->count; i++) {
         FN(product_state) *const state = (FN(product_state) *)states + batch->groups[i];
         state->product = (state->started ? state->product : 1) * values[batch->positions[i]];
@@ -86,6 +89,7 @@ typedef struct {
 
 static void FN(update_variance)(void *restrict states, const tow_batch *batch) {
     const T *const values = batch->inputs[0];
+#pragma GCC unroll 2
     for (int64_t i = 0; i < batch->count; i++) {
         FN(welford) *const state = (FN(welford) *)states + batch->groups[i];
         const T value = values[batch->positions[i]];

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "kernels/block.h"
 #include "kernels/variant.h"
 
 #ifdef __AVX2__
@@ -54,6 +55,15 @@ static int64_t in_range(uint32_t *restrict distances, uint32_t *restrict positio
         found += distance < size;
     }
     return found;
+}
+
+static void mark_equal(uint8_t *restrict marks, const uint64_t *restrict keys, int64_t count,
+                       const uint64_t *restrict members, int64_t member_count) {
+    uint64_t found[TOW_BLOCK];
+    for (int64_t i = 0; i < count; i++) found[i] = keys[i] == members[0];
+    for (int64_t m = 1; m < member_count; m++)
+        for (int64_t i = 0; i < count; i++) found[i] |= keys[i] == members[m];
+    for (int64_t i = 0; i < count; i++) marks[i] = (uint8_t)found[i];
 }
 
 static int64_t count_marked(const uint8_t *marks, int64_t count) {
@@ -188,4 +198,5 @@ static double median(double *restrict values, double *restrict spare, int64_t co
 }
 
 /* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
-const tow_select_kernels TOW_VARIANT(tow_select) = {in_range, count_marked, marked, median};
+const tow_select_kernels TOW_VARIANT(tow_select) = {in_range, mark_equal, count_marked, marked,
+                                                    median};

@@ -14,6 +14,11 @@ typedef struct tow_select_kernels {
                         const int32_t *restrict codes, int64_t count, uint32_t first,
                         uint32_t size);
 
+    /* Marks the keys that equal any of one or more members, and clears the others. At most a block.
+     */
+    void (*mark_equal)(uint8_t *restrict marks, const uint64_t *restrict keys, int64_t count,
+                       const uint64_t *restrict members, int64_t member_count);
+
     int64_t (*count_marked)(const uint8_t *marks, int64_t count);
 
     /* Writes `first` plus the position of each byte that is not 0. Returns how many there are. */

@@ -26,6 +26,14 @@ static void offset(uint32_t *restrict slots, const uint64_t *restrict keys, int6
     }
 }
 
+static void offset_narrow(uint32_t *restrict slots, const int32_t *restrict keys, int64_t count,
+                          int32_t lowest, uint32_t span) {
+    for (int64_t i = 0; i < count; i++) {
+        const uint32_t distance = (uint32_t)keys[i] - (uint32_t)lowest;
+        slots[i] = distance <= span ? distance + TOW_SLOT_FIRST : TOW_SLOT_ABSENT;
+    }
+}
+
 static int64_t note_first_rows(_Atomic uint32_t *first_rows, const uint32_t *slots, int64_t count,
                                uint32_t first_row) {
     for (int64_t i = 0; i < count; i++) __builtin_prefetch((const void *)&first_rows[slots[i]]);
@@ -49,5 +57,6 @@ static int64_t note_first_rows(_Atomic uint32_t *first_rows, const uint32_t *slo
 const tow_slot_kernels TOW_VARIANT(tow_slots) = {
     .codes = {&codes_i8, &codes_i16, &codes_i32, &codes_i64},
     .offset = offset,
+    .offset_narrow = offset_narrow,
     .note_first_rows = note_first_rows,
 };

@@ -36,6 +36,8 @@ typedef struct tow_slot_kernels {
     /* Gives the keys from `lowest` to `lowest + span` a slot each, in order. */
     void (*offset)(uint32_t *restrict slots, const uint64_t *restrict keys, int64_t count,
                    uint64_t lowest, uint64_t span);
+    void (*offset_narrow)(uint32_t *restrict slots, const int32_t *restrict keys, int64_t count,
+                          int32_t lowest, uint32_t span);
 
     /* Lowers each slot's first row, safely beside other threads. Returns how many slots had none.
      */

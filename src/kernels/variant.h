@@ -7,6 +7,9 @@
 #define TOW_SUFFIXED(a, b) TOW_PASTE(a, b)
 #define TOW_VARIANT(name) TOW_SUFFIXED(name, TOW_VARIANT_NAME)
 
+/* For a function that is compiled anew for each constant that its callers pass. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
 /* A template's includer defines SUFFIX. */
 #define FN(name) TOW_SUFFIXED(name, SUFFIX)
 

@@ -23,14 +23,6 @@ static void erase(tow_ranges *ranges, tow_range *range) {
     memmove(range, range + 1, (size_t)(ranges->items + ranges->count - range) * sizeof *range);
 }
 
-static void merge_with_next(tow_ranges *ranges, tow_range *range) {
-    tow_range *next = range + 1;
-    if (range->start + range->size != next->start) return;
-    range->size += next->size;
-    range->idle_since = tow_min(range->idle_since, next->idle_since);
-    erase(ranges, next);
-}
-
 bool tow_ranges_add(tow_ranges *ranges, tow_range range) {
     if (ranges->count == ranges->capacity && !grow(ranges)) return false;
     tow_range *items = ranges->items;
@@ -40,17 +32,21 @@ bool tow_ranges_add(tow_ranges *ranges, tow_range range) {
     items[at] = range;
     ranges->count++;
     ranges->bytes += range.size;
-
-    if (at + 1 < ranges->count) merge_with_next(ranges, &items[at]);
-    if (at > 0) merge_with_next(ranges, &items[at - 1]);
     return true;
 }
 
 tow_range *tow_ranges_best_fit(const tow_ranges *ranges, int64_t size) {
     tow_range *best = NULL;
-    for (int64_t i = 0; i < ranges->count; i++) {
-        tow_range *range = &ranges->items[i];
-        if (range->size >= size && (!best || range->size < best->size)) best = range;
+    int64_t best_size = INT64_MAX;
+    for (int64_t i = 0; i < ranges->count;) {
+        tow_range *const first = &ranges->items[i++];
+        int64_t joined = first->size;
+        while (i < ranges->count && ranges->items[i].start == first->start + joined)
+            joined += ranges->items[i++].size;
+        if (joined >= size && joined < best_size) {
+            best = first;
+            best_size = joined;
+        }
     }
     return best;
 }
@@ -66,9 +62,13 @@ tow_range *tow_ranges_oldest(const tow_ranges *ranges) {
 
 char *tow_ranges_take(tow_ranges *ranges, tow_range *range, int64_t size) {
     char *start = range->start;
-    range->start += size;
-    range->size -= size;
     ranges->bytes -= size;
-    if (range->size == 0) erase(ranges, range);
+    while (size > 0) {
+        const int64_t part = tow_min(size, range->size);
+        range->start += part;
+        range->size -= part;
+        size -= part;
+        if (range->size == 0) erase(ranges, range);
+    }
     return start;
 }

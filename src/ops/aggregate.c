@@ -41,6 +41,8 @@ static void fold_rows(const aggregate_job *job, lane *into, tow_piece rows) {
         tow_codes_select(job->groups, nullable, row, count, into->first, into->size, &chosen);
         if (chosen.count == 0) continue;
 
+        for (int i = 0; i < reducer->input_count; i++)
+            tow_column_prefetch(aggregation->inputs[i], row + 2 * TOW_BLOCK);
         tow_block blocks[2];
         tow_batch batch = {chosen.groups, chosen.positions, chosen.count, row, {NULL, NULL}};
         for (int i = 0; i < reducer->input_count; i++)
@@ -157,12 +159,23 @@ static tow_status split_by_groups(tow_call *call, aggregate_job *job) {
     return TOW_OK;
 }
 
+static const tow_reducer *choose_reducer(const tow_aggregation *aggregation) {
+    tow_reduction reduction = aggregation->reduction;
+    if (reduction == TOW_LOWEST_ROW || reduction == TOW_HIGHEST_ROW) {
+        const tow_column values = aggregation->inputs[0];
+        const tow_dtype dtype = tow_column_dtype(values);
+        if (values.chunk_count == 1 && (dtype == TOW_I32 || tow_dtype_width(dtype) < 4))
+            reduction = reduction == TOW_LOWEST_ROW ? TOW_LOWEST_ROW_I32 : TOW_HIGHEST_ROW_I32;
+    }
+    return tow_kernels()->reduce->reducers[reduction];
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): once at most, for a mean that integers cannot hold. */
 tow_status tow_aggregate(tow_call *call, const tow_codes *groups, tow_aggregation aggregation) {
     TOW_TRY(tow_check_groups(call, groups));
     aggregate_job job = {.groups = groups,
                          .aggregation = aggregation,
-                         .reducer = tow_kernels()->reduce->reducers[aggregation.reduction],
+                         .reducer = choose_reducer(&aggregation),
                          .lane_count = call->caller.threads};
     TOW_TRY(TOW_ALLOCATE(call, job.lanes, job.lane_count));
     const bool by_rows = job.reducer->merge && groups->size * job.lane_count <= groups->length / 4;

@@ -20,11 +20,6 @@ tow_status tow_check_rows(tow_call *call, int64_t rows) {
     return rows <= TOW_MAX_ROWS ? TOW_OK : tow_decline(call, "more than 2**32 - 2 rows");
 }
 
-tow_status tow_check_key(tow_call *call, tow_column column) {
-    TOW_TRY(tow_check_rows(call, tow_column_length(column)));
-    return tow_column_fits_keys(column) ? TOW_OK : tow_decline(call, "a string of 4 GiB or more");
-}
-
 typedef struct fill_job {
     char *bytes;
     uint8_t value;

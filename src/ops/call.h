@@ -45,9 +45,6 @@ TOW_CHECKED static inline tow_status tow_decline_changed(tow_call *call) {
 /* Declines more than TOW_MAX_ROWS. */
 TOW_CHECKED tow_status tow_check_rows(tow_call *call, int64_t rows);
 
-/* Declines a column that is too long, or has a string that is, to group, join or sort by. */
-TOW_CHECKED tow_status tow_check_key(tow_call *call, tow_column column);
-
 /* Points `pointer` at `count` new items in the call's arena, and gives a status. */
 /* NOLINTBEGIN(bugprone-assignment-in-*, cert-exp45-c): to assign and test is its purpose. */
 #define TOW_ALLOCATE(call, pointer, count)                                                         \

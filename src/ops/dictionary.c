@@ -10,7 +10,7 @@
 
 typedef union key_block {
     tow_block numbers;
-    tow_text_entry text[TOW_BLOCK];
+    tow_text_key text[TOW_BLOCK];
 } key_block;
 
 static const tow_table_kernels *table_kernels(tow_column column) {
@@ -30,7 +30,7 @@ static const void *cover_nulls(tow_column column, const void *keys, const uint8_
                                int64_t count, int64_t valid, key_block *block) {
     if (tow_column_dtype(column) == TOW_TEXT) {
         for (int64_t i = 0; i < count; i++)
-            if (nulls[i]) memcpy(&block->text[i], &block->text[valid], sizeof *block->text);
+            if (nulls[i]) block->text[i] = block->text[valid];
         return block->text;
     }
     uint64_t *const numbers = memmove(block->numbers.keys, keys, (size_t)count * sizeof *numbers);
@@ -103,10 +103,10 @@ static tow_status resize(tow_call *call, hash_job *job, int64_t slot_limit) {
     const int64_t old_capacity = table->capacity;
     job->old_entries = table->entries;
 
-    /* In cache a collision's missed branch is the cost, and beyond it the table's size is. */
+    /* A sparse table spares each row a collision's missed branch, if the rows repay clearing it. */
+    const int64_t rows = tow_column_length(job->dictionary->column);
     table->slot_limit = slot_limit;
-    table->capacity =
-        slot_limit + slot_limit / 2 + tow_min(3 * slot_limit, INT64_C(2) * TOW_DEFAULT_STEP);
+    table->capacity = slot_limit + slot_limit / 2 + tow_min(6 * slot_limit, rows / 16);
     table->entries = tow_arena_allocate(&call->arena, table->capacity, entry_size);
     if (!table->entries) return TOW_NO_MEMORY;
     TOW_TRY(tow_fill(call, table->entries, table->capacity * entry_size, 0));
@@ -178,7 +178,7 @@ static tow_status hash_keys(tow_call *call, tow_dictionary *dictionary) {
 tow_status tow_dictionary_init(tow_call *call, tow_dictionary *dictionary, tow_column column) {
     const int64_t rows = tow_column_length(column);
     const tow_dtype dtype = tow_column_dtype(column);
-    TOW_TRY(tow_check_key(call, column));
+    TOW_TRY(tow_check_rows(call, rows));
     *dictionary = (tow_dictionary){.column = column};
     if (dtype == TOW_TEXT || tow_dtype_is_float(dtype)) return hash_keys(call, dictionary);
 
@@ -210,15 +210,31 @@ const uint32_t *tow_dictionary_slots(const tow_dictionary *dictionary, int64_t r
     return scratch;
 }
 
+/* Twice as many lanes at a time, when the column and the dictionary's range both fit 32 bits. */
+static bool find_narrow(const tow_dictionary *dictionary, tow_column column, int64_t row,
+                        int64_t count, uint32_t *slots) {
+    const int64_t span = dictionary->slot_count - TOW_SLOT_FIRST - 1;
+    const int64_t lowest = (int64_t)(dictionary->lowest ^ TOW_SIGN_BIT);
+    if (column.chunk_count > 1 || tow_column_dtype(column) > TOW_I32 || lowest < INT32_MIN ||
+        lowest > INT32_MAX - span)
+        return false;
+    tow_block block;
+    tow_kernels()->slots->offset_narrow(slots,
+                                        tow_column_read(column, row, count, TOW_AS_I32, &block),
+                                        count, (int32_t)lowest, (uint32_t)span);
+    return true;
+}
+
 void tow_dictionary_find(const tow_dictionary *dictionary, tow_column column, int64_t row,
                          int64_t count, uint32_t *slots) {
     key_block block;
-    const void *const keys = read_keys(column, row, count, &block);
     if (tow_dictionary_is_hashed(dictionary)) {
-        table_kernels(column)->find(&dictionary->table, keys, count, slots);
-    } else {
+        table_kernels(column)->find(&dictionary->table, read_keys(column, row, count, &block),
+                                    count, slots);
+    } else if (!find_narrow(dictionary, column, row, count, slots)) {
         const uint64_t span = (uint64_t)(dictionary->slot_count - TOW_SLOT_FIRST - 1);
-        tow_kernels()->slots->offset(slots, keys, count, dictionary->lowest, span);
+        tow_kernels()->slots->offset(slots, read_keys(column, row, count, &block), count,
+                                     dictionary->lowest, span);
     }
     uint8_t nulls[TOW_BLOCK];
     if (tow_column_read_nulls(column, row, count, nulls))

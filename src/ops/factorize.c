@@ -42,7 +42,7 @@ static tow_status find_first_rows(tow_call *call, factorize_job *job, int64_t ro
     TOW_TRY(TOW_ALLOCATE(call, job->by_slot, slot_count));
     TOW_TRY(tow_fill(call, job->by_slot, slot_count * (int64_t)sizeof *job->by_slot, 0xff));
     while (job->scanned < rows && job->found < job->dictionary.most_in_use) {
-        const int64_t count = tow_min(tow_max(call->step, job->scanned / 2), rows - job->scanned);
+        const int64_t count = tow_min(tow_max(call->step / 8, job->scanned), rows - job->scanned);
         TOW_TRY(tow_for_rows(call, count, scan_piece, job));
         job->scanned += count;
     }

@@ -152,7 +152,7 @@ static tow_status join_in_left_order(tow_call *call, tow_column left, tow_column
                                      tow_join_kind kind, tow_pairs *pairs) {
     const int64_t rows = tow_column_length(left), pieces = tow_divide_up(rows, call->step);
     probe_job job = {.left = left, .keep_unmatched = kind == TOW_JOIN_LEFT, .pairs = pairs};
-    TOW_TRY(tow_check_key(call, left));
+    TOW_TRY(tow_check_rows(call, rows));
     TOW_TRY(tow_lookup_init(call, &job.lookup, right));
     const bool unique = job.lookup.unique;
     if (unique && job.keep_unmatched) {

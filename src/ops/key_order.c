@@ -10,9 +10,11 @@
 enum { WORD_BYTES = 7, CONTINUES = WORD_BYTES + 1 };
 
 static uint64_t text_word(const tow_text_entry *entry, int64_t depth) {
-    const char *const text =
-        entry->length <= TOW_INLINE_TEXT ? entry->key.bytes : entry->key.far.address;
-    const int64_t left = tow_min(entry->length - depth * WORD_BYTES, CONTINUES);
+    const tow_string *const string = &entry->key.string;
+    const bool is_long = string->length == TOW_LONG_TAG;
+    const char *const text = is_long ? entry->key.address : string->bytes;
+    const int64_t length = is_long ? tow_string_long_length(string) : string->length;
+    const int64_t left = tow_min(length - depth * WORD_BYTES, CONTINUES);
     uint64_t word = 0;
     if (left == CONTINUES) {
         memcpy(&word, text + depth * WORD_BYTES, WORD_BYTES);

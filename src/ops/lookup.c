@@ -75,9 +75,33 @@ static tow_status member_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
+static tow_status compare_piece(void *context, tow_piece piece) {
+    const member_job *const job = context;
+    const tow_column members = job->members.dictionary.column;
+    const int64_t member_count = tow_column_length(members);
+    tow_block member_block, block;
+    const uint64_t *const wanted =
+        tow_column_read(members, 0, member_count, TOW_AS_KEY, &member_block);
+    for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
+        const int64_t count = tow_block_rows(piece, row);
+        uint8_t *const marks = job->marks + row, nulls[TOW_BLOCK];
+        const uint64_t *const keys = tow_column_read(job->column, row, count, TOW_AS_KEY, &block);
+        tow_kernels()->select->mark_equal(marks, keys, count, wanted, member_count);
+        if (tow_column_read_nulls(job->column, row, count, nulls))
+            for (int64_t i = 0; i < count; i++) marks[i] &= !nulls[i];
+    }
+    return TOW_OK;
+}
+
 tow_status tow_mark_members(tow_call *call, tow_column column, tow_column members, uint8_t *marks) {
+    enum { FEW = 16 };
     member_job job = {.column = column, .marks = marks};
-    TOW_TRY(tow_check_key(call, column));
     TOW_TRY(tow_lookup_init(call, &job.members, members));
-    return tow_for_rows(call, tow_column_length(column), member_piece, &job);
+    /* Comparing a number with each of a few others is quicker than hashing it. */
+    const int64_t count = tow_column_length(members);
+    const bool compares = tow_dictionary_is_hashed(&job.members.dictionary) &&
+                          tow_column_dtype(members) != TOW_TEXT && count > 0 && count <= FEW &&
+                          job.members.row_of[TOW_SLOT_NULL] == TOW_NO_ROW;
+    return tow_for_rows(call, tow_column_length(column), compares ? compare_piece : member_piece,
+                        &job);
 }

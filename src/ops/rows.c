@@ -27,11 +27,23 @@ bool tow_rows_read(tow_rows rows, tow_piece piece, int64_t length, tow_row_scrat
         read->missing_count = list_missing(given, count, scratch.rows, scratch.missing);
         return gather->all_within(given, count, -1, length);
     case TOW_NEGATIVES_WRAP:
-        for (int64_t i = 0; i < count; i++) scratch.rows[i] = given[i] + (length & (given[i] >> 63));
+        for (int64_t i = 0; i < count; i++)
+            scratch.rows[i] = given[i] + (length & (given[i] >> 63));
         return gather->all_within(scratch.rows, count, 0, length);
     case TOW_NEGATIVES_DECLINE: break;
     }
     return false;
+}
+
+bool tow_rows_are_scattered(tow_rows rows) {
+    enum { SAMPLES = 64, NEAR = 64 };
+    int64_t leaps = 0;
+    for (int64_t i = 0; i < SAMPLES && rows.count > 1; i++) {
+        const int64_t *const pair = rows.values + (rows.count - 2) / SAMPLES * i;
+        const uint64_t distance = (uint64_t)pair[1] - (uint64_t)pair[0];
+        leaps += pair[0] != -1 && pair[1] != -1 && distance + NEAR > UINT64_C(2) * NEAR;
+    }
+    return leaps > SAMPLES / 4;
 }
 
 typedef struct range_job {
@@ -50,10 +62,12 @@ static tow_status range_piece(void *context, tow_piece piece) {
         if (!tow_kernels()->gather->all_within(rows, count, lowest_by_rule[job.rows.negatives],
                                                job.length))
             return TOW_DECLINED;
-        for (int64_t i = 0; i < count && job.out; i++) {
-            const int64_t row = rows[i] + (job.length & (rows[i] >> 63));
-            job.out[at + i] = (int64_t)(job.start + (uint64_t)row * job.step);
-        }
+        if (!job.out) continue;
+        uint64_t *const out = (uint64_t *)job.out + at;
+        for (int64_t i = 0; i < count; i++)
+            out[i] = (uint64_t)(rows[i] + (job.length & (rows[i] >> 63)));
+        if (job.start == 0 && job.step == 1) continue; /* The usual range needs no multiplying. */
+        for (int64_t i = 0; i < count; i++) out[i] = job.start + out[i] * job.step;
     }
     return TOW_OK;
 }

@@ -22,7 +22,7 @@ typedef struct tow_rows {
 /* A piece of the rows, checked and wrapped once for every column that is taken. */
 typedef struct tow_row_piece {
     tow_piece piece;
-    const int64_t *rows; /* All in range: a missing one repeats a neighbour, or is 0. */
+    const int64_t *rows;     /* All in range: a missing one repeats a neighbour, or is 0. */
     const uint32_t *missing; /* The positions in the piece of those, rising. */
     int64_t missing_count;
 } tow_row_piece;
@@ -36,6 +36,9 @@ typedef struct tow_row_scratch {
 /* False if a row is outside a source of `length` rows. */
 bool tow_rows_read(tow_rows rows, tow_piece piece, int64_t length, tow_row_scratch scratch,
                    tow_row_piece *read);
+
+/* A guess, from a sample, at whether each row is far from the one before. */
+bool tow_rows_are_scattered(tow_rows rows);
 
 /* Takes from the `length` integers `start`, `start + step` and so on. With no `out` it only checks
  * the rows, and only then may negatives fill. Declines a row that is out of range. */

@@ -1,6 +1,8 @@
 /* A large take is bound by memory, and the rows are wider than most columns. So each piece of them
- * is read once, and stays in the cache for every column. Results too large for the cache are built
- * a block at a time and streamed out, which spares reading the lines that they overwrite. */
+ * is read once, and stays in the cache for every column. But scattered rows of a large table miss
+ * the cache less if each column has it to itself, and go a column at a time. Results too large for
+ * the cache are built a block at a time and streamed out, which spares reading the lines that they
+ * overwrite. */
 #include "ops/take.h"
 
 #include <string.h>
@@ -43,12 +45,14 @@ static void take_column(const take_job *job, tow_items items, const char *fill, 
     }
 }
 
-static void take_fixed(const take_job *job, const tow_fixed_take *fixed, const tow_row_piece *read) {
+static void take_fixed(const take_job *job, const tow_fixed_take *fixed,
+                       const tow_row_piece *read) {
     tow_items items = fixed->first_column;
     for (int64_t column = 0; column < fixed->column_count; column++) {
         items.first = fixed->first_column.first + column * fixed->column_stride;
         take_column(job, items, fixed->fill,
-                    fixed->out + (column * job->rows.count + read->piece.begin) * items.width, read);
+                    fixed->out + (column * job->rows.count + read->piece.begin) * items.width,
+                    read);
     }
 }
 
@@ -58,12 +62,14 @@ static tow_status take_piece(void *context, tow_piece piece) {
     const tow_row_scratch scratch = {job->scratch.rows + own, job->scratch.missing + own};
     tow_row_piece read;
     if (!tow_rows_read(job->rows, piece, job->table.length, scratch, &read)) {
-        for (int64_t i = 0; i < job->table.text_count; i++) tow_text_taker_skip(&job->takers[i], piece);
+        for (int64_t i = 0; i < job->table.text_count; i++)
+            tow_text_taker_skip(&job->takers[i], piece);
         return TOW_DECLINED;
     }
     for (int64_t i = 0; i < job->table.text_count; i++)
         tow_text_taker_run(&job->takers[i], &read, job->strings + own, job->streams);
-    for (int64_t i = 0; i < job->table.fixed_count; i++) take_fixed(job, &job->table.fixed[i], &read);
+    for (int64_t i = 0; i < job->table.fixed_count; i++)
+        take_fixed(job, &job->table.fixed[i], &read);
     if (job->streams) tow_kernels()->gather->finish_streaming();
     return TOW_OK;
 }
@@ -73,7 +79,8 @@ static tow_status run_passes(tow_call *call, take_job *job) {
     for (bool finished = false; !finished; job->table.fixed_count = 0) {
         const tow_status status =
             tow_parallel_for(&call->caller, job->rows.count, job->step, take_piece, job);
-        if (status != TOW_OK) return status == TOW_DECLINED ? tow_decline(call, TOW_OUT_OF_RANGE) : status;
+        if (status != TOW_OK)
+            return status == TOW_DECLINED ? tow_decline(call, TOW_OUT_OF_RANGE) : status;
         finished = true;
         for (int64_t i = 0; i < job->table.text_count; i++) {
             TOW_TRY(tow_text_taker_end_pass(call, &job->takers[i]));
@@ -83,10 +90,36 @@ static tow_status run_passes(tow_call *call, take_job *job) {
     return TOW_OK;
 }
 
+static tow_status take_together(tow_call *call, take_job job, tow_table_take table,
+                                bool list_text) {
+    job.table = table;
+    for (int64_t i = 0; i < table.text_count; i++)
+        TOW_TRY(tow_text_taker_init(call, &job.takers[i], table.text[i].column, job.rows, list_text,
+                                    &table.text[i].result));
+    return run_passes(call, &job);
+}
+
+static tow_status take_each(tow_call *call, take_job job, tow_table_take table) {
+    const bool list_text = table.length <= 2 * job.rows.count;
+    for (int64_t i = 0; i < table.text_count; i++)
+        TOW_TRY(take_together(call, job, (tow_table_take){table.length, NULL, 0, &table.text[i], 1},
+                              list_text));
+    for (int64_t i = 0; i < table.fixed_count; i++) {
+        tow_fixed_take one = table.fixed[i];
+        one.column_count = 1;
+        for (int64_t column = 0; column < table.fixed[i].column_count; column++) {
+            one.first_column.first = table.fixed[i].first_column.first + column * one.column_stride;
+            one.out = table.fixed[i].out + column * job.rows.count * one.first_column.width;
+            TOW_TRY(
+                take_together(call, job, (tow_table_take){table.length, &one, 1, NULL, 0}, false));
+        }
+    }
+    return TOW_OK;
+}
+
 tow_status tow_take(tow_call *call, tow_table_take table, tow_rows rows) {
     if (table.length == 0 && rows.count > 0) return tow_decline(call, TOW_EMPTY_SOURCE);
-    take_job job = {.table = table,
-                    .rows = rows,
+    take_job job = {.rows = rows,
                     .step = tow_divide_up(call->step, 64) * 8, /* Whole bytes of validity. */
                     .streams = rows.count >= 16 * call->step};
     const int64_t scratch_rows = call->caller.threads * job.step;
@@ -94,10 +127,8 @@ tow_status tow_take(tow_call *call, tow_table_take table, tow_rows rows) {
     TOW_TRY(TOW_ALLOCATE(call, job.scratch.missing, scratch_rows));
     TOW_TRY(TOW_ALLOCATE(call, job.strings, table.text_count ? scratch_rows : 0));
     TOW_TRY(TOW_ALLOCATE(call, job.takers, table.text_count));
-    /* Lists of strings speed up scattered reads, but together may not outweigh the rows by much. */
-    int64_t strings_to_list = 4 * rows.count;
-    for (int64_t i = 0; i < table.text_count; i++)
-        TOW_TRY(tow_text_taker_init(call, &job.takers[i], table.text[i].column, rows,
-                                    &strings_to_list, &table.text[i].result));
-    return run_passes(call, &job);
+    if (table.fixed_count + table.text_count > 0 && table.length > call->step &&
+        tow_rows_are_scattered(rows))
+        return take_each(call, job, table);
+    return take_together(call, job, table, table.length <= rows.count / 8);
 }

@@ -45,7 +45,7 @@ static void find_in_chunks(const tow_text_taker *taker, const int64_t *rows, int
 }
 
 static tow_string_total find_piece(const tow_text_taker *taker, const tow_row_piece *read,
-                          tow_string *strings) {
+                                   tow_string *strings) {
     const tow_gather_kernels *const gather = tow_kernels()->gather;
     const tow_items listed = {(const char *)taker->listed, sizeof *strings, sizeof *strings};
     const int64_t rows = read->piece.end - read->piece.begin;
@@ -151,45 +151,37 @@ static tow_status list_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
-typedef struct survey {
-    int64_t room;
-    bool scattered;
-} survey;
-
-static survey survey_rows(const tow_text_taker *taker, tow_rows rows, int64_t length) {
+static int64_t guess_room(const tow_text_taker *taker, tow_rows rows, int64_t length) {
     const int64_t samples = tow_min(rows.count, SAMPLES);
-    int64_t leaps = 0;
     double size = 0;
     for (int64_t i = 0; i < samples; i++) {
-        const int64_t at = rows.count / samples * i, given = rows.values[at];
-        const int64_t row = given < 0 && rows.negatives == TOW_NEGATIVES_WRAP ? given + length : given;
+        const int64_t given = rows.values[rows.count / samples * i];
+        const int64_t row =
+            given < 0 && rows.negatives == TOW_NEGATIVES_WRAP ? given + length : given;
         if (row < 0 || row >= length) continue;
         const tow_chunk *const chunk = chunk_of(taker, row);
-        size += (double)(chunk->offsets[row - chunk->start + 1] - chunk->offsets[row - chunk->start]);
-        const int64_t before = rows.values[tow_max(at - 1, 0)];
-        leaps += before >= 0 && (before < row - 64 || before > row + 64);
+        size +=
+            (double)(chunk->offsets[row - chunk->start + 1] - chunk->offsets[row - chunk->start]);
     }
     /* Pages of the excess are never touched, and go back when the buffer is cut to size. */
     const double room = 1.25 * size / (double)tow_max(samples, 1) * (double)rows.count;
-    return (survey){room < 0x1p62 ? (int64_t)room : INT64_MAX, leaps > samples / 4};
+    return room < 0x1p62 ? (int64_t)room : INT64_MAX;
 }
 
 tow_status tow_text_taker_init(tow_call *call, tow_text_taker *taker, tow_column column,
-                               tow_rows rows, int64_t *strings_to_list, tow_text *text) {
+                               tow_rows rows, bool list, tow_text *text) {
     const int64_t length = tow_column_length(column);
     *text = (tow_text){0};
-    *taker = (tow_text_taker){
-        .column = column, .guide_shift = tow_bit_width((uint64_t)length / GUIDE_SIZE), .text = text};
+    *taker = (tow_text_taker){.column = column,
+                              .guide_shift = tow_bit_width((uint64_t)length / GUIDE_SIZE),
+                              .text = text};
     TOW_TRY(TOW_ALLOCATE(call, taker->guide, GUIDE_SIZE));
     for (int64_t i = 0; i << taker->guide_shift < length; i++)
         taker->guide[i] = tow_column_chunk(column, i << taker->guide_shift);
     for (int64_t i = 0; i < column.chunk_count; i++)
         taker->has_nulls |= column.chunks[i].nulls != TOW_NULLS_NONE;
 
-    const survey found = survey_rows(taker, rows, length);
-    if (length <= *strings_to_list && length <= 2 * rows.count &&
-        (found.scattered || length < rows.count / 8)) {
-        *strings_to_list -= length;
+    if (list) {
         TOW_TRY(TOW_ALLOCATE(call, taker->listed, length));
         TOW_TRY(tow_for_rows(call, length, list_piece, taker));
     }
@@ -198,6 +190,8 @@ tow_status tow_text_taker_init(tow_call *call, tow_text_taker *taker, tow_column
         TOW_TRY(TOW_ALLOCATE(call, text->validity, tow_divide_up(rows.count, 8)));
     TOW_TRY(TOW_ALLOCATE(call, text->offsets, rows.count + 1));
     text->offsets[0] = 0;
-    taker->room = TOW_ALLOCATE(call, text->bytes, found.room) == TOW_OK ? found.room : -1;
+    taker->room = guess_room(taker, rows, length);
+    /* A wild guess is no reason to fail: the first pass then only measures. */
+    if (TOW_ALLOCATE(call, text->bytes, taker->room) != TOW_OK) taker->room = -1;
     return TOW_OK;
 }

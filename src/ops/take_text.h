@@ -28,9 +28,9 @@ typedef struct tow_text_taker {
     tow_text *text;
 } tow_text_taker;
 
-/* Lists the column's strings if that pays and `strings_to_list` has enough left for them. */
+/* `list` asks for the column's strings to be listed first, which pays for many scattered rows. */
 TOW_CHECKED tow_status tow_text_taker_init(tow_call *call, tow_text_taker *taker, tow_column column,
-                                           tow_rows rows, int64_t *strings_to_list, tow_text *text);
+                                           tow_rows rows, bool list, tow_text *text);
 
 /* In a pass, every piece that starts calls one of these two. A piece starts at a multiple of eight
  * rows, and `scratch` holds a string for each. */

@@ -62,20 +62,25 @@ static void the_ledger_agrees_with_an_array(void) {
     free(ledger.slots);
 }
 
-/* The ranges must be exactly the runs of ones in `idle`, which ends with a zero. */
+/* The ranges must be exactly the ones in `idle`, which ends with a zero. */
 static void check_ranges(const tow_ranges *ranges, const char *idle, int64_t size) {
-    int64_t count = 0, bytes = 0;
+    int64_t count = 0;
     for (int64_t i = 0; i < size; i++) {
-        const int64_t length = (int64_t)strlen(idle + i);
-        if (length == 0) continue;
+        if (!idle[i]) continue;
         REQUIRE(count < ranges->count);
-        CHECK(ranges->items[count].start == idle + i && ranges->items[count].size == length);
+        CHECK(ranges->items[count].start == idle + i && ranges->items[count].size == 1);
         count++;
-        bytes += length;
-        i += length;
     }
     CHECK_EQUAL(ranges->count, count);
-    CHECK_EQUAL(ranges->bytes, bytes);
+    CHECK_EQUAL(ranges->bytes, count);
+}
+
+/* The start of the shortest run of at least `size` ones, and the first of those. */
+static const char *shortest_run(const char *idle, int64_t length, size_t size) {
+    const char *best = NULL;
+    for (const char *run = idle; run < idle + length; run += strlen(run) + 1)
+        if (strlen(run) >= size && (!best || strlen(run) < strlen(best))) best = run;
+    return best;
 }
 
 static void ranges_agree_with_a_map(void) {
@@ -87,8 +92,7 @@ static void ranges_agree_with_a_map(void) {
         char *byte = &idle[check_random(&seed, SIZE)];
         const int64_t size = 1 + check_random(&seed, 6);
         tow_range *fit = tow_ranges_best_fit(&ranges, size);
-        for (int64_t i = 0; i < ranges.count; i++)
-            CHECK(ranges.items[i].size < size || (fit && fit->size <= ranges.items[i].size));
+        CHECK((fit ? fit->start : NULL) == shortest_run(idle, SIZE, (size_t)size));
         if (!*byte) {
             CHECK(tow_ranges_add(&ranges, (tow_range){byte, 1, step}));
             *byte = 1;
@@ -100,15 +104,16 @@ static void ranges_agree_with_a_map(void) {
     free(ranges.items);
 }
 
-static void a_merged_range_is_as_old_as_its_oldest_part(void) {
-    char bytes[5];
+static void neighbours_keep_their_own_ages(void) {
+    char bytes[6];
     tow_ranges ranges = {0};
     CHECK(!tow_ranges_oldest(&ranges));
-    CHECK(tow_ranges_add(&ranges, (tow_range){bytes, 1, 20}));
-    CHECK(tow_ranges_add(&ranges, (tow_range){bytes + 3, 1, 10}));
-    CHECK(tow_ranges_add(&ranges, (tow_range){bytes + 2, 1, 30}));
+    CHECK(tow_ranges_add(&ranges, (tow_range){bytes, 2, 20}));
+    CHECK(tow_ranges_add(&ranges, (tow_range){bytes + 2, 3, 10}));
+    CHECK(tow_ranges_take(&ranges, tow_ranges_best_fit(&ranges, 3), 3) == bytes);
+    CHECK(tow_ranges_add(&ranges, (tow_range){bytes, 3, 30}));
     const tow_range *oldest = tow_ranges_oldest(&ranges);
-    CHECK(oldest->start == bytes + 2 && oldest->size == 2 && oldest->idle_since == 10);
+    CHECK(oldest->start == bytes + 3 && oldest->size == 2 && oldest->idle_since == 10);
     free(ranges.items);
 }
 
@@ -329,7 +334,7 @@ static void threads_never_share_a_unit(void) {
 int main(void) {
     RUN(the_ledger_agrees_with_an_array);
     RUN(ranges_agree_with_a_map);
-    RUN(a_merged_range_is_as_old_as_its_oldest_part);
+    RUN(neighbours_keep_their_own_ages);
     RUN(foreign_pointers_are_left_alone);
     RUN(idle_ranges_split_and_merge);
     RUN(a_miss_returns_as_many_idle_bytes);

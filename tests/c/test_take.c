@@ -121,7 +121,8 @@ static tow_status take(tow_call *call) {
     if (asked.is_bad) return expect_decline(call, status);
     TOW_TRY(status);
     for (int64_t i = 0; i < table.fixed_count; i++) check_fixed(fixed[i], asked);
-    for (int64_t i = 0; i < table.text_count; i++) check_text(call, sources[i], text[i].result, asked);
+    for (int64_t i = 0; i < table.text_count; i++)
+        check_text(call, sources[i], text[i].result, asked);
     return TOW_OK;
 }
 

@@ -14,8 +14,8 @@ from towpath.compat import arrays, columns, frames, grouping
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import NAT, Column, Numbers, column
 from towpath.rules import engine, probe
-from towpath.rules.engine import Codes, Reduction, Trend
-from towpath.rules.group_keys import GROUPER, groups_of
+from towpath.rules.engine import Codes, Reduction
+from towpath.rules.group_keys import GROUPER, groups_of, is_in_group_order
 from towpath.rules.rule import decline, replaces
 from towpath.rules.taking import gather
 
@@ -121,7 +121,7 @@ def _stock_reduces_segments(block: _Block) -> bool:
         return False
     if values.dtype.kind not in "biuf":
         return False
-    if engine.trend(columns.numbers(block.groups.values))[0] is not Trend.RISING:
+    if not is_in_group_order(block.groups):
         return False
     return values.dtype.kind != "f" or not np.isnan(values).any()
 

@@ -17,7 +17,7 @@ from towpath.compat import arrays, columns, grouping
 from towpath.compat.arrays import Array, Values
 from towpath.rules import engine
 from towpath.rules.distinct import factorize_values
-from towpath.rules.engine import Codes
+from towpath.rules.engine import Codes, Trend
 from towpath.rules.rule import decline, pass_on, replaces
 
 GROUPER = "pandas.core.groupby.ops:BaseGrouper"
@@ -98,6 +98,36 @@ def result_index(self: Any) -> pd.Index:
 def result_index_and_wide_ids(self: Any) -> tuple[pd.Index, Array]:
     index, ids = _index_and_ids(self)
     return index, ids.astype(np.intp, copy=False)
+
+
+# What stock asks before it reduces sorted groups a segment at a time, from pandas 3.1.
+
+
+def is_in_group_order(groups: Codes) -> bool:
+    return engine.trend(columns.numbers(groups.values))[0] is Trend.RISING
+
+
+@replaces(f"{GROUPER}.is_monotonic", rows="self.axis", counted=False)
+def is_monotonic(self: Any) -> bool:
+    return is_in_group_order(groups_of(self))
+
+
+def find_segments(self: Any) -> tuple[int, Array, Array, Array] | None:
+    """The rows in no group, which come first, and each later run's start, group and length."""
+    ids = groups_of(self).values
+    dropped = int(np.searchsorted(ids, ids.dtype.type(0)))
+    ids = ids[dropped:]
+    if not len(ids):
+        return None
+    starts = engine.first_rows(columns.numbers(ids), keep_nulls=True)
+    lengths = np.empty_like(starts)
+    np.subtract(starts[1:], starts[:-1], out=lengths[:-1])
+    lengths[-1] = len(ids) - starts[-1]
+    return dropped, starts, engine.take(ids, starts).astype(np.intp), lengths
+
+
+if grouping.SEGMENTED_WHEN_SORTED:
+    replaces(f"{GROUPER}._reduceat_segment_info", rows="self.axis")(find_segments)
 
 
 # The two steps of stock's own way to combine keys, for the cases that `_index_and_ids` passes on.

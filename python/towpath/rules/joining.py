@@ -138,29 +138,30 @@ def _is_for_stocks_merge(left: Values, right: Values) -> bool:
         # A lone None counts as sorted, and is then no null but an object that cannot be compared.
         is_lone_null = (len(side) == 1 and pd.isna(side[0]) is True for side in (left, right))
         return any(is_lone_null) and _start_sorted(left, right)
-    return left.dtype == right.dtype and _are_sorted_and_sparse(left, right)
+    return left.dtype == right.dtype and _look_sorted_and_sparse(left, right)
 
 
 def _start_sorted(*sides: Values) -> bool:
     return all(pd.Index(side[:_GLANCE]).is_monotonic_increasing for side in sides)
 
 
-def _are_sorted_and_sparse(left: Values, right: Values) -> bool:
-    """Whether a linear merge applies, and the engine would need a large hash table."""
+def _look_sorted_and_sparse(left: Values, right: Values) -> bool:
+    """Whether a linear merge is likely to apply, where the engine would need a large hash table.
+
+    A sample is enough, because stock checks for itself, and comes to `join_rows` if it does not.
+    """
     shorter, longer = sorted((len(left), len(right)))
     if left.dtype.kind not in "iufmM" or shorter < longer // 16:
         return False
-    repeats = []
     for side in (left, right):
-        view = column(arrays.values_of(side, ranges=True))
-        data = view[0][0]
-        if data.dtype.kind != "f" and int(data[-1]) - int(data[0]) <= 4 * len(data):
+        values = arrays.values_of(side, ranges=True)
+        sample = column(values[:: max(len(values) // _GLANCE, 1)])
+        data = sample[0][0]
+        if data.dtype.kind != "f" and int(data[-1]) - int(data[0]) <= 4 * len(values):
             return False
-        trend, has_ties = engine.trend(view)
-        if trend is not Trend.RISING:
+        if engine.trend(sample)[0] is not Trend.RISING:
             return False
-        repeats.append(has_ties)
-    return not all(repeats)
+    return True
 
 
 @replaces(f"{_MERGE}:get_join_indexers_non_unique", rows=("left", "right"))

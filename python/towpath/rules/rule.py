@@ -10,9 +10,10 @@ from typing import Any, NoReturn, TypeVar
 from towpath._engine import Declined
 
 # Below these, a rule's own overhead outweighs its gain. Copying gains the least for each row.
-MIN_ROWS = 30_000
+MIN_ROWS = 50_000
 MIN_ROWS_TO_COPY = 100_000
 
+Binder = Callable[[tuple[Any, ...], Mapping[str, Any]], dict[str, Any]]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -57,25 +58,22 @@ class Rule:
             paths.append((position, name, *(int(s) if s.isdigit() else s for s in steps)))
         return tuple(paths)
 
-    def bind(
-        self, stock: Signature, args: tuple[Any, ...], kwargs: Mapping[str, Any]
-    ) -> dict[str, Any]:
-        """The call's arguments by name. Declines any that the rule does not take."""
-        names = stock.parameters
-        arguments = dict(zip(names, args, strict=False), **kwargs)
-        if len(arguments) != len(args) + len(kwargs):
-            decline("arguments that do not fit")
-        for name in self.without:
-            if arguments.pop(name, names[name].default) is not names[name].default:
-                decline(f"the argument {name}")
-        code = self.run.__code__
-        for name in (
-            arguments.keys() - code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        ):
-            decline(f"the argument {name}")
-        if len(args) > sum(p.kind is p.POSITIONAL_OR_KEYWORD for p in names.values()):
-            decline("arguments that do not fit")
-        return arguments
+    def binder(self, stock: Signature) -> Binder:
+        """Makes a function that names a call's arguments, and declines any that the rule lacks."""
+        positional = [n for n, p in stock.parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
+        defaults = {name: stock.parameters[name].default for name in self.without}
+        accepted = frozenset(inspect.signature(self.run).parameters)
+
+        def bind(args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+            arguments = dict(zip(positional, args, strict=False), **kwargs)
+            if len(arguments) != len(args) + len(kwargs):
+                decline("arguments that do not fit")
+            for name in arguments.keys() - accepted:
+                if name not in defaults or arguments.pop(name) is not defaults[name]:
+                    decline(f"the argument {name}")
+            return arguments
+
+        return bind
 
 
 REGISTERED: list[Rule] = []

@@ -28,7 +28,6 @@ def gather(values: Values, rows: Array, *, fill: bool = False) -> Values:
     "pandas.core.internals.managers:BaseBlockManager.reindex_indexer",
     rows="indexer.size",
     without=("fill_value",),
-    min_rows=MIN_ROWS_TO_COPY,
 )
 def take_frame(
     self: Any,
