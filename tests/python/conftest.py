@@ -18,7 +18,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
-pytest.register_assert_rewrite("comparison")
+pytest.register_assert_rewrite("comparison", "interpreter")
 
 
 @pytest.fixture(autouse=True)

@@ -232,6 +232,17 @@ def test_sorted_groups_decline():
     check_declines(lambda: FLOAT.groupby(np.sort(KEY)).sum(), "sorted groups")
 
 
+@pytest.mark.skipif(not grouping.SEGMENTED_WHEN_SORTED, reason="stock has no such path")
+@given(samplers(min_rows=1), st.sampled_from(sorted(grouping.SEGMENTED_WHEN_SORTED) or [None]))
+def test_the_segments_of_sorted_groups(sampler, how):
+    key = sampler.series("category").sort_values(na_position="first", ignore_index=True)
+    values = sampler.series("float64").fillna(1.5)
+    check(
+        lambda: values.groupby(key, observed=bool(sampler.seed % 2)).agg(how),
+        fast="BaseGrouper._reduceat_segment_info",
+    )
+
+
 def test_other_arithmetic_declines(monkeypatch):
     monkeypatch.setattr(probe, "_agrees", lambda how: False)
     check_declines(lambda: FLOAT.groupby(KEY).std(), "rounds differently")

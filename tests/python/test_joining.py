@@ -126,7 +126,8 @@ def test_failed_validation_raises_as_in_stock():
 @given(samplers(min_rows=1), st.sampled_from(TYPES))
 def test_cross(sampler, value):
     left, right = sides(sampler, ["int8"], value=value)
-    check(lambda: left.merge(right, "cross"), fast="_take_nd_ndarray" if len(left) > 1 else ())
+    fast = "BaseBlockManager.reindex_indexer" if len(left) > 1 else ()
+    check(lambda: left.merge(right, "cross"), fast=fast)
 
 
 @given(samplers(min_rows=1), st.lists(keys, min_size=1, max_size=3), hows, st.booleans())

@@ -11,7 +11,7 @@ from numpy._core.multiarray import get_handler_name
 
 import towpath
 from comparison import assert_identical
-from test_switch import run_python
+from interpreter import run_python
 from towpath import _engine
 
 MIB = 1 << 20

@@ -14,7 +14,7 @@ import threadpoolctl
 
 import towpath
 from comparison import assert_identical
-from test_switch import run_python
+from interpreter import run_python
 from towpath import _engine
 from towpath.rules import engine
 

@@ -1,10 +1,7 @@
 """install, uninstall and disabled."""
 
 import asyncio
-import os
-import subprocess
 import sys
-import textwrap
 import threading
 
 import numpy as np
@@ -13,21 +10,8 @@ import pytest
 
 import towpath
 from comparison import totals
+from interpreter import run_python
 from towpath import _engine
-
-
-def run_python(*parts, **environment):
-    """Runs the parts as one program in a new interpreter, which must succeed."""
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith("TOWPATH_")}
-    done = subprocess.run(
-        [sys.executable, "-c", "\n".join(map(textwrap.dedent, parts))],
-        env=inherited | environment,
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    assert done.returncode == 0, done.stderr
-    return done
 
 
 def runs_fast():

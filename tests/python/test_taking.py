@@ -11,11 +11,14 @@ few = fewer_examples(6)
 counts = st.sampled_from([700, 0, 1, 2, 70])
 
 
-def hook_for(kind, otherwise):
-    if kind in ("str", "string[pyarrow]"):
-        return "ArrowExtensionArray.take"
-    # Copying objects is counting references, which needs the GIL.
-    return () if kind in ("object", "string[python]") else otherwise
+WHOLE_FRAME = "BaseBlockManager.reindex_indexer"
+
+
+def hooks_for(kind, numpy_hook, *, whole_frame=True):
+    if kind in ("object", "string[python]"):
+        return ()  # Copying objects is counting references, which needs the GIL.
+    one_array = "ArrowExtensionArray.take" if kind in ("str", "string[pyarrow]") else numpy_hook
+    return [one_array, WHOLE_FRAME] if whole_frame else [one_array]
 
 
 @pytest.mark.parametrize("kind", TYPES)
@@ -29,7 +32,7 @@ def test_take(kind, sampler, count, negatives, joined):
     takes_all = np.array_equal(rows % len(frame), frame.index)
     check(
         lambda: (frame.take(rows), frame["a"].array.take(rows), labelled.iloc[rows[::-2]]),
-        fast=hook_for(kind, ["take"] if takes_all else ["take", "_take_nd_ndarray"]),
+        fast=hooks_for(kind, "take", whole_frame=not takes_all),
     )
 
 
@@ -43,8 +46,20 @@ def test_reindex_with_missing_rows(kind, sampler, joined):
     check(
         lambda: (frame.reindex(labels), frame["a"].reindex(labels)),
         # Missing rows turn NumPy's bools into objects.
-        fast=() if kind == "bool" else hook_for(kind, "_take_nd_ndarray"),
+        fast=() if kind == "bool" else hooks_for(kind, "_take_nd_ndarray"),
     )
+
+
+@few
+@given(samplers(min_rows=1), st.booleans())
+def test_a_frame_of_every_type_and_some_that_stock_must_take(sampler, in_order):
+    frame = sampler.frame(**{kind: kind for kind in TYPES})
+    frame["interval"] = pd.interval_range(0, len(frame))
+    frame["arrow"] = pd.array(range(len(frame)), "int64[pyarrow]")
+    frame["complex"] = np.arange(len(frame)) * 1j
+    labels = np.append(sampler.rng.integers(-2, len(frame) + 2, 2 * len(frame)), -1)
+    labels = np.sort(labels) if in_order else labels
+    check(lambda: (frame.reindex(labels), frame.take(labels % len(frame))), fast={WHOLE_FRAME: 2})
 
 
 @given(
@@ -61,7 +76,7 @@ def test_blocks_in_either_order(sampler, kind, order, width, part, axis, fill):
     frame = pd.DataFrame(block[part], copy=False)
     size = frame.shape[axis]
     rows = sampler.rng.integers(-size, size, size + 1)
-    check(lambda: frame.take(rows, axis), fast="_take_nd_ndarray" if axis == 0 else ())
+    check(lambda: frame.take(rows, axis), fast=WHOLE_FRAME if axis == 0 else ())
     check(lambda: frame.reindex(rows, axis=axis, fill_value=fill), fast=())
 
 

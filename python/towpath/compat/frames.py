@@ -47,16 +47,23 @@ def series_manager(like: Any, values: Values, index: pd.Index) -> Any:
     return type(like)(block, index)
 
 
+def can_be_reindexed(index: pd.Index) -> bool:
+    return bool(index._index_as_unique)
+
+
 def block_values(manager: Any) -> list[Values]:
     return [block.values for block in manager.blocks]
 
 
-def with_rows(manager: Any, index: pd.Index, rows: Array, taken: list[Values | None]) -> Any:
-    """A frame's manager with other rows: each block's from `taken`, or by stock where it is None."""
+def with_rows(
+    manager: Any, index: pd.Index, rows: Array, fill: object, taken: list[Values | None]
+) -> Any:
+    """A frame's manager with other rows: each block's from `taken`, or by stock if that is None."""
     blocks = []
     for block, values in zip(manager.blocks, taken, strict=True):
         if values is None:
-            blocks.append(block.take_nd(rows, axis=1, fill_value=block.fill_value))
+            own_fill = block.fill_value if fill is None else fill
+            blocks.append(block.take_nd(rows, axis=1, fill_value=own_fill))
         else:
             same_dtype = values.dtype == block.dtype
             make = block.make_block_same_class if same_dtype else block.make_block

@@ -194,7 +194,7 @@ class Take:
         return lambda: taken[position]
 
     def run(self) -> None:
-        results = _engine.take(self._fixed, self._text, self.length, self.rows, self.negatives)
+        results = _engine.take(self._fixed, [*self._text], self.length, self.rows, self.negatives)
         for offsets, text, validity, nulls in results:
             buffers = [part and pa.py_buffer(part) for part in (validity, offsets, text)]
             array = pa.Array.from_buffers(pa.large_string(), len(self.rows), buffers, nulls)

@@ -27,20 +27,22 @@ def gather(values: Values, rows: Array, *, fill: bool = False) -> Values:
 @replaces(
     "pandas.core.internals.managers:BaseBlockManager.reindex_indexer",
     rows="indexer.size",
-    without=("fill_value",),
 )
 def take_frame(
     self: Any,
     new_axis: pd.Index,
     indexer: Array,
     axis: int,
+    fill_value: object = None,
     allow_dups: bool = False,
     only_slice: bool = False,
     *,
     use_na_proxy: bool = False,
 ) -> Any:
     """All of a frame's blocks at once, since the rows are wider than most columns."""
-    if axis != 1 or self.ndim != 2 or not allow_dups:
+    if axis != 1 or self.ndim != 2 or not (fill_value is None or fill_value is np.nan):
+        pass_on()
+    if not allow_dups and not frames.can_be_reindexed(self.axes[1]):
         pass_on()
     blocks = frames.block_values(self)
     if any(values.dtype == np.void for values in blocks):
@@ -51,7 +53,8 @@ def take_frame(
     if not any(plans):
         pass_on()
     take.run()
-    return frames.with_rows(self, new_axis, indexer, [plan and plan() for plan in plans])
+    taken = [plan and plan() for plan in plans]
+    return frames.with_rows(self, new_axis, indexer, fill_value, taken)
 
 
 def _plan_block(

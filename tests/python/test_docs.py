@@ -1,0 +1,33 @@
+"""The examples in the docs work as written."""
+
+import re
+from pathlib import Path
+
+from interpreter import run_python
+
+TESTS = Path(__file__).parent
+DOCS = TESTS.parents[1] / "docs"
+
+
+def blocks(page, language):
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```$", (DOCS / page).read_text(), re.M | re.S)
+    return [text for found, text in fenced if found == language]
+
+
+def test_the_rule_in_the_architecture_passes_its_test():
+    rule, test = blocks("architecture.md", "python")
+    imports = """
+        import pytest
+        from hypothesis import given, settings, strategies as st
+        from comparison import check
+        from samples import TYPES, samplers
+        settings.register_profile("few", deadline=None, derandomize=True, max_examples=3)
+        settings.load_profile("few")
+    """
+    run = "for kind in TYPES: test_nunique(kind)"
+    run_python(rule, imports, test, run, PYTHONPATH=str(TESTS), PYTHONSAFEPATH="1")
+
+
+def test_the_statistics_in_the_usage_are_what_is_printed():
+    program, printed = blocks("usage.md", "python")[-1], blocks("usage.md", "")[-1]
+    assert run_python(program).stdout == printed
