@@ -14,8 +14,7 @@ typedef struct dispatcher {
     PyObject *stock;
     PyObject *attempt;
     /* Ways to reach a size. Each is a tuple: an argument's position and its name, and then the
-     * attribute names and item numbers that lead from it to an int, or to something with a length.
-     */
+     * attribute names and item numbers that lead to an int, or to something with a length. */
     PyObject *paths;
     PyObject *dict;
     PyObject *weak_references;
@@ -174,8 +173,10 @@ static PyGetSetDef dispatcher_properties[] = {
 };
 
 static PyTypeObject dispatcher_type = {
-    .ob_base = {.ob_base = {.ob_refcnt = 1}},
+    /* clang-format off */
+    .ob_base = PyVarObject_HEAD_INIT(NULL, 0)
     .tp_name = "towpath._engine.Dispatcher",
+    /* clang-format on */
     .tp_basicsize = sizeof(dispatcher),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_HAVE_VECTORCALL |
                 Py_TPFLAGS_METHOD_DESCRIPTOR,

@@ -15,14 +15,13 @@ typedef struct tow_invocation {
 
 typedef PyObject *tow_invoked_fn(tow_invocation *invocation, PyObject *args);
 
-/* Adds functions that each run inside an invocation of their own. The list ends with a NULL name.
- */
 typedef struct tow_py_function {
     const char *name;
     tow_invoked_fn *run;
     PyMethodDef definition; /* Filled in. */
 } tow_py_function;
 
+/* Adds functions that each run inside an invocation. The list ends with a NULL name. */
 int tow_py_add_functions(PyObject *module, tow_py_function *functions);
 
 /* The object's memory, valid until the invocation ends. */

@@ -17,8 +17,10 @@ static int memory_export(PyObject *self, Py_buffer *view, int flags) {
 }
 
 static PyTypeObject memory_type = {
-    .ob_base = {.ob_base = {.ob_refcnt = 1}},
+    /* clang-format off */
+    .ob_base = PyVarObject_HEAD_INIT(NULL, 0)
     .tp_name = "towpath._engine.Memory",
+    /* clang-format on */
     .tp_basicsize = sizeof(memory),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .tp_dealloc = memory_dealloc,

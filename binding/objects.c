@@ -68,7 +68,10 @@ static int pack_rows(packer *self, const Py_buffer *view, PyObject *missing) {
             if (!append_string(self, item)) return -1;
         } else {
             const int kind = null_kind(item, missing);
-            if (!kind && !tow_py_decline("objects other than strings")) return -1;
+            if (!kind) {
+                tow_py_decline("objects other than strings");
+                return -1;
+            }
             kinds |= kind;
             self->text.validity[row / 8] &= (uint8_t)~(1U << (row % 8));
         }
@@ -96,15 +99,16 @@ static PyObject *pack_strings(tow_invocation *invocation, PyObject *args) {
     const int kinds = pack_rows(&self, view, missing);
     if (kinds < 0) return NULL;
     /* Some of pandas' hash tables stop reading a string there, and some do not. */
-    if (memchr(self.text.bytes, 0, (size_t)self.size) &&
-        !tow_py_decline("a NUL in an object string"))
+    if (memchr(self.text.bytes, 0, (size_t)self.size)) {
+        tow_py_decline("a NUL in an object string");
         return NULL;
+    }
 
     tow_buffer_shrink(tow_arena_buffer(&call->arena, self.text.bytes), self.size);
     return Py_BuildValue("NNNi", tow_py_keep(invocation, self.text.offsets),
                          tow_py_keep(invocation, self.text.bytes),
                          tow_py_keep(invocation, kinds ? self.text.validity : NULL),
-                         __builtin_popcount((unsigned)kinds));
+                         (int)tow_count_bits((uint64_t)kinds));
 }
 
 int tow_py_add_objects(PyObject *module) {

@@ -54,6 +54,7 @@ static PyObject *join(tow_invocation *invocation, PyObject *args) {
         return NULL;
     tow_join_keys keys = {.count = PyList_GET_SIZE(left)};
     if (!tow_py_require(keys.count > 0 && keys.count == PyList_GET_SIZE(right), "keys in pairs") ||
+        !tow_py_require(kind >= 0 && kind <= TOW_JOIN_OUTER, "a kind of join") ||
         !tow_py_columns(invocation, left, -1, &keys.left) ||
         !tow_py_columns(invocation, right, -1, &keys.right))
         return NULL;

@@ -82,6 +82,7 @@ static PyObject *take_range(tow_invocation *invocation, PyObject *args) {
     int64_t *const out =
         out_object == Py_None ? NULL : tow_py_output(invocation, out_object, rows.count * 8);
     if ((!out && out_object != Py_None) ||
+        !tow_py_require(!out || negatives != TOW_NEGATIVES_FILL, "no missing rows in a range") ||
         !TOW_PY_RUN(invocation, tow_take_range(&invocation->call, start, step, length, rows, out)))
         return NULL;
     Py_RETURN_NONE;

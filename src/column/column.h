@@ -76,8 +76,7 @@ const void *tow_column_read(tow_column column, int64_t row, int64_t count, tow_f
 
 void tow_column_read_text(tow_column column, int64_t row, int64_t count, tow_text_key *keys);
 
-/* Asks the processor for a block of numbers that will be read soon. Rows past the end are ignored.
- */
+/* Asks for a block of numbers that will be read soon. Rows past the end are ignored. */
 void tow_column_prefetch(tow_column column, int64_t row);
 
 /* True if any row is null, and only then is `nulls` filled in, with 0 or 1. */

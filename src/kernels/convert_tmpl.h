@@ -36,7 +36,6 @@ static tow_key_range FN(range)(const void *values, int64_t count) {
     if (count == 0) return TOW_NO_KEYS;
     const T *const numbers = values;
     ORDERED lowest = (ORDERED)(numbers[0] ^ FLIP), highest = lowest;
-    /* Four lanes of independent minima hide the latency of a 64-bit compare and blend. */
 #pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++) {
         const ORDERED number = (ORDERED)(numbers[i] ^ FLIP);

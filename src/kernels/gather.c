@@ -171,6 +171,13 @@ static void finish_streaming(void) {
 
 /* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
 const tow_gather_kernels TOW_VARIANT(tow_gather) = {
-    all_within,       pack, take, find_strings, total, write_strings, write_short_strings, stream,
-    finish_streaming,
+    .all_within = all_within,
+    .pack = pack,
+    .take = take,
+    .find_strings = find_strings,
+    .total = total,
+    .write_strings = write_strings,
+    .write_short_strings = write_short_strings,
+    .stream = stream,
+    .finish_streaming = finish_streaming,
 };

@@ -96,4 +96,8 @@ static void make_text_keys(tow_text_key *restrict keys, const char *bytes, int64
 }
 
 /* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
-const tow_probe_kernels TOW_VARIANT(tow_probe) = {&table_number, &table_text, make_text_keys};
+const tow_probe_kernels TOW_VARIANT(tow_probe) = {
+    .numbers = &table_number,
+    .text = &table_text,
+    .make_text_keys = make_text_keys,
+};

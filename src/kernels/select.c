@@ -198,5 +198,10 @@ static double median(double *restrict values, double *restrict spare, int64_t co
 }
 
 /* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
-const tow_select_kernels TOW_VARIANT(tow_select) = {in_range, mark_equal, count_marked, marked,
-                                                    median};
+const tow_select_kernels TOW_VARIANT(tow_select) = {
+    .in_range = in_range,
+    .mark_equal = mark_equal,
+    .count_marked = count_marked,
+    .marked = marked,
+    .median = median,
+};

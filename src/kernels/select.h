@@ -14,8 +14,7 @@ typedef struct tow_select_kernels {
                         const int32_t *restrict codes, int64_t count, uint32_t first,
                         uint32_t size);
 
-    /* Marks the keys that equal any of one or more members, and clears the others. At most a block.
-     */
+    /* Marks the keys of a block that equal one of the members, of which there is at least one. */
     void (*mark_equal)(uint8_t *restrict marks, const uint64_t *restrict keys, int64_t count,
                        const uint64_t *restrict members, int64_t member_count);
 

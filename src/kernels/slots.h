@@ -18,6 +18,10 @@ enum {
 
 #define TOW_NO_ROW UINT32_MAX
 
+/* Tables of rows are plain between loops, and atomic in the loops where threads share them. */
+_Static_assert(sizeof(_Atomic uint32_t) == sizeof(uint32_t) && ATOMIC_INT_LOCK_FREE == 2,
+               "an atomic row must be a plain one");
+
 typedef struct tow_code_kernels {
     /* codes[i] = code_of[slots[i]] */
     void (*remap)(void *restrict codes, const uint32_t *restrict code_of,
@@ -39,8 +43,7 @@ typedef struct tow_slot_kernels {
     void (*offset_narrow)(uint32_t *restrict slots, const int32_t *restrict keys, int64_t count,
                           int32_t lowest, uint32_t span);
 
-    /* Lowers each slot's first row, safely beside other threads. Returns how many slots had none.
-     */
+    /* Lowers each slot's first row, beside other threads. Returns how many slots had none. */
     int64_t (*note_first_rows)(_Atomic uint32_t *first_rows, const uint32_t *slots, int64_t count,
                                uint32_t first_row);
 } tow_slot_kernels;

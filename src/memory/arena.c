@@ -2,6 +2,7 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/integer.h"
 
@@ -16,10 +17,16 @@ static bool grow(tow_arena *arena) {
     return true;
 }
 
-/* Searches from the end, where the allocations in use tend to be. NULL if `data` is not here. */
-static tow_buffer **find(const tow_arena *arena, const void *data) {
-    for (int64_t i = arena->count - 1; i >= 0; i--)
-        if (arena->buffers[i]->data == data) return &arena->buffers[i];
+/* Searches outwards from the last allocation or find, since an op that has thousands goes through
+ * them in order. NULL if `data` is not here. */
+static tow_buffer **find(tow_arena *arena, const void *data) {
+    const int64_t start = tow_min(arena->recent, arena->count);
+    for (int64_t step = 0; data && step < 2 * arena->count; step++) {
+        const int64_t i = step % 2 ? start - 1 - step / 2 : start + step / 2;
+        if (i < 0 || i >= arena->count || arena->buffers[i]->data != data) continue;
+        arena->recent = i;
+        return &arena->buffers[i];
+    }
     return NULL;
 }
 
@@ -29,11 +36,12 @@ void *tow_arena_allocate(tow_arena *arena, int64_t count, int64_t width) {
     if (arena->count == arena->capacity && !grow(arena)) return NULL;
     tow_buffer *buffer = tow_buffer_new(size);
     if (!buffer) return NULL;
+    arena->recent = arena->count;
     arena->buffers[arena->count++] = buffer;
     return buffer->data;
 }
 
-tow_buffer *tow_arena_buffer(const tow_arena *arena, const void *data) {
+tow_buffer *tow_arena_buffer(tow_arena *arena, const void *data) {
     tow_buffer **slot = find(arena, data);
     return slot ? *slot : NULL;
 }
@@ -42,7 +50,8 @@ void tow_arena_free(tow_arena *arena, const void *data) {
     tow_buffer **slot = find(arena, data);
     if (!slot) return;
     tow_buffer_release(*slot);
-    *slot = arena->buffers[--arena->count];
+    memmove(slot, slot + 1,
+            (size_t)(arena->buffers + --arena->count - slot) * sizeof(tow_buffer *));
 }
 
 void tow_arena_clear(tow_arena *arena) {

@@ -12,6 +12,7 @@ typedef struct tow_arena {
     tow_buffer **buffers;
     int64_t count;
     int64_t capacity;
+    int64_t recent; /* Where to start looking. */
 } tow_arena;
 
 /* `count` uninitialised items of `width` bytes, aligned as a buffer is. NULL if there is no memory,
@@ -19,7 +20,7 @@ typedef struct tow_arena {
 void *tow_arena_allocate(tow_arena *arena, int64_t count, int64_t width);
 
 /* The buffer behind an allocation, still the arena's: retain it to keep it past the call. */
-tow_buffer *tow_arena_buffer(const tow_arena *arena, const void *data);
+tow_buffer *tow_arena_buffer(tow_arena *arena, const void *data);
 
 /* Frees an allocation early, to lower the call's peak. NULL is allowed. */
 void tow_arena_free(tow_arena *arena, const void *data);

@@ -1,6 +1,5 @@
 /* The pool's idle memory: ranges of addresses, each with its own age, which a request may split or
- * take together. It has no lock of its own, and
- * never touches the memory that it lists. */
+ * take together. It has no lock of its own, and never touches the memory that it lists. */
 #ifndef TOW_MEMORY_RANGES_H
 #define TOW_MEMORY_RANGES_H
 

@@ -62,19 +62,21 @@ static void finish_groups(const aggregate_job *job, const lane *from, int64_t be
                          end - begin, aggregation->option);
 }
 
-/* Each lane starts on a pair of cache lines of its own. */
-static tow_status allocate_states(tow_call *call, const aggregate_job *job) {
+/* With padding, so that each lane starts on a pair of cache lines of its own. */
+static int64_t lane_bytes(const aggregate_job *job, int64_t index) {
     enum { APART = 128 };
+    return (tow_divide_up(job->lanes[index].size * job->reducer->state_size, APART) + 1) * APART;
+}
+
+static tow_status allocate_states(tow_call *call, const aggregate_job *job) {
     int64_t size = 0;
-    for (int64_t i = 0; i < job->lane_count; i++)
-        size += tow_divide_up(job->lanes[i].size * job->reducer->state_size, APART) * APART + APART;
+    for (int64_t i = 0; i < job->lane_count; i++) size += lane_bytes(job, i);
     char *states;
     TOW_TRY(TOW_ALLOCATE(call, states, size));
     TOW_TRY(tow_fill(call, states, size, 0));
     for (int64_t i = 0; i < job->lane_count; i++) {
         job->lanes[i].states = states;
-        states +=
-            tow_divide_up(job->lanes[i].size * job->reducer->state_size, APART) * APART + APART;
+        states += lane_bytes(job, i);
     }
     return TOW_OK;
 }
@@ -107,8 +109,7 @@ static int compare_codes(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Cuts the groups at the quantiles of a sample of rows, so that skewed keys still share the work.
- */
+/* Cuts the groups at the quantiles of a sample of rows, so that skewed keys share the work. */
 static void cut_groups(aggregate_job *job) {
     enum { SAMPLES = 512 };
     const tow_codes *const groups = job->groups;

@@ -8,6 +8,8 @@
 #include "kernels/kernels.h"
 #include "ops/measure.h"
 
+enum { MOST_SLOTS = INT32_MAX - 1 }; /* So that a slot can serve as a code. */
+
 typedef union key_block {
     tow_block numbers;
     tow_text_key text[TOW_BLOCK];
@@ -161,8 +163,9 @@ static tow_status hash_keys(tow_call *call, tow_dictionary *dictionary) {
     int64_t limit = call->step / 8 + (call->caller.threads + INT64_C(1)) * TOW_SLOTS_PER_DRAW;
     limit = tow_min(limit, slots_for_the_rest(call, &job));
     for (;;) {
-        if (limit >= INT32_MAX) return tow_decline(call, "about 2**31 distinct keys or more");
-        TOW_TRY(resize(call, &job, limit));
+        if (dictionary->table.slot_limit == MOST_SLOTS)
+            return tow_decline(call, "about 2**31 distinct keys or more");
+        TOW_TRY(resize(call, &job, tow_min(limit, MOST_SLOTS)));
         job.unfinished_rows = 0;
         const tow_status status = tow_for_rows(call, rows, insert_piece, &job);
         if (status == TOW_OK) break;
@@ -183,7 +186,8 @@ tow_status tow_dictionary_init(tow_call *call, tow_dictionary *dictionary, tow_c
     if (dtype == TOW_TEXT || tow_dtype_is_float(dtype)) return hash_keys(call, dictionary);
 
     /* Up to here, four bytes a slot take less room than a hash table might. */
-    const uint64_t widest = (uint64_t)tow_min(4 * (rows + call->step), INT32_MAX - 8);
+    const uint64_t widest =
+        (uint64_t)tow_min(4 * (rows + call->step), MOST_SLOTS - TOW_SLOT_FIRST - 1);
     tow_extent extent;
     TOW_TRY(tow_measure_extent(call, column, widest, &extent));
     if (extent.span > widest) return hash_keys(call, dictionary);

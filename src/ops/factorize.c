@@ -142,7 +142,7 @@ static tow_status write_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
-/* Another thread may write to a column while it is read. That must not make an op overrun. */
+/* Another thread may write to the column while it is read. Every slot must still have a code. */
 static tow_status check_unchanged(tow_call *call, const factorize_job *job) {
     const bool all_found = job->found == job->dictionary.most_in_use;
     if (tow_dictionary_is_hashed(&job->dictionary) ? all_found

@@ -3,8 +3,6 @@
  * the key's rank, and pairs them group by group. Both count before they write. */
 #include "ops/join.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "ops/combine.h"
@@ -12,17 +10,11 @@
 #include "ops/layout.h"
 #include "ops/lookup.h"
 
-/* `starts` holds each piece's count of pairs, and is left with where each one begins. */
-static tow_status allocate_pairs(tow_call *call, int64_t *starts, int64_t pieces, bool with_left,
-                                 tow_pairs *pairs) {
-    *pairs = (tow_pairs){.count = tow_prefix_sum(starts, pieces)};
-    if (TOW_ALLOCATE(call, pairs->right, pairs->count) == TOW_OK &&
-        (!with_left || TOW_ALLOCATE(call, pairs->left, pairs->count) == TOW_OK))
-        return TOW_OK;
-    (void)snprintf(
-        call->message, sizeof call->message, "no memory for a join of %s%" PRId64 " rows",
-        pairs->count < 0 ? "more than " : "", pairs->count < 0 ? INT64_MAX : pairs->count);
-    return TOW_NO_MEMORY;
+/* A key's rows: if it has none and the join keeps the other side's, one that is -1. */
+static inline tow_side side_of(tow_grouped_rows grouped, int64_t key, bool padded) {
+    static const uint32_t none = TOW_NO_ROW;
+    const uint32_t start = grouped.starts[key], count = grouped.starts[key + 1] - start;
+    return count || !padded ? (tow_side){grouped.rows + start, count} : (tow_side){&none, 1};
 }
 
 /* Joins in left order. */
@@ -38,10 +30,6 @@ typedef struct probe_job {
     tow_pairs *pairs;
 } probe_job;
 
-static inline int64_t row_or_none(uint32_t row) {
-    return (int64_t)(row + 1U) - 1;
-}
-
 /* A left join to unique keys has one pair for each left row, so there is nothing to count. */
 static tow_status attach_piece(void *context, tow_piece piece) {
     const probe_job *const job = context;
@@ -50,7 +38,7 @@ static tow_status attach_piece(void *context, tow_piece piece) {
         int64_t *const right = job->pairs->right + row;
         uint32_t matches[TOW_BLOCK];
         tow_lookup_rows(&job->lookup, job->left, row, count, matches);
-        for (int64_t i = 0; i < count; i++) right[i] = row_or_none(matches[i]);
+        for (int64_t i = 0; i < count; i++) right[i] = tow_row_or_none(matches[i]);
     }
     return TOW_OK;
 }
@@ -123,29 +111,20 @@ static tow_status match_repeated_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
-static tow_status pair_repeated_piece(void *context, tow_piece piece) {
+static void offer_repeated(const void *context, tow_piece piece, tow_pair_writer writer) {
     enum { AHEAD = 16 };
     const probe_job *const job = context;
-    const uint32_t *const slots = job->matches, *const starts = job->by_slot.starts;
-    const uint32_t *const rows = job->by_slot.rows;
-    int64_t *left = job->pairs->left + job->starts[piece.index];
-    int64_t *right = job->pairs->right + job->starts[piece.index];
-    for (int64_t row = piece.begin; row < piece.end; row++) {
+    const tow_grouped_rows by_slot = job->by_slot;
+    const uint32_t *const slots = job->matches;
+    for (int64_t row = piece.begin; row < piece.end && writer.room; row++) {
         if (row + AHEAD + AHEAD < piece.end) {
-            __builtin_prefetch(&starts[slots[row + AHEAD + AHEAD]]);
-            __builtin_prefetch(&rows[starts[slots[row + AHEAD]]]);
+            __builtin_prefetch(&by_slot.starts[slots[row + AHEAD + AHEAD]]);
+            __builtin_prefetch(&by_slot.rows[by_slot.starts[slots[row + AHEAD]]]);
         }
-        const uint32_t begin = starts[slots[row]], end = starts[slots[row] + 1];
-        for (uint32_t at = begin; at < end; at++) {
-            *left++ = row;
-            *right++ = rows[at];
-        }
-        if (begin == end && job->keep_unmatched) {
-            *left++ = row;
-            *right++ = -1;
-        }
+        const uint32_t left = (uint32_t)row;
+        tow_pair_writer_cross(&writer, (tow_side){&left, 1},
+                              side_of(by_slot, slots[row], job->keep_unmatched));
     }
-    return TOW_OK;
 }
 
 static tow_status join_in_left_order(tow_call *call, tow_column left, tow_column right,
@@ -157,7 +136,7 @@ static tow_status join_in_left_order(tow_call *call, tow_column left, tow_column
     const bool unique = job.lookup.unique;
     if (unique && job.keep_unmatched) {
         int64_t count = rows;
-        TOW_TRY(allocate_pairs(call, &count, 1, false, pairs));
+        TOW_TRY(tow_pairs_allocate(call, &count, 1, false, pairs));
         return tow_for_rows(call, rows, attach_piece, &job);
     }
 
@@ -169,8 +148,10 @@ static tow_status join_in_left_order(tow_call *call, tow_column left, tow_column
 
     int64_t matched = 0;
     for (int64_t i = 0; i < pieces && unique; i++) matched += job.starts[i];
-    TOW_TRY(allocate_pairs(call, job.starts, pieces, !unique || matched < rows, pairs));
-    return tow_for_rows(call, rows, unique ? pair_unique_piece : pair_repeated_piece, &job);
+    TOW_TRY(tow_pairs_allocate(call, job.starts, pieces, !unique || matched < rows, pairs));
+    if (unique) return tow_for_rows(call, rows, pair_unique_piece, &job);
+    return tow_pairs_write(
+        call, (tow_pair_source){rows, call->step, job.starts, offer_repeated, &job}, pairs);
 }
 
 /* Sorted joins. */
@@ -180,27 +161,14 @@ typedef struct sorted_job {
     tow_grouped_rows right;
     tow_join_kind kind;
     int64_t *starts;
-    tow_pairs *pairs;
 } sorted_job;
-
-/* One side's rows for a key: if it has none and the join keeps the other side's, one that is -1. */
-typedef struct side {
-    const uint32_t *rows;
-    int64_t count;
-} side;
-
-static inline side side_of(tow_grouped_rows grouped, int64_t key, bool padded) {
-    static const uint32_t none = TOW_NO_ROW;
-    const uint32_t start = grouped.starts[key], count = grouped.starts[key + 1] - start;
-    return count || !padded ? (side){grouped.rows + start, count} : (side){&none, 1};
-}
 
 static tow_status count_sorted_piece(void *context, tow_piece piece) {
     const sorted_job *const job = context;
     int64_t total = 0, count;
     for (int64_t key = piece.begin; key < piece.end; key++) {
-        const side left = side_of(job->left, key, job->kind == TOW_JOIN_OUTER);
-        const side right = side_of(job->right, key, job->kind != TOW_JOIN_INNER);
+        const tow_side left = side_of(job->left, key, job->kind == TOW_JOIN_OUTER);
+        const tow_side right = side_of(job->right, key, job->kind != TOW_JOIN_INNER);
         if (!tow_multiply(left.count, right.count, &count) || !tow_add(total, count, &total))
             total = INT64_MAX;
     }
@@ -208,21 +176,11 @@ static tow_status count_sorted_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
-static tow_status pair_sorted_piece(void *context, tow_piece piece) {
+static void offer_sorted(const void *context, tow_piece piece, tow_pair_writer writer) {
     const sorted_job *const job = context;
-    int64_t *left_out = job->pairs->left + job->starts[piece.index];
-    int64_t *right_out = job->pairs->right + job->starts[piece.index];
-    for (int64_t key = piece.begin; key < piece.end; key++) {
-        const side left = side_of(job->left, key, job->kind == TOW_JOIN_OUTER);
-        const side right = side_of(job->right, key, job->kind != TOW_JOIN_INNER);
-        for (int64_t l = 0; l < left.count; l++) {
-            for (int64_t r = 0; r < right.count; r++) {
-                *left_out++ = row_or_none(left.rows[l]);
-                *right_out++ = row_or_none(right.rows[r]);
-            }
-        }
-    }
-    return TOW_OK;
+    for (int64_t key = piece.begin; key < piece.end && writer.room; key++)
+        tow_pair_writer_cross(&writer, side_of(job->left, key, job->kind == TOW_JOIN_OUTER),
+                              side_of(job->right, key, job->kind != TOW_JOIN_INNER));
 }
 
 /* Every code belongs to a row of at least one side. */
@@ -231,14 +189,15 @@ static tow_status join_sorted(tow_call *call, const tow_codes *left, const tow_c
     const int64_t keys = left->size;
     const int64_t step = tow_max(1, call->step * keys / tow_max(left->length + right->length, 1));
     const int64_t pieces = tow_divide_up(keys, step);
-    sorted_job job = {.kind = kind, .pairs = pairs};
+    sorted_job job = {.kind = kind};
     TOW_TRY(tow_group_rows(call, left, &job.left));
     TOW_TRY(tow_group_rows(call, right, &job.right));
     tow_free(call, left->values);
     TOW_TRY(TOW_ALLOCATE(call, job.starts, pieces));
     TOW_TRY(tow_parallel_for(&call->caller, keys, step, count_sorted_piece, &job));
-    TOW_TRY(allocate_pairs(call, job.starts, pieces, true, pairs));
-    return tow_parallel_for(&call->caller, keys, step, pair_sorted_piece, &job);
+    TOW_TRY(tow_pairs_allocate(call, job.starts, pieces, true, pairs));
+    return tow_pairs_write(call, (tow_pair_source){keys, step, job.starts, offer_sorted, &job},
+                           pairs);
 }
 
 /* One key for both sides. */

@@ -2,7 +2,7 @@
 #ifndef TOW_OPS_JOIN_H
 #define TOW_OPS_JOIN_H
 
-#include "ops/call.h"
+#include "ops/pairs.h"
 
 /* A right join is a left join with the sides exchanged. */
 typedef enum tow_join_kind { TOW_JOIN_INNER, TOW_JOIN_LEFT, TOW_JOIN_OUTER } tow_join_kind;
@@ -12,12 +12,6 @@ typedef struct tow_join_keys {
     const tow_column *right;
     int64_t count;
 } tow_join_keys;
-
-typedef struct tow_pairs {
-    int64_t count;
-    int64_t *left; /* -1 where a side has no row. NULL may stand for every left row, in order. */
-    int64_t *right;
-} tow_pairs;
 
 /* The pairs come by left row and then by right row, but first by key, nulls last, if `sorted`. An
  * outer join is always sorted. A result that cannot fit is refused with its size in the message. */

@@ -11,6 +11,7 @@ engine_sources += files(
   'layout.c',
   'lookup.c',
   'measure.c',
+  'pairs.c',
   'radix.c',
   'rows.c',
   'runs.c',

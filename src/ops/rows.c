@@ -6,10 +6,12 @@ static int64_t list_missing(const int64_t *restrict given, int64_t count, int64_
                             uint32_t *restrict missing) {
     int64_t found = 0, neighbour = 0;
     for (int64_t i = 0; i < count; i++) {
-        const int64_t is_missing = given[i] >> 63;
-        rows[i] = neighbour = given[i] & (neighbour | ~is_missing);
+        /* Masks, because which rows are missing cannot be predicted. */
+        const int64_t ones_if_missing = given[i] >> 63;
+        neighbour = (neighbour & ones_if_missing) | (given[i] & ~ones_if_missing);
+        rows[i] = neighbour;
         missing[found] = (uint32_t)i;
-        found -= is_missing;
+        found += given[i] < 0;
     }
     return found;
 }
@@ -56,7 +58,8 @@ typedef struct range_job {
 
 static tow_status range_piece(void *context, tow_piece piece) {
     const range_job job = *(const range_job *)context;
-    const int64_t lowest_by_rule[] = {0, -job.length, -1};
+    const int64_t lowest_by_rule[] = {
+        [TOW_NEGATIVES_DECLINE] = 0, [TOW_NEGATIVES_WRAP] = -job.length, [TOW_NEGATIVES_FILL] = -1};
     for (int64_t at = piece.begin; at < piece.end; at += TOW_BLOCK) {
         const int64_t *const rows = job.rows.values + at, count = tow_block_rows(piece, at);
         if (!tow_kernels()->gather->all_within(rows, count, lowest_by_rule[job.rows.negatives],

@@ -13,6 +13,7 @@ typedef enum tow_negatives {
     TOW_NEGATIVES_FILL, /* -1 is a row that is missing. */
 } tow_negatives;
 
+/* They are checked and then read in place, so no thread may write to them during the call. */
 typedef struct tow_rows {
     const int64_t *values;
     int64_t count;

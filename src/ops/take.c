@@ -9,6 +9,14 @@
 
 #include "kernels/kernels.h"
 
+enum {
+    STREAMING_STEPS = 16, /* A result of this many steps of rows is too large for the cache. */
+    /* Listing a column's strings pays if each is read this often, or else for scattered rows, if at
+     * least one in this many is read. */
+    READS_TO_LIST = 8,
+    SCATTERED_SHARE_TO_LIST = 2,
+};
+
 typedef struct take_job {
     tow_table_take table;
     tow_rows rows;
@@ -19,6 +27,7 @@ typedef struct take_job {
     tow_text_taker *takers;
 } take_job;
 
+/* A constant width makes the commonest case one move. */
 static inline void copy_item(char *out, const char *item, int64_t width) {
     if (width == 8) {
         memcpy(out, item, 8);
@@ -76,11 +85,12 @@ static tow_status take_piece(void *context, tow_piece piece) {
 
 /* Runs again, for the text alone, as long as a column's bytes outgrow the room that was guessed. */
 static tow_status run_passes(tow_call *call, take_job *job) {
-    for (bool finished = false; !finished; job->table.fixed_count = 0) {
+    for (bool finished = false; !finished;) {
         const tow_status status =
             tow_parallel_for(&call->caller, job->rows.count, job->step, take_piece, job);
         if (status != TOW_OK)
             return status == TOW_DECLINED ? tow_decline(call, TOW_OUT_OF_RANGE) : status;
+        job->table.fixed_count = 0;
         finished = true;
         for (int64_t i = 0; i < job->table.text_count; i++) {
             TOW_TRY(tow_text_taker_end_pass(call, &job->takers[i]));
@@ -100,7 +110,7 @@ static tow_status take_together(tow_call *call, take_job job, tow_table_take tab
 }
 
 static tow_status take_each(tow_call *call, take_job job, tow_table_take table) {
-    const bool list_text = table.length <= 2 * job.rows.count;
+    const bool list_text = table.length <= SCATTERED_SHARE_TO_LIST * job.rows.count;
     for (int64_t i = 0; i < table.text_count; i++)
         TOW_TRY(take_together(call, job, (tow_table_take){table.length, NULL, 0, &table.text[i], 1},
                               list_text));
@@ -121,7 +131,7 @@ tow_status tow_take(tow_call *call, tow_table_take table, tow_rows rows) {
     if (table.length == 0 && rows.count > 0) return tow_decline(call, TOW_EMPTY_SOURCE);
     take_job job = {.rows = rows,
                     .step = tow_divide_up(call->step, 64) * 8, /* Whole bytes of validity. */
-                    .streams = rows.count >= 16 * call->step};
+                    .streams = rows.count >= STREAMING_STEPS * call->step};
     const int64_t scratch_rows = call->caller.threads * job.step;
     TOW_TRY(TOW_ALLOCATE(call, job.scratch.rows, scratch_rows));
     TOW_TRY(TOW_ALLOCATE(call, job.scratch.missing, scratch_rows));
@@ -130,5 +140,5 @@ tow_status tow_take(tow_call *call, tow_table_take table, tow_rows rows) {
     if (table.fixed_count + table.text_count > 0 && table.length > call->step &&
         tow_rows_are_scattered(rows))
         return take_each(call, job, table);
-    return take_together(call, job, table, table.length <= rows.count / 8);
+    return take_together(call, job, table, table.length <= rows.count / READS_TO_LIST);
 }

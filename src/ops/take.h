@@ -8,7 +8,8 @@
 
 #define TOW_EMPTY_SOURCE "no rows to take from"
 
-/* Columns of one width and stride, such as those of a 2-D array. */
+/* Columns of one width and stride, such as those of a 2-D array. If its rows lie together,
+ * one wide column is quicker. */
 typedef struct tow_fixed_take {
     tow_items first_column;
     int64_t column_count;

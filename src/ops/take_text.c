@@ -14,8 +14,8 @@ enum { GUIDE_SIZE = 1024, SAMPLES = 256 };
 
 static inline const tow_chunk *chunk_of(const tow_text_taker *taker, int64_t row) {
     const tow_chunk *chunk = taker->guide[row >> taker->guide_shift];
-    while (row >= chunk->start + chunk->length) chunk++;
-    return chunk;
+    if (row >= chunk->start + chunk->length) chunk++;
+    return row < chunk->start + chunk->length ? chunk : tow_column_chunk(taker->column, row);
 }
 
 static inline tow_strings strings_in(const tow_chunk *chunk) {
@@ -130,6 +130,7 @@ tow_status tow_text_taker_end_pass(tow_call *call, tow_text_taker *taker) {
     }
     taker->finished = true;
     tow_free(call, taker->listed);
+    tow_free(call, taker->guide);
     tow_buffer_shrink(tow_arena_buffer(&call->arena, text->bytes), size);
     text->null_count = taker->null_count;
     if (text->null_count == 0) text->validity = NULL;
@@ -175,7 +176,7 @@ tow_status tow_text_taker_init(tow_call *call, tow_text_taker *taker, tow_column
     *taker = (tow_text_taker){.column = column,
                               .guide_shift = tow_bit_width((uint64_t)length / GUIDE_SIZE),
                               .text = text};
-    TOW_TRY(TOW_ALLOCATE(call, taker->guide, GUIDE_SIZE));
+    TOW_TRY(TOW_ALLOCATE(call, taker->guide, (length >> taker->guide_shift) + 1));
     for (int64_t i = 0; i << taker->guide_shift < length; i++)
         taker->guide[i] = tow_column_chunk(column, i << taker->guide_shift);
     for (int64_t i = 0; i < column.chunk_count; i++)

@@ -17,7 +17,7 @@ typedef struct tow_text {
 typedef struct tow_text_taker {
     tow_column column;
     bool has_nulls;
-    /* The chunk that holds row `i << guide_shift`, from which a row's own is a step or none. */
+    /* The chunk of each row `i << guide_shift`. Those after it are mostly there or in the next. */
     const tow_chunk **guide;
     int guide_shift;
     tow_string *listed; /* NULL, or every string of the column. */

@@ -83,7 +83,7 @@ static tow_status take_range(tow_call *call) {
     return TOW_OK;
 }
 
-static void check_text(const tow_call *call, sample source, tow_text text, request asked) {
+static void check_text(tow_call *call, sample source, tow_text text, request asked) {
     int64_t nulls = 0, size = 0;
     CHECK_EQUAL(text.offsets[0], 0);
     for (int64_t i = 0; i < asked.rows.count; i++) {

@@ -246,3 +246,14 @@ def test_the_segments_of_sorted_groups(sampler, how):
 def test_other_arithmetic_declines(monkeypatch):
     monkeypatch.setattr(probe, "_agrees", lambda how: False)
     check_declines(lambda: FLOAT.groupby(KEY).std(), "rounds differently")
+
+
+def test_a_wide_row_major_block_declines():
+    frame = pd.DataFrame(np.arange(200.0).reshape(20, 10), copy=False)
+    check_declines(lambda: frame.groupby(np.arange(20) % 3).sum(), "wide block")
+
+
+def test_calls_that_stock_refuses_are_refused():
+    frame = pd.DataFrame({"a": [1.0, 2.0, 4.0], "b": [3.0, 1.0, 0.0]})
+    check_declines(lambda: frame.astype("Sparse[float]").groupby([1, 0, 1]).count(), "Sparse")
+    check_declines(lambda: frame.groupby(np.array([1, 0, 1], "g")).corr(), "long double")

@@ -90,3 +90,9 @@ def test_null_members_of_strings(kind, null):
 )
 def test_declines(compute, reason):
     check_declines(compute, reason)
+
+
+def test_long_object_strings_stay_with_their_cached_hashes():
+    words = pd.Series(["x" * 40, "y" * 40] * 6000, dtype=object)
+    for compute in (lambda: words.isin(["x" * 40]), words.value_counts, words.duplicated):
+        check_declines(compute, "long strings")

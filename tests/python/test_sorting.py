@@ -118,3 +118,8 @@ def test_extremes(kind, sampler, method, keep, n):
 def test_declines(compute, reason):
     frame = pd.DataFrame({"n": [2, 1, 3], "s": pd.Series(["b", "a", "b"], dtype=object)})
     check_declines(lambda: compute(frame), reason)
+
+
+@pytest.mark.parametrize("n", [np.uint8(5), np.uint64(5), np.int8(127)])
+def test_an_n_that_can_wrap_declines(n):
+    check_declines(lambda: pd.Series(np.arange(300.0) % 17).nlargest(n), "can wrap")

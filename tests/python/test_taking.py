@@ -123,3 +123,14 @@ def test_categories_become_strings(sampler, kind):
 )
 def test_declines(compute, reason):
     check_declines(lambda: compute(np.array([0, -1, 0])), reason)
+
+
+@pytest.mark.parametrize("rows_in_a_chunk", [3, 2000])
+def test_text_uses_as_much_memory_as_in_stock(rows_in_a_chunk):
+    words = pd.Series(np.arange(6000) % 97).astype("str")
+    text = pd.concat(words[at : at + rows_in_a_chunk] for at in range(0, 6000, rows_in_a_chunk))
+    rows = np.arange(0, 6000, 7)[::-1]
+    check(
+        lambda: (text.take(rows).nbytes, text.to_frame().take(rows).memory_usage()),
+        fast=["ArrowExtensionArray.take", WHOLE_FRAME],
+    )

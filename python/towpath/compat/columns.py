@@ -66,8 +66,22 @@ def numbers(data: Array, mask: Array | None = None) -> tuple[Numbers]:
 
 def texts(*parts: Values) -> tuple[Text, ...]:
     """Arrow-backed strings, one array after the other."""
-    chunks = (chunk for part in parts for chunk in arrays.arrow_of(part).chunks)
+    chunks = (chunk for part in parts for chunk in _sizeable_chunks(arrays.arrow_of(part)))
     return tuple(map(_text, chunks)) or (_NO_TEXT,)
+
+
+def _sizeable_chunks(text: pa.ChunkedArray) -> list[pa.Array]:
+    """Describing a chunk costs about as much as copying a thousand of its strings."""
+    are_crumbs = text.num_chunks > 16 + len(text) // 1000
+    return [text.combine_chunks()] if are_crumbs else list(text.chunks)
+
+
+def require_short_objects(data: Values) -> None:
+    """For the calls in which stock uses the hash that each string caches, and reads no bytes."""
+    if type(data) is np.ndarray and data.dtype == object and data.ndim == 1:
+        sample = data[:: max(len(data) // 64, 1)]
+        if len(data) > 10_000 and sum(len(x) for x in sample if type(x) is str) > 24 * len(sample):
+            raise Declined("long strings as objects")
 
 
 def codes(data: Array) -> tuple[Numbers]:

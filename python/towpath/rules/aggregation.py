@@ -15,7 +15,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import NAT, Column, Numbers, column
 from towpath.rules import engine, probe
 from towpath.rules.engine import Codes, Reduction
-from towpath.rules.group_keys import GROUPER, groups_of, is_in_group_order
+from towpath.rules.group_keys import GROUPER, groups_of
 from towpath.rules.rule import decline, replaces
 from towpath.rules.taking import gather
 
@@ -61,8 +61,10 @@ def aggregate(
         decline("a min_count or ddof that is not a small integer")
     if (values.ndim, axis) not in ((1, 0), (1, 1), (2, 1)):
         decline("rows that are not along the last axis")
+    if _is_wide_and_row_major(values):
+        decline("a wide block whose rows lie together, which stock reads in one pass")
     block = _Block(groups_of(self), values, how, min_count)
-    if _stock_reduces_segments(block):
+    if _stock_reduces_segments(self, block):
         decline("sorted groups, which stock reduces a segment at a time")
     if how in _CHOICES:
         return _choose(block)
@@ -114,14 +116,19 @@ class _Block:
         return result[0] if self.values.ndim == 1 else result
 
 
-def _stock_reduces_segments(block: _Block) -> bool:
+def _is_wide_and_row_major(values: Values) -> bool:
+    data, _ = arrays.numpy_parts(values)
+    if data is None or data.ndim != 2 or min(data.shape) <= 8:
+        return False
+    return abs(data.strides[1]) > abs(data.strides[0])
+
+
+def _stock_reduces_segments(grouper: Any, block: _Block) -> bool:
     """That path sums pairwise, and has dtypes and a memory order of its own."""
     values = block.values
     if block.how not in grouping.SEGMENTED_WHEN_SORTED or type(values) is not np.ndarray:
         return False
-    if values.dtype.kind not in "biuf":
-        return False
-    if not is_in_group_order(block.groups):
+    if values.dtype.kind not in "biuf" or not grouper.is_monotonic:
         return False
     return values.dtype.kind != "f" or not np.isnan(values).any()
 

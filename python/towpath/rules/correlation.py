@@ -55,6 +55,8 @@ def correlate_columns(
     groups = groups_of(grouper)
     if not groups.size or not grouping.has_plain_keys(grouper):
         decline("no groups, or bins of time")
+    if any(getattr(level.dtype, "char", "") in ("g", "G") for level in grouper.levels):
+        decline("long double keys, which stock cannot look up")
     probe.require_same_arithmetic("corr")
 
     matrices = _matrices(groups, views, 1 if min_periods is None else min_periods)

@@ -89,6 +89,7 @@ def count_values(
     values: object, dropna: bool, mask: Array | None = None
 ) -> tuple[Array, Array, int]:
     data = _numpy_values(values)
+    columns.require_short_objects(data)
     keys = column(data) if dropna and mask is None else _masked_column(data, mask)
     rows, counts = _count_keys(keys, keep_nulls=not dropna and mask is None)
     masked = 0 if dropna or mask is None else len(data) - int(counts.sum())
@@ -132,7 +133,9 @@ def _mark_repeats(keys: Column, keep: object) -> Array:
 
 @replaces("pandas.core.algorithms:duplicated", rows="values")
 def duplicated(values: object, keep: object = "first", mask: Array | None = None) -> Array:
-    return _mark_repeats(_masked_column(arrays.values_of(values), mask), keep)
+    data = arrays.values_of(values)
+    columns.require_short_objects(data)
+    return _mark_repeats(_masked_column(data, mask), keep)
 
 
 @replaces(f"{_ARROW}.duplicated", rows="self._pa_array")

@@ -103,13 +103,9 @@ def result_index_and_wide_ids(self: Any) -> tuple[pd.Index, Array]:
 # What stock asks before it reduces sorted groups a segment at a time, from pandas 3.1.
 
 
-def is_in_group_order(groups: Codes) -> bool:
-    return engine.trend(columns.numbers(groups.values))[0] is Trend.RISING
-
-
 @replaces(f"{GROUPER}.is_monotonic", rows="self.axis", counted=False)
 def is_monotonic(self: Any) -> bool:
-    return is_in_group_order(groups_of(self))
+    return engine.trend(columns.numbers(groups_of(self).values))[0] is Trend.RISING
 
 
 def find_segments(self: Any) -> tuple[int, Array, Array, Array] | None:
@@ -119,7 +115,10 @@ def find_segments(self: Any) -> tuple[int, Array, Array, Array] | None:
     ids = ids[dropped:]
     if not len(ids):
         return None
-    starts = engine.first_rows(columns.numbers(ids), keep_nulls=True)
+    if int(ids[-1]) < len(ids) // 256:  # Long runs, whose ends a search finds sooner than a scan.
+        starts = np.unique(np.searchsorted(ids, np.arange(int(ids[-1]) + 1).astype(ids.dtype)))
+    else:
+        starts = engine.first_rows(columns.numbers(ids), keep_nulls=True)
     lengths = np.empty_like(starts)
     np.subtract(starts[1:], starts[:-1], out=lengths[:-1])
     lengths[-1] = len(ids) - starts[-1]

@@ -30,7 +30,7 @@ def count(self: Any) -> Any:
     is_series = grouping.selected_without_keys(self).ndim == 1
 
     def count_block(values: Values) -> Values:
-        if isinstance(values.dtype, pd.ArrowDtype):
+        if isinstance(values.dtype, pd.ArrowDtype | pd.SparseDtype):
             decline(f"values of dtype {values.dtype}")
         each = grouping.split_block(values)
         counts = np.empty((len(each), groups.size), np.int64)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
-from towpath.compat.columns import column, numbers
+from towpath.compat.columns import column, numbers, require_short_objects
 from towpath.rules import engine
 from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
 
@@ -86,6 +86,7 @@ def isin(comps: object, values: object) -> Array:
         return engine.mark_members(numbers(data), numbers(_comparable(members, data.dtype)))
     if pd.isna(members).any():
         decline("a null among the members of objects")
+    require_short_objects(data)
     return _mark_strings(data, members)
 
 

@@ -128,8 +128,8 @@ def select_extremes(self: Any, method: str) -> pd.Series:
     data, mask = arrays.numpy_parts(values)
     if data is None or series.dtype.kind not in "biufmM" or data.dtype == np.float16:
         decline(f"values of dtype {series.dtype}")
-    if not pd.api.types.is_integer(n):
-        decline("an n that is not an integer")
+    if type(n) not in (int, np.int64):
+        decline("an n that is not an integer, or is one that can wrap")
     column(values)  # Declines NaN beside NA.
 
     # The best n + 1 of any sample bound those of the whole, and one more than n keeps stock off

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from towpath._engine import Declined
 from towpath.compat import arrays, frames
@@ -20,7 +21,7 @@ from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
 def gather(values: Values, rows: Array, *, fill: bool = False) -> Values:
     """`values` at `rows`, for any flat array. With `fill`, -1 is null in an extension array."""
     if arrays.is_arrow_text(values):
-        return take_text(values, rows, allow_fill=fill)
+        return arrays.from_arrow(values, _take_strings(values, rows, fill))
     return values.take(rows, allow_fill=True) if fill else pd.api.extensions.take(values, rows)
 
 
@@ -63,7 +64,7 @@ def _plan_block(
     """Adds a block to `take`. Returns what gives its result, or None to leave it to stock."""
     if arrays.is_arrow_text(values):
         text = take.add_text(column(values))
-        return lambda: arrays.from_arrow(values, text())
+        return lambda: arrays.from_arrow(values, _with_bitmap(text()))
     data, mask = arrays.numpy_parts(values)
     if data is None or not _is_plain(data) or arrays.has_frequency(values):
         return None
@@ -168,10 +169,27 @@ def take_text(
         decline(f"values of dtype {self.dtype}")
     if allow_fill and pd.isna(fill_value) is not True:
         decline("a string to fill with")
-    take = Take(as_rows(indices), Negatives.FILL if allow_fill else Negatives.WRAP, len(self))
-    text = take.add_text(column(self))
+    return arrays.from_arrow(self, _with_bitmap(_take_strings(self, indices, allow_fill)))
+
+
+def _take_strings(values: Values, rows: Array, fill: bool) -> pa.Array:
+    take = Take(as_rows(rows), Negatives.FILL if fill else Negatives.WRAP, len(values))
+    text = take.add_text(column(values))
     take.run()
-    return arrays.from_arrow(self, text())
+    return text()
+
+
+def _with_bitmap(text: pa.Array) -> pa.Array:
+    """Arrow's take gives even a result with no nulls a bitmap, which `memory_usage` counts."""
+    if text.null_count or not _arrow_adds_bitmap():
+        return text
+    bitmap = pa.py_buffer(np.full((len(text) + 7) // 8, 0xFF, np.uint8))
+    return pa.Array.from_buffers(text.type, len(text), [bitmap, *text.buffers()[1:]])
+
+
+@functools.cache
+def _arrow_adds_bitmap() -> bool:
+    return pa.array(["a"], pa.large_string()).take([0]).buffers()[0] is not None
 
 
 @replaces(
