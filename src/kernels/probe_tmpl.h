@@ -26,7 +26,7 @@ SPECIALISED int64_t FN(look_at_homes)(const tow_table *table, const KEY *keys, i
         if (__builtin_expect(slot > BUSY && FN(equal)(&entry->key, &keys[i]), 1)) {
             slots[i] = slot;
         } else {
-            if (far && slot != EMPTY) __builtin_prefetch(entry + LINE / sizeof *entry);
+            if (far && slot != EMPTY) __builtin_prefetch((const char *)entry + LINE);
             others[other_count++] = (uint16_t)i;
         }
     }

@@ -28,9 +28,6 @@ typedef enum tow_reduction {
     TOW_VARIANCE_F64,
     TOW_CORRELATION, /* two f64, tow_correlation; the option is the fewest rows that count */
     TOW_REDUCTION_COUNT,
-    /* Not for callers: the op picks these itself, for integers that fit. */
-    TOW_LOWEST_ROW_I32 = TOW_REDUCTION_COUNT,
-    TOW_HIGHEST_ROW_I32,
 } tow_reduction;
 
 /* Pearson's coefficients over the rows where both x and y are finite. */
@@ -67,7 +64,10 @@ typedef struct tow_reducer {
 } tow_reducer;
 
 typedef struct tow_reduce_kernels {
-    const tow_reducer *reducers[TOW_HIGHEST_ROW_I32 + 1];
+    const tow_reducer *reducers[TOW_REDUCTION_COUNT];
+    /* Quicker stand-ins for TOW_LOWEST_ROW and TOW_HIGHEST_ROW, for values that fit an int32_t. */
+    const tow_reducer *lowest_narrow;
+    const tow_reducer *highest_narrow;
 } tow_reduce_kernels;
 
 #endif

@@ -42,7 +42,7 @@ static void fold_rows(const aggregate_job *job, lane *into, tow_piece rows) {
         if (chosen.count == 0) continue;
 
         for (int i = 0; i < reducer->input_count; i++)
-            tow_column_prefetch(aggregation->inputs[i], row + 2 * TOW_BLOCK);
+            tow_column_prefetch(aggregation->inputs[i], row + INT64_C(2) * TOW_BLOCK);
         tow_block blocks[2];
         tow_batch batch = {chosen.groups, chosen.positions, chosen.count, row, {NULL, NULL}};
         for (int i = 0; i < reducer->input_count; i++)
@@ -161,14 +161,15 @@ static tow_status split_by_groups(tow_call *call, aggregate_job *job) {
 }
 
 static const tow_reducer *choose_reducer(const tow_aggregation *aggregation) {
-    tow_reduction reduction = aggregation->reduction;
+    const tow_reduce_kernels *const kernels = tow_kernels()->reduce;
+    const tow_reduction reduction = aggregation->reduction;
     if (reduction == TOW_LOWEST_ROW || reduction == TOW_HIGHEST_ROW) {
         const tow_column values = aggregation->inputs[0];
         const tow_dtype dtype = tow_column_dtype(values);
         if (values.chunk_count == 1 && (dtype == TOW_I32 || tow_dtype_width(dtype) < 4))
-            reduction = reduction == TOW_LOWEST_ROW ? TOW_LOWEST_ROW_I32 : TOW_HIGHEST_ROW_I32;
+            return reduction == TOW_LOWEST_ROW ? kernels->lowest_narrow : kernels->highest_narrow;
     }
-    return tow_kernels()->reduce->reducers[reduction];
+    return kernels->reducers[reduction];
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): once at most, for a mean that integers cannot hold. */

@@ -36,7 +36,7 @@ typedef struct tow_pair_writer {
 
 /* Offers every left row with every right row. */
 static inline void tow_pair_writer_cross(tow_pair_writer *writer, tow_side left, tow_side right) {
-    if (left.count * right.count <= writer->skip) {
+    if (right.count == 0 || left.count * right.count <= writer->skip) {
         writer->skip -= left.count * right.count;
         return;
     }

@@ -59,8 +59,9 @@ def stock_outcomes(targets):
 
 
 def print_shares(fast, stock):
-    """Prints the share of each hook's calls that ran fast, and then the share of all calls."""
-    counts = {name: (fast[name], stock[name]) for name in sorted(fast)}
+    """Prints the share of steps that ran fast under the busiest calls, and then under all."""
+    busiest = sorted(fast, key=lambda name: fast[name] + stock[name], reverse=True)[:15]
+    counts = {name: (fast[name], stock[name]) for name in busiest}
     counts["all hooked calls"] = (sum(fast.values()), sum(stock.values()))
     for name, (fast_calls, stock_calls) in counts.items():
         if calls := fast_calls + stock_calls:
