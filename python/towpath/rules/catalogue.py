@@ -1,6 +1,6 @@
 """Every rule. Importing an area's module registers its rules."""
 
-from towpath.rules import (
+from towpath.rules import (  # noqa: F401
     aggregation,
     correlation,
     distinct,
@@ -14,16 +14,4 @@ from towpath.rules import (
 )
 from towpath.rules.rule import REGISTERED
 
-AREAS = (
-    aggregation,
-    correlation,
-    distinct,
-    filtering,
-    group_keys,
-    group_rows,
-    joining,
-    membership,
-    sorting,
-    taking,
-)
 RULES = tuple(REGISTERED)
