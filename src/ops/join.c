@@ -98,14 +98,13 @@ static tow_status group_right_rows(tow_call *call, probe_job *job) {
 
 static tow_status match_repeated_piece(void *context, tow_piece piece) {
     const probe_job *const job = context;
-    const uint32_t *const starts = job->by_slot.starts;
     int64_t found = 0;
     for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
         const int64_t count = tow_block_rows(piece, row);
         uint32_t *const slots = job->matches + row;
         tow_dictionary_find(&job->lookup.dictionary, job->left, row, count, slots);
         for (int64_t i = 0; i < count; i++)
-            found += tow_max(starts[slots[i] + 1] - starts[slots[i]], job->keep_unmatched);
+            found += side_of(job->by_slot, slots[i], job->keep_unmatched).count;
     }
     job->starts[piece.index] = found;
     return TOW_OK;

@@ -77,7 +77,7 @@ def _plan_block(
         fill = np.array(np.nan, data.dtype)
     elif not has_missing():
         fill = np.zeros((), data.dtype)
-    elif data.dtype.kind == "b" or take.length > 4 * len(take.rows):
+    elif data.dtype.kind == "b" or _takes_few(take):
         return None
     else:
         fill = np.array(np.nan)
@@ -88,6 +88,11 @@ def _plan_block(
 
 def _is_plain(data: Array) -> bool:
     return data.dtype.kind in "biufcmM" and data.dtype.isnative and data.ndim in (1, 2)
+
+
+def _takes_few(take: Take) -> bool:
+    """Too few rows to repay converting the whole source to floats."""
+    return take.length > 4 * len(take.rows)
 
 
 def _has_missing(take: Take) -> bool:
@@ -113,7 +118,7 @@ def take_block(arr: Array, indexer: Array, axis: int, fill_value: Any, allow_fil
         decline("a value to fill with that changes the dtype")
     if not allow_fill or (dtype != arr.dtype and not _has_missing(take)):
         take.negatives, dtype, filler = Negatives.DECLINE, arr.dtype, b""
-    elif dtype != arr.dtype and (dtype != np.float64 or take.length > 4 * len(take.rows)):
+    elif dtype != arr.dtype and (dtype != np.float64 or _takes_few(take)):
         decline(f"missing rows among values of dtype {arr.dtype}")
     else:
         filler = np.array(fill, dtype).tobytes()
