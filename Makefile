@@ -16,7 +16,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 export PATH := $(BIN):$(PATH)
 
 c_files = $(sort $(shell find $(1) -name '*.[ch]'))
-C_FILES = $(call c_files,src binding tests/c)
+C_FILES = $(call c_files,include src binding tests/c)
 
 .PHONY: help demo install test lint test-c test-python test-pandas test-packaging test-oldest \
 	test-slow bench format clean

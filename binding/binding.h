@@ -5,13 +5,17 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include <stdbool.h>
+
 #include "memory/buffer.h"
 
 /* Each adds its part to the module, and returns -1 with an exception set on failure. */
 int tow_py_add_allocator(PyObject *module);
 int tow_py_add_dispatcher(PyObject *module);
+int tow_py_add_errors(PyObject *module);
 int tow_py_add_group_ops(PyObject *module);
 int tow_py_add_invocation(PyObject *module);
+int tow_py_add_lending(PyObject *module);
 int tow_py_add_memory(PyObject *module);
 int tow_py_add_objects(PyObject *module);
 int tow_py_add_row_ops(PyObject *module);

@@ -1,5 +1,6 @@
 #include "invocation.h"
 
+#include "errors.h"
 #include "os/thread.h"
 
 static PyObject *declined;
@@ -16,14 +17,18 @@ static bool run_signal_handlers(void *context) {
     return raised;
 }
 
+static void init_call(tow_invocation *invocation) {
+    tow_call_init(&invocation->call);
+    invocation->call.step = step;
+    invocation->call.caller.interrupted = run_signal_handlers;
+    invocation->call.caller.context = invocation;
+}
+
 static PyObject *invoke(PyObject *capsule, PyObject *args) {
     const tow_py_function *const function = PyCapsule_GetPointer(capsule, NULL);
     tow_invocation invocation = {.views = function ? PyList_New(0) : NULL};
     if (!invocation.views) return NULL;
-    tow_call_init(&invocation.call);
-    invocation.call.step = step;
-    invocation.call.caller.interrupted = run_signal_handlers;
-    invocation.call.caller.context = &invocation;
+    init_call(&invocation);
     PyObject *const result = function->run(&invocation, args);
     tow_call_clear(&invocation.call);
     Py_DECREF(invocation.views);
@@ -61,17 +66,22 @@ bool tow_py_resume(tow_invocation *invocation, tow_status status) {
 }
 
 bool tow_py_check(const tow_invocation *invocation, tow_status status) {
-    const char *const message = invocation->call.message;
-    switch (status) {
-    case TOW_OK: return true;
-    case TOW_DECLINED: return tow_py_decline(message);
-    case TOW_NO_MEMORY:
-        PyErr_SetString(PyExc_MemoryError,
-                        *message ? message : "no memory for a result or its scratch");
-        break;
-    case TOW_INTERRUPTED: break; /* The signal's handler has raised. */
-    }
-    return false;
+    static const tow_error no_memory = {"no memory for a result or its scratch"};
+    const tow_error *const error = &invocation->call.error;
+    if (status == TOW_DECLINED) return tow_py_decline(error->message);
+    return tow_py_succeeded(status, *error->message ? error : &no_memory);
+}
+
+void tow_py_begin(tow_invocation *invocation) {
+    init_call(invocation);
+    tow_py_release_gil(invocation);
+}
+
+bool tow_py_end(tow_invocation *invocation, tow_status status) {
+    tow_error error;
+    status = tow_call_finish(&invocation->call, status, &error);
+    PyEval_RestoreThread(invocation->suspended);
+    return tow_py_succeeded(status, &error);
 }
 
 bool tow_py_decline(const char *reason) {

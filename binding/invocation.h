@@ -33,6 +33,11 @@ bool tow_py_resume(tow_invocation *invocation, tow_status status);
 /* Evaluates `op`, which gives a status, without the GIL. */
 #define TOW_PY_RUN(invocation, op) (tow_py_release_gil(invocation), tow_py_resume(invocation, op))
 
+/* For the public types, which have no stock to decline to: a whole invocation of one op. Between
+ * these two the GIL is released. A failure is raised as tow_py_succeeded raises it. */
+void tow_py_begin(tow_invocation *invocation);
+bool tow_py_end(tow_invocation *invocation, tow_status status);
+
 /* True for TOW_OK. Anything else is raised. */
 bool tow_py_check(const tow_invocation *invocation, tow_status status);
 

@@ -11,9 +11,12 @@ python.extension_module(
   files(
     'allocator.c',
     'arguments.c',
+    'devices.c',
     'dispatcher.c',
+    'errors.c',
     'group_ops.c',
     'invocation.c',
+    'lending.c',
     'memory.c',
     'module.c',
     'objects.c',

@@ -80,14 +80,17 @@ static PyModuleDef definition = {
 PyMODINIT_FUNC PyInit__engine(void);
 
 PyMODINIT_FUNC PyInit__engine(void) {
+    static int (*const parts[])(PyObject *) = {
+        tow_py_add_allocator,  tow_py_add_dispatcher, tow_py_add_errors, tow_py_add_group_ops,
+        tow_py_add_invocation, tow_py_add_lending,    tow_py_add_memory, tow_py_add_objects,
+        tow_py_add_row_ops,    tow_py_add_take_ops,
+    };
     PyObject *module = PyModule_Create(&definition);
     if (!module) return NULL;
     if (PyModule_AddStringConstant(module, "VERSION", TOW_VERSION) < 0 ||
-        PyModule_AddIntConstant(module, "MAX_THREADS", TOW_THREADS_MAX) < 0 ||
-        tow_py_add_allocator(module) < 0 || tow_py_add_dispatcher(module) < 0 ||
-        tow_py_add_group_ops(module) < 0 || tow_py_add_invocation(module) < 0 ||
-        tow_py_add_memory(module) < 0 || tow_py_add_objects(module) < 0 ||
-        tow_py_add_row_ops(module) < 0 || tow_py_add_take_ops(module) < 0)
+        PyModule_AddIntConstant(module, "MAX_THREADS", TOW_THREADS_MAX) < 0)
         Py_CLEAR(module);
+    for (size_t i = 0; module && i < sizeof parts / sizeof *parts; i++)
+        if (parts[i](module) < 0) Py_CLEAR(module);
     return module;
 }

@@ -2,12 +2,12 @@ if host_machine.endian() != 'little' or cc.sizeof('void *') != 8
   error('towpath needs a 64-bit little-endian machine')
 endif
 
-engine_includes = include_directories('.')
+engine_includes = include_directories('.', '../include')
 engine_needs = [dependency('threads'), cc.find_library('m')]
 engine_sources = []
 kernel_libraries = []
 
-foreach layer : ['os', 'runtime', 'memory', 'kernels', 'column', 'ops']
+foreach layer : ['base', 'os', 'runtime', 'memory', 'kernels', 'array', 'column', 'ops', 'interop']
   subdir(layer)
 endforeach
 

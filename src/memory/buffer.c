@@ -15,6 +15,12 @@ typedef struct storage {
     alignas(TOW_BUFFER_ALIGNMENT) char bytes[];
 } storage;
 
+typedef struct guard {
+    tow_buffer buffer;
+    void (*release)(void *context);
+    void *context;
+} guard;
+
 static _Atomic int64_t buffer_count;
 static _Atomic int64_t successes_left = -1;
 
@@ -50,6 +56,17 @@ tow_buffer *tow_buffer_new(int64_t size) {
     return &self->buffer;
 }
 
+tow_buffer *tow_buffer_guard(void (*release)(void *context), void *context) {
+    guard *const self = should_fail() ? NULL : malloc(sizeof *self);
+    if (!self) {
+        if (release) release(context);
+        return NULL;
+    }
+    *self = (guard){{.references = 1}, release, context};
+    buffer_count++;
+    return &self->buffer;
+}
+
 tow_buffer *tow_buffer_retain(tow_buffer *buffer) {
     atomic_fetch_add_explicit(&buffer->references, 1, memory_order_relaxed);
     return buffer;
@@ -57,9 +74,13 @@ tow_buffer *tow_buffer_retain(tow_buffer *buffer) {
 
 void tow_buffer_release(tow_buffer *buffer) {
     if (!buffer || --buffer->references > 0) return;
-    storage *self = (storage *)buffer;
-    if (self->pooled) tow_pool_free(buffer->data);
-    free(self);
+    if (!buffer->data) {
+        const guard *const self = (guard *)buffer;
+        if (self->release) self->release(self->context);
+    } else if (((storage *)buffer)->pooled) {
+        tow_pool_free(buffer->data);
+    }
+    free(buffer);
     buffer_count--;
 }
 

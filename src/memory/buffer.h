@@ -8,7 +8,7 @@
 enum { TOW_BUFFER_ALIGNMENT = 64 };
 
 typedef struct tow_buffer {
-    void *data; /* Aligned, and not NULL even when `size` is 0. */
+    void *data; /* Aligned, and NULL only in a guard. */
     int64_t size;
     _Atomic int64_t references;
 } tow_buffer;
@@ -16,6 +16,10 @@ typedef struct tow_buffer {
 /* Uninitialised bytes with one reference: from the pool if large, else from malloc. NULL if there
  * is no memory, or if `size` is negative. */
 tow_buffer *tow_buffer_new(int64_t size);
+
+/* A buffer of no bytes that stands for someone else's memory. `release` may be NULL. Otherwise it
+ * is called when the last reference goes, or at once if this fails for want of memory. */
+tow_buffer *tow_buffer_guard(void (*release)(void *context), void *context);
 
 tow_buffer *tow_buffer_retain(tow_buffer *buffer);
 
@@ -28,8 +32,8 @@ void tow_buffer_shrink(tow_buffer *buffer, int64_t size);
 /* For tests: how many buffers exist. */
 int64_t tow_buffer_count(void);
 
-/* For tests: lets `count` more calls of tow_buffer_new succeed and fails the one after. A negative
- * count fails none. Returns what was left of the previous count, negative if it had run out. */
+/* For tests: lets `count` more buffers be made, and fails the one after. A negative count fails
+ * none. Returns what was left of the previous count, negative if it had run out. */
 int64_t tow_buffer_fail_after(int64_t count);
 
 #endif

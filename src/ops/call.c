@@ -1,6 +1,5 @@
 #include "ops/call.h"
 
-#include <stdio.h>
 #include <string.h>
 
 void tow_call_init(tow_call *call) {
@@ -11,9 +10,15 @@ void tow_call_clear(tow_call *call) {
     tow_arena_clear(&call->arena);
 }
 
+tow_status tow_call_finish(tow_call *call, tow_status status, tow_error *error) {
+    tow_call_clear(call);
+    if (status == TOW_NO_MEMORY && !*call->error.message) return TOW_LACK_MEMORY(error);
+    if (status != TOW_OK && error) *error = call->error;
+    return status;
+}
+
 tow_status tow_decline(tow_call *call, const char *reason) {
-    (void)snprintf(call->message, sizeof call->message, "%s", reason);
-    return TOW_DECLINED;
+    return TOW_DECLINE(&call->error, "%s", reason);
 }
 
 tow_status tow_check_rows(tow_call *call, int64_t rows) {

@@ -26,13 +26,16 @@ typedef struct tow_call {
     /* The rows in one piece of a loop, a multiple of TOW_STEP_UNIT. Every threshold inside the ops
      * scales with it, so that tests can make small inputs cross every seam. */
     int64_t step;
-    char message[128]; /* Why the call declined or failed, if the status does not say enough. */
+    tow_error error; /* Why the call declined or failed, if the status does not say enough. */
 } tow_call;
 
 void tow_call_init(tow_call *call);
 
 /* Frees the scratch, and every result that was not retained. */
 void tow_call_clear(tow_call *call);
+
+/* Ends a public function: clears the call, gives the caller its message, and returns `status`. */
+TOW_CHECKED tow_status tow_call_finish(tow_call *call, tow_status status, tow_error *error);
 
 /* Sets the message, and returns TOW_DECLINED. */
 TOW_CHECKED tow_status tow_decline(tow_call *call, const char *reason);

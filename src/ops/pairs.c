@@ -1,7 +1,6 @@
 #include "ops/pairs.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 tow_status tow_pairs_allocate(tow_call *call, int64_t *starts, int64_t pieces, bool with_left,
                               tow_pairs *pairs) {
@@ -9,9 +8,9 @@ tow_status tow_pairs_allocate(tow_call *call, int64_t *starts, int64_t pieces, b
     if (TOW_ALLOCATE(call, pairs->right, pairs->count) == TOW_OK &&
         (!with_left || TOW_ALLOCATE(call, pairs->left, pairs->count) == TOW_OK))
         return TOW_OK;
-    (void)snprintf(
-        call->message, sizeof call->message, "no memory for a join of %s%" PRId64 " rows",
-        pairs->count < 0 ? "more than " : "", pairs->count < 0 ? INT64_MAX : pairs->count);
+    tow_error_set(&call->error, "no memory for a join of %s%" PRId64 " rows",
+                  pairs->count < 0 ? "more than " : "",
+                  pairs->count < 0 ? INT64_MAX : pairs->count);
     return TOW_NO_MEMORY;
 }
 

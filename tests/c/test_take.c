@@ -36,8 +36,8 @@ static int64_t source_row(request asked, int64_t i) {
 static tow_status expect_decline(const tow_call *call, tow_status status) {
     CHECK(status != TOW_OK);
     if (status != TOW_DECLINED) return status;
-    CHECK(strcmp(call->message, TOW_OUT_OF_RANGE) == 0 ||
-          strcmp(call->message, TOW_EMPTY_SOURCE) == 0);
+    CHECK(strcmp(call->error.message, TOW_OUT_OF_RANGE) == 0 ||
+          strcmp(call->error.message, TOW_EMPTY_SOURCE) == 0);
     return TOW_OK;
 }
 

@@ -62,7 +62,7 @@ static inline tow_status run_trial(uint64_t seed, tow_caller caller) {
     CHECK_EQUAL(tow_buffer_count(), 0);
     if (failures < 20 && (check_failures > failures || status == TOW_DECLINED))
         fprintf(stderr, "  with seed %" PRIu64 ", %d threads, %s, step %" PRId64 " %s\n", seed,
-                caller.threads, tow_isa_name(tow_isa_get()), call.step, call.message);
+                caller.threads, tow_isa_name(tow_isa_get()), call.step, call.error.message);
     return status;
 }
 

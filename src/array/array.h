@@ -1,0 +1,39 @@
+/* What the engine needs of arrays beyond the public header. */
+#ifndef TOW_ARRAY_ARRAY_H
+#define TOW_ARRAY_ARRAY_H
+
+#include "base/device.h"
+#include "base/dtype.h"
+#include "base/status.h"
+#include "memory/buffer.h"
+#include "towpath/array.h"
+
+/* Every array is made here. It checks the description, so that no later arithmetic on a shape or
+ * a stride can overflow. NULL strides stand for C order. The owner is retained, and may be NULL if
+ * the caller keeps the memory alive by other means. */
+TOW_CHECKED tow_status tow_array_view(const tow_array *description, tow_array **out,
+                                      tow_error *error);
+
+/* The check of `ndim` alone, for a reader that must make room for the shape first. */
+TOW_CHECKED tow_status tow_array_check_ndim(int64_t ndim, tow_error *error);
+
+/* What a consumer may depend on. Strides along axes of one item never count against any. */
+typedef enum tow_trait {
+    TOW_C_ORDER = 1 << 0,
+    TOW_FORTRAN_ORDER = 1 << 1,
+    TOW_DENSE = 1 << 2,        /* In C order once its axes are put in some order. */
+    TOW_FORWARD = 1 << 3,      /* No stride is negative. */
+    TOW_WHOLE_STEPS = 1 << 4,  /* Every stride is a whole number of items. */
+    TOW_ALIGNED = 1 << 5,      /* The first item is at a multiple of its width. */
+    TOW_LINE_ALIGNED = 1 << 6, /* And of TOW_BUFFER_ALIGNMENT. */
+    TOW_WRITABLE = 1 << 7,
+    TOW_ON_HOST = 1 << 8,
+} tow_trait;
+
+unsigned tow_array_traits(const tow_array *array);
+
+static inline bool tow_array_is(const tow_array *array, unsigned traits) {
+    return (tow_array_traits(array) & traits) == traits;
+}
+
+#endif

@@ -1,0 +1,46 @@
+#include "base/dtype.h"
+
+#include "base/integer.h"
+
+const char *tow_dtype_name(tow_dtype dtype) {
+    static const char *const names[TOW_DTYPES] = {
+        [TOW_I8] = "int8",         [TOW_I16] = "int16",     [TOW_I32] = "int32",
+        [TOW_I64] = "int64",       [TOW_U8] = "uint8",      [TOW_U16] = "uint16",
+        [TOW_U32] = "uint32",      [TOW_U64] = "uint64",    [TOW_F32] = "float32",
+        [TOW_F64] = "float64",     [TOW_TEXT] = "text",     [TOW_BOOL] = "bool",
+        [TOW_F16] = "float16",     [TOW_BF16] = "bfloat16", [TOW_C64] = "complex64",
+        [TOW_C128] = "complex128",
+    };
+    return names[dtype];
+}
+
+tow_dtype tow_dtype_find(tow_kind kind, int64_t width) {
+    for (tow_dtype dtype = TOW_I8; dtype <= TOW_C128; dtype++)
+        if (tow_dtype_width(dtype) == width && tow_dtype_kind(dtype) == kind && dtype != TOW_TEXT)
+            return dtype;
+    return TOW_ANY_DTYPE;
+}
+
+/* The width of the narrowest IEEE float that holds the type's numbers, or their parts. */
+static int64_t float_width(tow_dtype dtype) {
+    if (dtype == TOW_BF16) return 4;
+    const int64_t part = tow_dtype_alignment(dtype);
+    return dtype <= TOW_U64 ? tow_min(2 * part, 8) : part;
+}
+
+static tow_dtype promote_integers(tow_dtype a, tow_dtype b) {
+    if (tow_dtype_kind(a) == tow_dtype_kind(b)) return a > b ? a : b;
+    const tow_dtype with_sign = a < b ? a : b, without = a < b ? b : a;
+    const int64_t width = tow_max(tow_dtype_width(with_sign), 2 * tow_dtype_width(without));
+    return width > 8 ? TOW_F64 : tow_dtype_find(TOW_KIND_SIGNED, width);
+}
+
+tow_dtype tow_dtype_promote(tow_dtype a, tow_dtype b) {
+    if (a == b || b == TOW_BOOL) return a;
+    if (a == TOW_BOOL) return b;
+    if (a <= TOW_U64 && b <= TOW_U64) return promote_integers(a, b);
+    const int64_t width = tow_max(float_width(a), float_width(b));
+    if (tow_dtype_kind(a) == TOW_KIND_COMPLEX || tow_dtype_kind(b) == TOW_KIND_COMPLEX)
+        return tow_dtype_find(TOW_KIND_COMPLEX, 2 * width);
+    return tow_dtype_find(TOW_KIND_FLOAT, width);
+}
