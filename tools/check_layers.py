@@ -26,7 +26,8 @@ LAYERS = [
 DEPTH = {folder: depth for depth, folders in enumerate(LAYERS) for folder in folders}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
-PYTHON_HEADER = re.compile(r"(.*/)?Python\.h|numpy/.*")
+PYTHON_HEADER = re.compile(r"(.*/)?Python\.h|numpy/.*|towpath/python\.h")
+EXTENSION_HEADER = "include/towpath/python.h"
 SYSTEM_CALL_HEADER = re.compile(r"(sys/(?!types\.h)|linux/).*|(dlfcn|fcntl|poll|sched|unistd)\.h")
 PRIVATE_PANDAS = re.compile(r"pandas\.(core|compat|util)\b.*|pandas(\.\w+)*\._(?!_).*")
 
@@ -53,7 +54,7 @@ def check_includes(root: Path, path: PurePath) -> Problems:
         delimiter, header = include.groups()
         target = header_layer(root, header)
         if PYTHON_HEADER.fullmatch(header):
-            if layer != "binding":
+            if layer != "binding" and (str(path), header) != (EXTENSION_HEADER, "Python.h"):
                 yield number, f"only binding may include {header}"
         elif is_test:
             continue
@@ -104,10 +105,26 @@ def module_layer(root: Path, name: str) -> str | None:
     return layer_of(path)
 
 
+def check_buffer_calls(root: Path, path: PurePath) -> Problems:
+    """Every buffer must come from the factory, which alone decides whether it can spill."""
+    nodes = list(ast.walk(ast.parse((root / path).read_bytes(), str(path))))
+    aliases = {
+        node.asname for node in nodes if isinstance(node, ast.alias) and node.name == "Buffer"
+    }
+    for node in nodes:
+        match node:
+            case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if name in {
+                "Buffer",
+                *aliases,
+            }:
+                yield node.lineno, "call as_buffer(), not Buffer()"
+
+
 def violations(root: Path) -> Iterator[str]:
     for check, folders, pattern in [
         (check_includes, ["src", "include", "binding", "tests"], "*.[ch]"),
         (check_imports, ["python", "bench", "examples"], "*.py"),
+        (check_buffer_calls, ["python"], "*.py"),
     ]:
         for file in sorted(file for folder in folders for file in (root / folder).rglob(pattern)):
             path = file.relative_to(root)
