@@ -15,8 +15,20 @@ add_project_arguments(
   language: 'c',
 )
 
+with_python = get_option('python') == 'true'
+if get_option('python') == 'auto'
+  python = import('python').find_installation(modules: ['numpy'], required: false)
+  with_python = (
+    python.found()
+    and python.language_version().version_compare('>= 3.11')
+    and cc.has_header('Python.h', dependencies: python.dependency(required: false))
+  )
+endif
+summary('Python package', with_python, bool_yn: true)
+
+subdir('include')
 subdir('src')
-if get_option('python')
+if with_python
   subdir('binding')
   subdir('python')
 endif

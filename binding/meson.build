@@ -28,4 +28,5 @@ python.extension_module(
   dependencies: engine_dep,
   subdir: 'towpath',
   install: true,
+  install_tag: 'python-runtime',
 )

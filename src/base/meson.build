@@ -1,1 +1,1 @@
-engine_sources += files('dtype.c', 'status.c')
+engine_sources += files('dtype.c', 'status.c', 'version.c')

@@ -1,0 +1,5 @@
+#include "towpath/towpath.h"
+
+const char *tow_version(void) {
+    return TOW_VERSION;
+}
