@@ -19,6 +19,8 @@ int tow_py_add_lending(PyObject *module);
 int tow_py_add_memory(PyObject *module);
 int tow_py_add_objects(PyObject *module);
 int tow_py_add_row_ops(PyObject *module);
+int tow_py_add_table(PyObject *module);
+int tow_py_add_table_import(PyObject *module);
 int tow_py_add_take_ops(PyObject *module);
 
 /* A Python object that retains `buffer` and exports its bytes. */

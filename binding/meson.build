@@ -11,6 +11,7 @@ python.extension_module(
   files(
     'allocator.c',
     'arguments.c',
+    'arrow_capsules.c',
     'devices.c',
     'dispatcher.c',
     'errors.c',
@@ -21,6 +22,10 @@ python.extension_module(
     'module.c',
     'objects.c',
     'row_ops.c',
+    'table.c',
+    'table_export.c',
+    'table_import.c',
+    'table_schema.c',
     'take_ops.c',
   ),
   # include_directories() refuses an absolute path inside the project, where .venv may be.
