@@ -10,6 +10,11 @@ typedef struct storage {
     int64_t extents[]; /* The shape, and then the strides. */
 } storage;
 
+tow_status tow_array_check_dtype(tow_dtype dtype, tow_error *error) {
+    if (tow_dtype_is_number(dtype)) return TOW_OK;
+    return TOW_REFUSE(error, "%d is not a dtype that an array can have", (int)dtype);
+}
+
 tow_status tow_array_check_ndim(int64_t ndim, tow_error *error) {
     if (ndim >= 0 && ndim <= TOW_MAX_DIMENSIONS) return TOW_OK;
     return TOW_REFUSE(error, "an array has from 0 to %d dimensions, not %" PRId64,
@@ -19,8 +24,7 @@ tow_status tow_array_check_ndim(int64_t ndim, tow_error *error) {
 /* Finds the bytes that the items would fill side by side. An axis of no items does not excuse the
  * others from fitting, since they still give the strides. */
 static tow_status measure(const tow_array *array, int64_t *bytes, tow_error *error) {
-    if (!tow_dtype_is_number(array->dtype))
-        return TOW_REFUSE(error, "%d is not a dtype that an array can have", (int)array->dtype);
+    TOW_TRY(tow_array_check_dtype(array->dtype, error));
     TOW_TRY(tow_array_check_ndim(array->ndim, error));
     if (array->ndim > 0 && !array->shape) return TOW_REFUSE(error, "the array's shape is NULL");
     int64_t product = tow_dtype_width(array->dtype);

@@ -14,7 +14,8 @@
 TOW_CHECKED tow_status tow_array_view(const tow_array *description, tow_array **out,
                                       tow_error *error);
 
-/* The check of `ndim` alone, for a reader that must make room for the shape first. */
+/* Two of those checks, for a caller that depends on them sooner. */
+TOW_CHECKED tow_status tow_array_check_dtype(tow_dtype dtype, tow_error *error);
 TOW_CHECKED tow_status tow_array_check_ndim(int64_t ndim, tow_error *error);
 
 /* What a consumer may depend on. Strides along axes of one item never count against any. */

@@ -1,1 +1,1 @@
-engine_sources += files('array.c')
+engine_sources += files('array.c', 'run.c')

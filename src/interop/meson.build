@@ -5,6 +5,7 @@ engine_sources += files(
   'arrow_format.c',
   'arrow_scan.c',
   'arrow_settle.c',
+  'dlpack.c',
   'table.c',
   'table_copy.c',
   'table_export.c',

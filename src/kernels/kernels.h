@@ -2,6 +2,7 @@
 #ifndef TOW_KERNELS_KERNELS_H
 #define TOW_KERNELS_KERNELS_H
 
+#include "kernels/cast.h"
 #include "kernels/convert.h"
 #include "kernels/gather.h"
 #include "kernels/probe.h"
@@ -10,6 +11,7 @@
 #include "kernels/slots.h"
 
 typedef struct tow_kernel_set {
+    const tow_cast_kernels *cast;
     const tow_convert_kernels *convert;
     const tow_gather_kernels *gather;
     const tow_probe_kernels *probe;

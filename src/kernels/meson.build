@@ -1,6 +1,14 @@
 engine_sources += files('kernels.c')
 
-kernel_sources = files('convert.c', 'gather.c', 'probe.c', 'reduce.c', 'select.c', 'slots.c')
+kernel_sources = files(
+  'cast.c',
+  'convert.c',
+  'gather.c',
+  'probe.c',
+  'reduce.c',
+  'select.c',
+  'slots.c',
+)
 
 variants = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'

@@ -1,8 +1,10 @@
 engine_sources += files(
   'aggregate.c',
+  'bitmap.c',
   'call.c',
   'codes.c',
   'combine.c',
+  'copy.c',
   'dictionary.c',
   'factorize.c',
   'filter.c',
@@ -16,6 +18,7 @@ engine_sources += files(
   'rows.c',
   'runs.c',
   'sort.c',
+  'stack.c',
   'take.c',
   'take_text.c',
 )

@@ -1,0 +1,15 @@
+/* Copies a strided array. */
+#ifndef TOW_OPS_COPY_H
+#define TOW_OPS_COPY_H
+
+#include "array/array.h"
+#include "ops/call.h"
+
+/* Declines to drop imaginary parts. */
+TOW_CHECKED tow_status tow_check_cast(tow_dtype from, tow_dtype to, tow_error *error);
+
+/* As tow_array_copy. `swapped` says that the source is in the other byte order. */
+TOW_CHECKED tow_status tow_copy(tow_call *call, const tow_array *source, bool swapped,
+                                tow_dtype dtype, tow_array **out);
+
+#endif
