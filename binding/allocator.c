@@ -1,7 +1,7 @@
 /* The pool under NumPy's arrays. Small arrays stay with NumPy's own allocator and its cache.
  *
  * A block is told apart by its address, since the size that NumPy passes to `free` is only a hint.
- * This is the one file that uses NumPy's C API, and it loads it only when it is asked to. */
+ * NumPy's C API is loaded only when the pool is asked for. */
 #include "binding.h"
 
 #define NPY_NO_DEPRECATED_API NPY_1_22_API_VERSION

@@ -11,19 +11,22 @@
 
 /* Each adds its part to the module, and returns -1 with an exception set on failure. */
 int tow_py_add_allocator(PyObject *module);
+int tow_py_add_array(PyObject *module);
+int tow_py_add_asarray(PyObject *module);
+int tow_py_add_buffer(PyObject *module);
+int tow_py_add_copy_rule(PyObject *module);
 int tow_py_add_dispatcher(PyObject *module);
+int tow_py_add_dlpack(PyObject *module);
+int tow_py_add_dtypes(PyObject *module);
 int tow_py_add_errors(PyObject *module);
 int tow_py_add_group_ops(PyObject *module);
 int tow_py_add_invocation(PyObject *module);
 int tow_py_add_lending(PyObject *module);
-int tow_py_add_memory(PyObject *module);
 int tow_py_add_objects(PyObject *module);
 int tow_py_add_row_ops(PyObject *module);
+int tow_py_add_stack_ops(PyObject *module);
 int tow_py_add_table(PyObject *module);
 int tow_py_add_table_import(PyObject *module);
 int tow_py_add_take_ops(PyObject *module);
-
-/* A Python object that retains `buffer` and exports its bytes. */
-PyObject *tow_py_memory_new(tow_buffer *buffer);
 
 #endif

@@ -34,4 +34,10 @@ static inline void tow_py_pending_restore(tow_py_pending pending) {
     PyErr_Restore(pending.type, pending.value, pending.traceback);
 }
 
+static inline void tow_py_pending_drop(tow_py_pending pending) {
+    Py_XDECREF(pending.type);
+    Py_XDECREF(pending.value);
+    Py_XDECREF(pending.traceback);
+}
+
 #endif

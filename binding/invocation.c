@@ -1,5 +1,6 @@
 #include "invocation.h"
 
+#include "buffer.h"
 #include "errors.h"
 #include "os/thread.h"
 
@@ -91,7 +92,7 @@ bool tow_py_decline(const char *reason) {
 
 PyObject *tow_py_keep(tow_invocation *invocation, const void *allocation) {
     if (!allocation) Py_RETURN_NONE;
-    return tow_py_memory_new(tow_arena_buffer(&invocation->call.arena, allocation));
+    return tow_py_buffer_adopt(tow_arena_buffer(&invocation->call.arena, allocation));
 }
 
 static PyObject *set_step(PyObject *Py_UNUSED(module), PyObject *args) {

@@ -50,7 +50,7 @@ static inline bool tow_py_require(bool holds, const char *expectation) {
     return holds;
 }
 
-/* Keeps a result past the invocation, as a `Memory`. NULL gives None. */
+/* Keeps a result past the invocation, as a `Buffer`. NULL gives None. */
 PyObject *tow_py_keep(tow_invocation *invocation, const void *allocation);
 
 #endif

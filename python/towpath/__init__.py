@@ -1,11 +1,76 @@
-"""Runs unchanged pandas programs faster, with the same results to the bit.
+"""Runs unchanged pandas programs faster, with the same results to the bit, and hands their data to
+any other library without a copy.
 
 Importing towpath changes nothing. Call `install()`, or start the program by `python -m towpath`.
 """
 
-from towpath._engine import VERSION
+from towpath._engine import (
+    VERSION,
+    Array,
+    Buffer,
+    CopyNeeded,
+    DType,
+    ExchangeError,
+    Table,
+    as_buffer,
+    asarray,
+    bfloat16,
+    complex64,
+    complex128,
+    float16,
+    float32,
+    float64,
+    from_dlpack,
+    int8,
+    int16,
+    int32,
+    int64,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+)
+from towpath._engine import bool_ as bool  # noqa: F401
+from towpath.exchange.buffers import DeviceBufferLike
+from towpath.exchange.conversion import Explanation, convert, explain, table
 from towpath.rules.tally import CallStats, stats
 from towpath.switch import disabled, install, is_installed, uninstall
 
 __version__ = VERSION
-__all__ = ["CallStats", "disabled", "install", "is_installed", "stats", "uninstall"]
+# `bool` is left out, so that `import *` does not hide Python's.
+__all__ = [
+    "Array",
+    "Buffer",
+    "CallStats",
+    "CopyNeeded",
+    "DType",
+    "DeviceBufferLike",
+    "ExchangeError",
+    "Explanation",
+    "Table",
+    "as_buffer",
+    "asarray",
+    "bfloat16",
+    "complex64",
+    "complex128",
+    "convert",
+    "disabled",
+    "explain",
+    "float16",
+    "float32",
+    "float64",
+    "from_dlpack",
+    "install",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "is_installed",
+    "stats",
+    "table",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "uninstall",
+]

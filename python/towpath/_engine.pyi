@@ -4,14 +4,15 @@ Arrays go in through the buffer protocol, and the numbers of each enum are those
 An op releases the GIL, and raises `Declined`, `MemoryError`, or what a signal's handler raised.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
-from typing import Any, TypeAlias
+from types import EllipsisType
+from typing import Any, SupportsIndex, TypeAlias
 
-_Array: TypeAlias = Any
+_Numbers: TypeAlias = Any
 _Column: TypeAlias = tuple[tuple[Any, ...], ...]
-_Codes: TypeAlias = tuple[_Array, int]  # The codes, and a bound on them.
-_NewCodes: TypeAlias = tuple[Memory, int, int]  # The codes, their width, and a bound on them.
+_Codes: TypeAlias = tuple[_Numbers, int]  # The codes, and a bound on them.
+_NewCodes: TypeAlias = tuple[Buffer, int, int]  # The codes, their width, and a bound on them.
 
 VERSION: str
 MAX_THREADS: int
@@ -20,8 +21,8 @@ disabled: ContextVar[bool]
 class Declined(Exception): ...
 class ExchangeError(ValueError, BufferError): ...
 
-# It only exports the buffer protocol, for which Python 3.11 has no type.
-class Memory(bytearray): ...
+class CopyNeeded(ExchangeError):
+    reason: str
 
 class Dispatcher:
     min_rows: int
@@ -34,6 +35,140 @@ class Dispatcher:
         /,
     ) -> Dispatcher: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+# Buffers and arrays
+
+class _View:
+    @property
+    def ptr(self) -> int: ...
+    @property
+    def nbytes(self) -> int: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def device(self) -> str: ...
+    @property
+    def readonly(self) -> bool: ...
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]: ...
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+    def __len__(self) -> int: ...
+
+class Buffer(_View):
+    def __new__(cls, obj: object) -> Buffer: ...
+    @classmethod
+    def from_pointer(
+        cls, ptr: int, size: int, owner: object, *, device: str = "cpu", readonly: bool = False
+    ) -> Buffer: ...
+    @property
+    def owner(self) -> object: ...
+    def __getitem__(self, key: slice, /) -> Buffer: ...
+
+def as_buffer(obj: object, copy: bool = False) -> Buffer: ...
+
+class DType:
+    @property
+    def name(self) -> str: ...
+    @property
+    def kind(self) -> str: ...
+    @property
+    def itemsize(self) -> int: ...
+    @property
+    def dtype(self) -> Any: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+bool_: DType
+int8: DType
+int16: DType
+int32: DType
+int64: DType
+uint8: DType
+uint16: DType
+uint32: DType
+uint64: DType
+float16: DType
+bfloat16: DType
+float32: DType
+float64: DType
+complex64: DType
+complex128: DType
+
+_Index: TypeAlias = SupportsIndex | slice | EllipsisType | None
+
+class Array(_View):
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def strides(self) -> tuple[int, ...]: ...
+    @property
+    def ndim(self) -> int: ...
+    @property
+    def dtype(self) -> DType: ...
+    @property
+    def itemsize(self) -> int: ...
+    @property
+    def T(self) -> Array: ...
+    @property
+    def __array_interface__(self) -> dict[str, Any]: ...
+    def tolist(self) -> Any: ...
+    def item(self) -> Any: ...
+    def __getitem__(self, key: _Index | tuple[_Index, ...], /) -> Array: ...
+    def __iter__(self) -> Iterator[Array]: ...
+    def __int__(self) -> int: ...
+    def __float__(self) -> float: ...
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any: ...
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+    def __arrow_c_schema__(self) -> object: ...
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]: ...
+    def __arrow_c_device_array__(
+        self, requested_schema: object = None, **kwargs: Any
+    ) -> tuple[object, object]: ...
+
+def asarray(
+    obj: object, dtype: object = None, *, device: str | None = None, copy: bool | None = None
+) -> Array: ...
+def from_dlpack(obj: object, *, device: str | None = None, copy: bool | None = None) -> Array: ...
+def read(
+    obj: object,
+    dtype: DType | None = None,
+    copy: bool | None = None,
+    on_host: bool = False,
+    *,
+    readonly: bool | None = None,
+    keep: object = None,
+) -> Array:
+    """`asarray` for an adapter: by the protocols alone, or from a DLPack capsule.
+
+    If the result shares memory, `readonly` overrides its flag, and it keeps `keep` alive.
+    """
+
+def set_adapters(readers: Mapping[type, Callable[..., Array] | None], /) -> None: ...
+def copy_rule(copy: object, /) -> bool | None: ...
+def allow_copy(copy: bool | None, reason: str, /) -> None:
+    """Raises `CopyNeeded` if `copy` is False."""
+
+def find_lack(array: Array, traits: int, /) -> str | None:
+    """What is wrong with an array that lacks some of the traits, as in "is read-only"."""
+
+def stack(
+    columns: tuple[tuple[str | None, Array | Table, Array | None], ...],
+    rows: int,
+    dtype: DType | None,
+    /,
+) -> Array:
+    """Each column is a name, its values, and a mask of its nulls."""
+
+def validity(column: _Column, /) -> tuple[Buffer | None, int]:
+    """Arrow's bitmap, if there are any nulls, and their count."""
 
 # Tables
 
@@ -115,43 +250,45 @@ def buffer_count() -> int: ...
 
 # Ops
 
-def pack_strings(objects: _Array, missing: object, /) -> tuple[Memory, Memory, Memory | None, int]:
+def pack_strings(
+    objects: _Numbers, missing: object, /
+) -> tuple[Buffer, Buffer, Buffer | None, int]:
     """Offsets, bytes, validity, and how many of None, NaN and `missing` occur."""
 
 def factorize(
-    column: _Column, sorted: bool, keep_nulls: bool, codes: bool | _Array, /
-) -> tuple[_NewCodes | None, Memory]:
+    column: _Column, sorted: bool, keep_nulls: bool, codes: bool | _Numbers, /
+) -> tuple[_NewCodes | None, Buffer]:
     """`codes` says whether to return them, or is an int64 array to write them to."""
 
 def combine(keys: list[_Codes], sorted: bool, /) -> _NewCodes: ...
 def aggregate(
-    groups: _Codes, reduction: int, inputs: list[_Column], option: int, out: _Array, /
+    groups: _Codes, reduction: int, inputs: list[_Column], option: int, out: _Numbers, /
 ) -> None: ...
-def median(groups: _Codes, values: _Column, out: _Array, /) -> None: ...
-def group_slice(groups: _Codes, start: int, stop: int, out: _Array, /) -> None: ...
-def group_rows(groups: _Codes, /) -> tuple[Memory, Memory]: ...
+def median(groups: _Codes, values: _Column, out: _Numbers, /) -> None: ...
+def group_slice(groups: _Codes, start: int, stop: int, out: _Numbers, /) -> None: ...
+def group_rows(groups: _Codes, /) -> tuple[Buffer, Buffer]: ...
 def trend(column: _Column, /) -> tuple[int, bool]: ...
-def sort_rows(keys: list[_Column], descending: bytes, nulls_first: bool, out: _Array, /) -> bool:
+def sort_rows(keys: list[_Column], descending: bytes, nulls_first: bool, out: _Numbers, /) -> bool:
     """False only for one key, on which no two rows tie."""
 
 def join(
     left: list[_Column], right: list[_Column], kind: int, sorted: bool, /
-) -> tuple[Memory | None, Memory]: ...
-def mark_members(column: _Column, members: _Column, out: _Array, /) -> None: ...
-def marked_rows(marks: _Array, /) -> Memory: ...
+) -> tuple[Buffer | None, Buffer]: ...
+def mark_members(column: _Column, members: _Column, out: _Numbers, /) -> None: ...
+def marked_rows(marks: _Numbers, /) -> Buffer: ...
 def take(
-    fixed: list[tuple[_Array, bytes, _Array]],
+    fixed: list[tuple[_Numbers, bytes, _Numbers]],
     text: list[_Column],
     length: int,
-    rows: _Array,
+    rows: _Numbers,
     negatives: int,
     /,
-) -> list[tuple[Memory, Memory, Memory | None, int]]:
+) -> list[tuple[Buffer, Buffer, Buffer | None, int]]:
     """Each of `fixed` is 2-D values, an item to fill with, and an output.
 
     Returns the offsets, bytes, validity and count of nulls of each of `text`.
     """
 
 def take_range(
-    start: int, step: int, length: int, rows: _Array, negatives: int, out: _Array | None, /
+    start: int, step: int, length: int, rows: _Numbers, negatives: int, out: _Numbers | None, /
 ) -> None: ...

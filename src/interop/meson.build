@@ -6,6 +6,8 @@ engine_sources += files(
   'arrow_scan.c',
   'arrow_settle.c',
   'dlpack.c',
+  'numbers_export.c',
+  'numbers_import.c',
   'table.c',
   'table_copy.c',
   'table_export.c',

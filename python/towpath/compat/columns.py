@@ -112,7 +112,7 @@ def _text(chunk: pa.Array) -> Text:
         return _NO_TEXT
     validity, offsets, text = chunk.buffers()
     return Text(
-        np.frombuffer(offsets, np.int64, len(chunk) + 1, chunk.offset * 8),
+        np.frombuffer(memoryview(offsets), np.int64, len(chunk) + 1, chunk.offset * 8),
         b"" if text is None else text,
         validity if chunk.null_count else None,
         chunk.offset,
@@ -123,4 +123,4 @@ def _strings(objects: Array, nulls_differ: bool) -> Column:
     offsets, text, validity, kinds_of_null = _engine.pack_strings(objects, pd.NA)
     if nulls_differ and kinds_of_null > 1:
         raise Declined("more than one kind of null among objects")
-    return (Text(np.frombuffer(offsets, np.int64), text, validity, 0),)
+    return (Text(np.frombuffer(memoryview(offsets), np.int64), text, validity, 0),)

@@ -208,9 +208,9 @@ def take(values: Array, rows: Array, negatives: Negatives = Negatives.DECLINE) -
     return out
 
 
-def _wrap(memory: _engine.Memory, dtype: DTypeLike = np.intp) -> Array:
-    return np.frombuffer(memory, dtype)
+def _wrap(memory: _engine.Buffer, dtype: DTypeLike = np.intp) -> Array:
+    return np.frombuffer(memoryview(memory), dtype)
 
 
-def _codes(memory: _engine.Memory, width: int, size: int) -> Codes:
+def _codes(memory: _engine.Buffer, width: int, size: int) -> Codes:
     return Codes(_wrap(memory, f"i{width}"), size)

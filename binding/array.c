@@ -1,0 +1,178 @@
+#include "array.h"
+
+#include "dtypes.h"
+#include "errors.h"
+#include "invocation.h"
+#include "lending.h"
+#include "ndarray.h"
+#include "ops/copy.h"
+#include "protocols.h"
+#include "python_calls.h"
+
+PyObject *tow_py_array_describe(const tow_array *description, PyObject *base) {
+    tow_array *array;
+    tow_error error;
+    if (!tow_py_succeeded(tow_array_view(description, &array, &error), &error)) return NULL;
+    return tow_py_array_new(array, base);
+}
+
+/* The loan is of the whole Array, so a producer's deleter always runs with the GIL, and never after
+ * the interpreter has ended. */
+tow_array *tow_py_array_lend(PyObject *array) {
+    tow_array description = *tow_py_array_of(array), *lent;
+    description.owner = tow_py_lend(array);
+    if (!description.owner) return NULL;
+    tow_error error;
+    const tow_status status = tow_array_view(&description, &lent, &error);
+    tow_buffer_release(description.owner);
+    return tow_py_succeeded(status, &error) ? lent : NULL;
+}
+
+PyObject *tow_py_array_copy(PyObject *view, bool swapped, tow_dtype dtype) {
+    if (!tow_py_view_require_host(view)) return NULL;
+    tow_invocation invocation;
+    tow_array *copy;
+    tow_py_begin(&invocation);
+    const tow_status status =
+        tow_copy(&invocation.call, tow_py_array_of(view), swapped, dtype, &copy);
+    return tow_py_end(&invocation, status) ? tow_py_array_new(copy, NULL) : NULL;
+}
+
+static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure)) {
+    return tow_py_integer_tuple(tow_py_array_of(self)->shape, tow_py_array_of(self)->ndim);
+}
+
+static PyObject *get_strides(PyObject *self, void *Py_UNUSED(closure)) {
+    return tow_py_integer_tuple(tow_py_array_of(self)->strides, tow_py_array_of(self)->ndim);
+}
+
+static PyObject *get_ndim(PyObject *self, void *Py_UNUSED(closure)) {
+    return PyLong_FromLong(tow_py_array_of(self)->ndim);
+}
+
+static PyObject *get_size(PyObject *self, void *Py_UNUSED(closure)) {
+    return PyLong_FromLongLong(tow_array_size(tow_py_array_of(self)));
+}
+
+static PyObject *get_dtype(PyObject *self, void *Py_UNUSED(closure)) {
+    return Py_NewRef(tow_py_dtype(tow_py_array_of(self)->dtype));
+}
+
+static PyObject *get_itemsize(PyObject *self, void *Py_UNUSED(closure)) {
+    return PyLong_FromLongLong(tow_dtype_width(tow_py_array_of(self)->dtype));
+}
+
+static Py_ssize_t array_length(PyObject *self) {
+    if (tow_py_array_of(self)->ndim > 0) return tow_py_array_of(self)->shape[0];
+    PyErr_SetString(PyExc_TypeError, "an Array of no dimensions has no length");
+    return -1;
+}
+
+static PyObject *array_iterate(PyObject *self) {
+    return array_length(self) < 0 ? NULL : PySeqIter_New(self);
+}
+
+static PyObject *array_row(PyObject *self, Py_ssize_t index) {
+    PyObject *const key = PyLong_FromSsize_t(index);
+    PyObject *const row = key ? tow_py_array_subscript(self, key) : NULL;
+    Py_XDECREF(key);
+    return row;
+}
+
+static PyObject *convert_item(PyObject *self, unaryfunc convert) {
+    PyObject *const item = tow_py_array_item(self, NULL);
+    PyObject *const converted = item ? convert(item) : NULL;
+    Py_XDECREF(item);
+    return converted;
+}
+
+static PyObject *array_int(PyObject *self) {
+    return convert_item(self, PyNumber_Long);
+}
+
+static PyObject *array_float(PyObject *self) {
+    return convert_item(self, PyNumber_Float);
+}
+
+static int array_bool(PyObject *self) {
+    PyObject *const item = tow_py_array_item(self, NULL);
+    const int truth = item ? PyObject_IsTrue(item) : -1;
+    Py_XDECREF(item);
+    return truth;
+}
+
+static PyObject *array_repr(PyObject *self) {
+    const tow_array *const array = tow_py_array_of(self);
+    PyObject *const shape = get_shape(self, NULL);
+    PyObject *const device = shape ? tow_py_view_get_device(self, NULL) : NULL;
+    PyObject *const text = device ? PyUnicode_FromFormat("<towpath.Array %S %s on %S%s>", shape,
+                                                         tow_dtype_name(array->dtype), device,
+                                                         array->readonly ? ", read-only" : "")
+                                  : NULL;
+    Py_XDECREF(device);
+    Py_XDECREF(shape);
+    return text;
+}
+
+static PyGetSetDef attributes[] = {
+    {"shape", get_shape, NULL, "The items along each axis.", NULL},
+    {"strides", get_strides, NULL, "The bytes from one item to the next along each axis.", NULL},
+    {"ndim", get_ndim, NULL, "The number of axes.", NULL},
+    {"size", get_size, NULL, "The number of items.", NULL},
+    {"dtype", get_dtype, NULL, "The type of the items.", NULL},
+    {"itemsize", get_itemsize, NULL, "The bytes in one item.", NULL},
+    {"nbytes", tow_py_view_get_bytes, NULL, "The bytes in all of the items.", NULL},
+    {"ptr", tow_py_view_get_pointer, NULL, "The address of the first item.", NULL},
+    {"device", tow_py_view_get_device, NULL, "Where the memory is, such as 'cpu'.", NULL},
+    {"readonly", tow_py_view_get_readonly, NULL, "Whether writing is forbidden.", NULL},
+    {"T", tow_py_array_transpose, NULL, "A view with the axes reversed.", NULL},
+    {"__array_interface__", tow_py_export_array_interface, NULL, NULL, NULL},
+    {"__cuda_array_interface__", tow_py_export_cuda_interface, NULL, NULL, NULL},
+    {0},
+};
+
+enum { FAST = METH_FASTCALL | METH_KEYWORDS, SLOW = METH_VARARGS | METH_KEYWORDS };
+
+static PyMethodDef methods[] = {
+    {"tolist", tow_py_array_tolist, METH_NOARGS,
+     "tolist($self, /)\n--\n\nThe items as nested lists of Python numbers."},
+    {"item", tow_py_array_item, METH_NOARGS,
+     "item($self, /)\n--\n\nThe only item, as a Python number."},
+    {"__array__", TOW_PY_METHOD(tow_py_export_ndarray), FAST,
+     "__array__($self, /, dtype=None, copy=None)\n--\n\n"},
+    {"__dlpack__", TOW_PY_METHOD(tow_py_export_dlpack), FAST,
+     "__dlpack__($self, /, *, stream=None, max_version=None, dl_device=None, copy=None)\n--\n\n"},
+    {"__dlpack_device__", tow_py_export_dlpack_device, METH_NOARGS, NULL},
+    {"__arrow_c_schema__", tow_py_export_arrow_schema, METH_NOARGS, NULL},
+    {"__arrow_c_array__", TOW_PY_METHOD(tow_py_export_arrow), SLOW,
+     "__arrow_c_array__($self, /, requested_schema=None)\n--\n\n"},
+    {"__arrow_c_device_array__", TOW_PY_METHOD(tow_py_export_arrow_device), SLOW,
+     "__arrow_c_device_array__($self, /, requested_schema=None, **kwargs)\n--\n\n"},
+    {0},
+};
+
+PyTypeObject tow_py_array_type = {
+    /* clang-format off */
+    .ob_base = PyVarObject_HEAD_INIT(NULL, 0)
+    .tp_name = "towpath.Array",
+    /* clang-format on */
+    .tp_doc = "A strided array of numbers that any library can take. `asarray` makes one.",
+    .tp_basicsize = sizeof(tow_py_view),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+    .tp_weaklistoffset = offsetof(tow_py_view, weak_references),
+    .tp_dealloc = tow_py_view_dealloc,
+    .tp_traverse = tow_py_view_traverse,
+    .tp_repr = array_repr,
+    .tp_iter = array_iterate,
+    .tp_getset = attributes,
+    .tp_methods = methods,
+    .tp_as_buffer = &(PyBufferProcs){.bf_getbuffer = tow_py_export_buffer},
+    .tp_as_mapping = &(PyMappingMethods){.mp_subscript = tow_py_array_subscript},
+    .tp_as_sequence = &(PySequenceMethods){.sq_length = array_length, .sq_item = array_row},
+    .tp_as_number =
+        &(PyNumberMethods){.nb_bool = array_bool, .nb_int = array_int, .nb_float = array_float},
+};
+
+int tow_py_add_array(PyObject *module) {
+    return PyModule_AddType(module, &tow_py_array_type);
+}

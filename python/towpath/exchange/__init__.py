@@ -1,0 +1,1 @@
+"""Hands arrays and tables from one library to another."""

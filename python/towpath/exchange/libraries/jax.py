@@ -1,0 +1,36 @@
+"""JAX."""
+
+from typing import Any
+
+import jax
+
+from towpath._engine import Array, DType, ExchangeError, read
+from towpath.exchange.library import DENSE, LINE_ALIGNED, ArrayLibrary, Copy
+
+_WIDE = ("int64", "uint64", "float64", "complex128")
+
+
+class Jax(ArrayLibrary):
+    title = "JAX"
+    array_type = jax.Array
+    needs = DENSE | LINE_ALIGNED  # Unaligned memory it would copy in silence.
+
+    def read_array(self, obj: Any, dtype: DType | None, copy: Copy, on_host: bool) -> Array:
+        return read(obj, dtype, copy, on_host, readonly=True)
+
+    def check(self, array: Array) -> None:
+        if array.dtype.name in _WIDE and not jax.config.jax_enable_x64:
+            raise ExchangeError(
+                f"JAX would narrow {array.dtype} to 32 bits, which changes values: call "
+                "jax.config.update('jax_enable_x64', True), or cast the data first"
+            )
+
+    def adopt(self, array: Array) -> Any:
+        # It asks for a legacy capsule, which cannot say read-only. Its arrays never change.
+        return jax.dlpack.from_dlpack(read(array, readonly=False))
+
+    def clone(self, own: Any) -> Any:
+        return own.copy()
+
+
+LIBRARY = Jax()

@@ -1,0 +1,67 @@
+"""NumPy. The engine reads an ndarray itself, so this is for its subclasses, scalars and times."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from towpath._engine import Array, DType, ExchangeError, allow_copy, asarray, read
+from towpath.exchange.library import ArrayLibrary, Columns, Copy, Source, import_columns
+
+
+def _has_masked_items(obj: object) -> bool:
+    masks = sys.modules.get("numpy.ma")  # NumPy imports it only on use.
+    return masks is not None and isinstance(obj, masks.MaskedArray) and masks.is_masked(obj)
+
+
+class NumPy(ArrayLibrary):
+    title = "NumPy"
+    array_type = np.ndarray
+    needs = 0
+    device = "cpu"
+
+    def read_array(self, obj: Any, dtype: DType | None, copy: Copy, on_host: bool) -> Array:
+        if isinstance(obj, np.generic):
+            allow_copy(copy, "a scalar is not an array")
+        elif not isinstance(obj, np.ndarray):
+            return read(obj, dtype, copy)
+        elif _has_masked_items(obj):
+            raise ExchangeError(
+                "the array has masked items, and its mask would be dropped: use .filled(), or "
+                "convert it to a library that has nulls, such as pyarrow"
+            )
+        return read(np.asarray(obj), dtype, copy)
+
+    def read_columns(self, obj: Any, copy: Copy) -> Columns | None:
+        if not isinstance(obj, np.ndarray) or not 1 <= obj.ndim <= 2:
+            return None
+        is_numeric = obj.dtype.kind in "biufc" or obj.dtype.name == "bfloat16"
+        if is_numeric and (type(obj) is np.ndarray or not _has_masked_items(obj)):
+            return None
+        from towpath.exchange.libraries.pyarrow import from_ndarray
+
+        return import_columns(
+            from_ndarray(obj, copy), copy, is_series=obj.ndim == 1 and not obj.dtype.names
+        )
+
+    def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
+        if source is self and isinstance(obj, np.ndarray):
+            return obj.copy(order="K") if copy else obj
+        try:
+            return asarray(obj, device="cpu", copy=copy).__array__()
+        except TypeError:
+            # NumPy has types for times and text, which an Array has not.
+            columns = source.read_columns(obj, copy)
+            if columns is None or not columns.is_series:
+                raise
+            from towpath.exchange.libraries.pyarrow import to_ndarray
+
+            if (array := to_ndarray(columns.table, copy)) is None:
+                raise
+            return array
+
+    def check(self, array: Array) -> None:
+        np.dtype(array.dtype.dtype)  # bfloat16 needs ml_dtypes.
+
+
+LIBRARY = NumPy()

@@ -1,0 +1,179 @@
+"""What `convert` knows of any library, and the two kinds that adapters are."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeAlias
+
+from towpath._engine import (
+    Array,
+    CopyNeeded,
+    DType,
+    Table,
+    allow_copy,
+    asarray,
+    find_lack,
+    import_table,
+    read,
+)
+
+Copy: TypeAlias = bool | None
+
+# The traits that a consumer may need of an array, numbered as in src/array/array.h.
+C_ORDER, _, DENSE, FORWARD, WHOLE_STEPS, ALIGNED, LINE_ALIGNED, WRITABLE = (
+    1 << i for i in range(8)
+)
+
+ARROW_METHODS = (
+    "__arrow_c_stream__",
+    "__arrow_c_array__",
+    "__arrow_c_device_stream__",
+    "__arrow_c_device_array__",
+)
+
+
+class Columns(NamedTuple):
+    """Data in Arrow's form."""
+
+    table: Table
+    is_series: bool  # Its one column is the whole of the data, and not a table's.
+
+
+def import_columns(obj: object, copy: Copy, *, is_series: bool | None = None) -> Columns:
+    """Unless `is_series` says otherwise, a struct is a table and any other type is a series."""
+    if is_series is None and not isinstance(obj, Table):
+        obj = import_table(obj, as_column=True)
+        is_series = obj._fields()[0][1] != "+s"
+        obj = obj if is_series else import_table(obj._column(0))
+    elif not isinstance(obj, Table):
+        obj = import_table(obj, as_column=bool(is_series))
+    return Columns(obj._copy() if copy else obj, bool(is_series))
+
+
+def name_columns(names: list[Any]) -> str:
+    """For a message, such as "columns 'a', 'b', 'c' and 2 more"."""
+    if names == [""]:
+        return "the data"
+    listed = ", ".join(map(repr, names[:3]))
+    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    return f"column{'s' * (len(names) > 1)} {listed}{more}"
+
+
+class Source:
+    """How to read a library's objects. As it stands, it reads those that have no adapter."""
+
+    def read_array(self, obj: Any, dtype: DType | None, copy: Copy, on_host: bool) -> Array:
+        """`asarray` and `from_dlpack` call this."""
+        return read(obj, dtype, copy, on_host)
+
+    def read_columns(self, obj: Any, copy: Copy) -> Columns | None:
+        """None if `read_array` gives all that the object means."""
+        if isinstance(obj, Array) or not any(hasattr(obj, name) for name in ARROW_METHODS):
+            return None
+        return import_columns(obj, copy)
+
+    def remarks(self, obj: Any, target: "Library") -> Iterator[str]:
+        """What `explain` should say is left behind."""
+        return iter(())
+
+
+class Library(Source):
+    """A source that is a target too."""
+
+    title: str
+
+    def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
+        raise NotImplementedError
+
+    def foresee(self, obj: Any, source: Source) -> str | None:
+        """Why `receive` would copy, or None. It raises what that would raise."""
+        try:
+            self.receive(obj, source, False)
+        except CopyNeeded as needed:
+            self.receive(obj, source, None)
+            return needed.reason
+        return None
+
+    def losses(self, obj: Any, source: Source) -> Iterator[str]:
+        """What `explain` should say that this library cannot keep."""
+        return iter(())
+
+
+class ArrayLibrary(Library):
+    array_type: type | tuple[type, ...]
+    needs: int  # The traits without which it would copy, fail or abort.
+    ignores_readonly = False
+    device: str | None = None  # "cpu" if it takes nothing else.
+
+    def check(self, array: Array) -> None:
+        """Raises if the library cannot hold these values."""
+
+    def adopt(self, array: Array) -> Any:
+        """The library's own array in the same memory, which has what it `needs`."""
+        raise NotImplementedError
+
+    def clone(self, own: Any) -> Any:
+        raise NotImplementedError
+
+    def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
+        if source is self and isinstance(obj, self.array_type):
+            return self.clone(obj) if copy else obj
+        array = asarray(obj, device=self.device, copy=copy)
+        self.check(array)
+        # copy=False is how a caller opts in to sharing read-only memory.
+        protects = self.ignores_readonly and copy is None
+        if lack := find_lack(array, self.needs | WRITABLE if protects else self.needs):
+            allow_copy(copy, self._reason(lack))
+            array = asarray(array, copy=True)
+        return self.adopt(array)
+
+    def foresee(self, obj: Any, source: Source) -> str | None:
+        if source is self and isinstance(obj, self.array_type):
+            return None
+        try:
+            array = asarray(obj, device=self.device, copy=False)
+        except (CopyNeeded, TypeError):
+            return super().foresee(obj, source)
+        self.check(array)
+        lack = find_lack(array, self.needs)
+        if lack is None and not (self.ignores_readonly and array.readonly):
+            return None
+        asarray(array[(slice(0),) * array.ndim], copy=True)  # Refuses memory on a device.
+        if lack is None:
+            return f"the array is read-only, which {self.title} ignores (copy=False accepts that)"
+        return self._reason(lack)
+
+    def _reason(self, lack: str) -> str:
+        return f"the array {lack}, which {self.title} cannot take"
+
+
+class TableLibrary(Library):
+    def from_array(self, array: Array, copy: Copy) -> Any:
+        """The array is on the host, and has one dimension or two."""
+        raise NotImplementedError
+
+    def from_columns(self, columns: Columns, copy: Copy) -> Any:
+        """If a copy was asked for, the columns are that copy."""
+        raise NotImplementedError
+
+    def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
+        if (columns := source.read_columns(obj, copy)) is not None:
+            return self.from_columns(columns, copy)
+        array = asarray(obj, device="cpu", copy=None if copy else copy)
+        if not 1 <= array.ndim <= 2:
+            raise TypeError(
+                f"{self.title} takes one dimension or two, not {array.ndim}: reshape the array"
+            )
+        return self.from_array(array, copy)
+
+    def arrow_ready(self, array: Array, copy: Copy) -> list[Array]:
+        """The array's columns, each of which Arrow can take as it is."""
+        rows = array.T if array.ndim == 2 else array[None]
+        array[:0].__arrow_c_schema__()  # Refuses a type that Arrow lacks.
+        if array.dtype == "bool" and array.size:
+            allow_copy(copy, f"{self.title} holds booleans as bits")
+        elif lack := len(rows) and find_lack(rows[0], C_ORDER | WHOLE_STEPS | ALIGNED):
+            what = "array" if array.ndim == 1 else "array has a column that"
+            allow_copy(copy, f"the {what} {lack}, which {self.title} cannot take")
+            rows = asarray(rows, copy=True)
+        elif copy:
+            rows = asarray(rows, copy=True)
+        return list(rows)

@@ -1,0 +1,59 @@
+"""Finds adapters, and imports each only when its library is met or asked for."""
+
+import importlib
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from towpath import _engine
+from towpath.exchange.library import Library, Source
+
+NAMES = ("numpy", "torch", "jax", "tensorflow", "mxnet", "cupy", "pyarrow", "pandas", "polars")
+_NAME_OF_PACKAGE = {name: name for name in NAMES} | {"jaxlib": "jax", "ml_dtypes": "numpy"}
+_MOST_TYPES = 1024  # A program may make classes without end.
+
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
+
+
+class _Memo(dict[_Key, _Value]):
+    """A dict that fills itself, so that a hit costs no call."""
+
+    def __init__(self, find: Callable[[_Key], _Value]) -> None:
+        self._find = find
+
+    def __missing__(self, key: _Key) -> _Value:
+        if len(self) >= _MOST_TYPES:
+            self.clear()
+        found = self[key] = self._find(key)
+        return found
+
+
+def _find_target(name: str) -> Library:
+    if name not in NAMES:
+        raise ValueError(f"unknown library {name!r}: use one of {', '.join(map(repr, NAMES))}")
+    try:
+        module = importlib.import_module(f"towpath.exchange.libraries.{name}")
+    except ModuleNotFoundError as error:
+        if error.name != name:
+            raise
+        raise ModuleNotFoundError(f"{name} is not installed", name=name) from None
+    library: Library = module.LIBRARY
+    return library
+
+
+def _find_source(kind: type) -> Source:
+    for base in kind.__mro__:
+        if name := _NAME_OF_PACKAGE.get(str(base.__module__).partition(".")[0]):
+            return TARGETS[name]
+    return PLAIN
+
+
+def _find_reader(kind: type) -> Any:
+    source = SOURCES[kind]
+    return None if type(source).read_array is Source.read_array else source.read_array
+
+
+PLAIN = Source()
+TARGETS = _Memo(_find_target)
+SOURCES = _Memo(_find_source)
+_engine.set_adapters(_Memo(_find_reader))
