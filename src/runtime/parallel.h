@@ -10,16 +10,9 @@
 #include <stdint.h>
 
 #include "base/status.h"
+#include "towpath/towpath.h"
 
-enum { TOW_THREADS_MAX = 1024 };
-
-/* The threads that a loop may use, counting its caller. Unless it is set, this is the number of
- * processors that the CPU affinity and the container's quota allow. Both functions are exported,
- * for threadpoolctl. */
-__attribute__((visibility("default"))) int tow_threads_get(void);
-
-/* Zero or less restores the default. More than TOW_THREADS_MAX counts as that many. */
-__attribute__((visibility("default"))) void tow_threads_set(int count);
+enum { TOW_THREADS_MAX = 1024 }; /* The limit of tow_threads_set, which the public header states. */
 
 /* The thread that runs loops. Zero it, then set the first three fields. */
 typedef struct tow_caller {

@@ -7,6 +7,9 @@ c_tests = [
   'os',
   'parallel',
   'pool',
+  'query_errors',
+  'query_group',
+  'query_join',
   'sort',
   'take',
 ]
