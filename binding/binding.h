@@ -14,6 +14,7 @@ int tow_py_add_allocator(PyObject *module);
 int tow_py_add_array(PyObject *module);
 int tow_py_add_asarray(PyObject *module);
 int tow_py_add_buffer(PyObject *module);
+int tow_py_add_c_api(PyObject *module);
 int tow_py_add_copy_rule(PyObject *module);
 int tow_py_add_dispatcher(PyObject *module);
 int tow_py_add_dlpack(PyObject *module);

@@ -17,6 +17,7 @@ python.extension_module(
     'arrow_capsules.c',
     'asarray.c',
     'buffer.c',
+    'c_api.c',
     'copy_rule.c',
     'devices.c',
     'dispatcher.c',

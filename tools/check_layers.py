@@ -27,7 +27,11 @@ DEPTH = {folder: depth for depth, folders in enumerate(LAYERS) for folder in fol
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 PYTHON_HEADER = re.compile(r"(.*/)?Python\.h|numpy/.*|towpath/python\.h")
-EXTENSION_HEADER = "include/towpath/python.h"
+# Outside the binding: the header for extension modules, and the module that tests it.
+PYTHON_HEADER_USES = [
+    ("include/towpath/python.h", "Python.h"),
+    ("tests/python/probe.c", "towpath/python.h"),
+]
 SYSTEM_CALL_HEADER = re.compile(r"(sys/(?!types\.h)|linux/).*|(dlfcn|fcntl|poll|sched|unistd)\.h")
 PRIVATE_PANDAS = re.compile(r"pandas\.(core|compat|util)\b.*|pandas(\.\w+)*\._(?!_).*")
 
@@ -54,7 +58,7 @@ def check_includes(root: Path, path: PurePath) -> Problems:
         delimiter, header = include.groups()
         target = header_layer(root, header)
         if PYTHON_HEADER.fullmatch(header):
-            if layer != "binding" and (str(path), header) != (EXTENSION_HEADER, "Python.h"):
+            if layer != "binding" and (str(path), header) not in PYTHON_HEADER_USES:
                 yield number, f"only binding may include {header}"
         elif is_test:
             continue

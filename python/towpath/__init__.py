@@ -4,6 +4,7 @@ any other library without a copy.
 Importing towpath changes nothing. Call `install()`, or start the program by `python -m towpath`.
 """
 
+from towpath._engine import C_API as _C_API  # noqa: F401
 from towpath._engine import (
     VERSION,
     Array,
@@ -33,6 +34,7 @@ from towpath._engine import (
 from towpath._engine import bool_ as bool  # noqa: F401
 from towpath.exchange.buffers import DeviceBufferLike
 from towpath.exchange.conversion import Explanation, convert, explain, table
+from towpath.headers import get_include
 from towpath.rules.tally import CallStats, stats
 from towpath.switch import disabled, install, is_installed, uninstall
 
@@ -60,6 +62,7 @@ __all__ = [
     "float32",
     "float64",
     "from_dlpack",
+    "get_include",
     "install",
     "int8",
     "int16",

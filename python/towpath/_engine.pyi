@@ -16,6 +16,7 @@ _NewCodes: TypeAlias = tuple[Buffer, int, int]  # The codes, their width, and a 
 
 VERSION: str
 MAX_THREADS: int
+C_API: object  # The capsule that `towpath/python.h` imports.
 disabled: ContextVar[bool]
 
 class Declined(Exception): ...
