@@ -6,9 +6,10 @@ static const char *const number_formats[TOW_DTYPES] = {
     [TOW_F16] = "e", [TOW_F32] = "f", [TOW_F64] = "g", [TOW_BOOL] = "b",
 };
 
-/* The formats that take no parameter, besides the numbers. */
+/* The formats that take no parameter, besides the numbers. The last two are Polars' own, for its
+ * integers of 128 bits. */
 static const struct {
-    char text[4];
+    char text[8];
     tow_layout layout;
     int width;
 } plain_formats[] = {
@@ -25,7 +26,8 @@ static const struct {
     {"tDs", TOW_LAYOUT_FIXED, 8},      {"tDm", TOW_LAYOUT_FIXED, 8},
     {"tDu", TOW_LAYOUT_FIXED, 8},      {"tDn", TOW_LAYOUT_FIXED, 8},
     {"tiM", TOW_LAYOUT_FIXED, 4},      {"tiD", TOW_LAYOUT_FIXED, 8},
-    {"tin", TOW_LAYOUT_FIXED, 16},
+    {"tin", TOW_LAYOUT_FIXED, 16},     {"_pli128", TOW_LAYOUT_FIXED, 16},
+    {"_plu128", TOW_LAYOUT_FIXED, 16},
 };
 
 static tow_format describe(tow_layout layout, int64_t width) {
