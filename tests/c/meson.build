@@ -11,6 +11,8 @@ c_tests = [
   'query_group',
   'query_join',
   'sort',
+  'table',
+  'table_checks',
   'take',
 ]
 
