@@ -46,7 +46,7 @@ static PyObject *call_array_method(PyObject *method, tow_copy_rule copy) {
 
 static PyObject *read_array_method(PyObject *object, tow_py_reading *reading) {
     static tow_py_name name = {.text = "__array__"};
-    PyObject *const method = PyType_Check(object) ? NULL : tow_py_find(object, &name);
+    PyObject *const method = tow_py_find(object, &name);
     PyObject *const result = method ? call_array_method(method, reading->request.copy) : NULL;
     Py_XDECREF(method);
     if (!result) return NULL;
@@ -67,7 +67,8 @@ static PyObject *read_by_protocol(PyObject *object, tow_py_reading *reading) {
     if (Py_IS_TYPE(object, &tow_py_array_type)) return Py_NewRef(object);
     tow_py_pending first = {0};
     PyObject *array = NULL;
-    for (size_t i = 0; i < sizeof readers / sizeof *readers; i++) {
+    /* A class has its instances' protocols as attributes, but is no array. */
+    for (size_t i = 0; i < sizeof readers / sizeof *readers && !PyType_Check(object); i++) {
         /* What has refused a protocol is no plain sequence, even if it can be indexed. */
         if (readers[i] == tow_py_read_nested && first.type) break;
         array = readers[i](object, reading);

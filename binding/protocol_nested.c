@@ -119,6 +119,16 @@ static bool gather_sequence(gathering *self, PyObject *sequence, int depth) {
     return sound;
 }
 
+static bool refuse_integer(PyObject *integer, tow_dtype dtype) {
+    PyErr_Clear();
+    PyObject *const digits = PyObject_Repr(integer); /* Python refuses to print a vast one. */
+    PyErr_Clear();
+    PyErr_Format(PyExc_OverflowError, "the integer %.40V does not fit %s", digits, "given",
+                 tow_dtype_name(dtype));
+    Py_XDECREF(digits);
+    return false;
+}
+
 /* Unlike a cast, this does not wrap. */
 static bool write_integer(tow_run to, PyObject *integer) {
     const int bits = 8 * (int)tow_dtype_width(to.dtype);
@@ -126,12 +136,8 @@ static bool write_integer(tow_run to, PyObject *integer) {
     const uint64_t word =
         is_signed ? (uint64_t)PyLong_AsLongLong(integer) : PyLong_AsUnsignedLongLong(integer);
     const uint64_t from_lowest = is_signed ? word + (UINT64_C(1) << (bits - 1)) : word;
-    if (PyErr_Occurred() || (bits < 64 && from_lowest >> bits)) {
-        PyErr_Clear();
-        PyErr_Format(PyExc_OverflowError, "the integer %.40R does not fit %s", integer,
-                     tow_dtype_name(to.dtype));
-        return false;
-    }
+    if (PyErr_Occurred() || (bits < 64 && from_lowest >> bits))
+        return refuse_integer(integer, to.dtype);
     memcpy(to.first, &word, (size_t)to.stride);
     return true;
 }

@@ -75,6 +75,13 @@ class Source:
         return iter(())
 
 
+def _is_plain_array(obj: object, source: Source) -> bool:
+    try:
+        return source.read_columns(obj, False) is None and asarray(obj, copy=False).device == "cpu"
+    except (CopyNeeded, TypeError):
+        return False
+
+
 class Library(Source):
     """A source that is a target too."""
 
@@ -88,7 +95,9 @@ class Library(Source):
         try:
             self.receive(obj, source, False)
         except CopyNeeded as needed:
-            self.receive(obj, source, None)
+            # Of a plain array, whatever would be refused has been by now.
+            if not _is_plain_array(obj, source):
+                self.receive(obj, source, None)
             return needed.reason
         return None
 
@@ -170,7 +179,7 @@ class TableLibrary(Library):
         array[:0].__arrow_c_schema__()  # Refuses a type that Arrow lacks.
         if array.dtype == "bool" and array.size:
             allow_copy(copy, f"{self.title} holds booleans as bits")
-        elif lack := len(rows) and find_lack(rows[0], C_ORDER | WHOLE_STEPS | ALIGNED):
+        elif lack := len(rows) and find_lack(rows[0], DENSE | ALIGNED):
             what = "array" if array.ndim == 1 else "array has a column that"
             allow_copy(copy, f"the {what} {lack}, which {self.title} cannot take")
             rows = asarray(rows, copy=True)

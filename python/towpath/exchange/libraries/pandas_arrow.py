@@ -104,12 +104,23 @@ def from_series(series: pd.Series, copy: Copy) -> pa.Table:
     return pa.table([column], names=["" if series.name is None else str(series.name)])
 
 
+def _can_be_categories(values: pa.Array) -> bool:
+    if values.null_count or pa.types.is_nested(values.type):
+        return False
+    has_nan = pa.types.is_floating(values.type) and values.is_nan().true_count
+    return not has_nan and len(values.unique()) == len(values)
+
+
 def _exact_values(column: pa.ChunkedArray) -> Values | None:
     """None if pyarrow's own conversion keeps every value."""
     kind, types = column.type, pa.types
     if column.null_count and (types.is_integer(kind) or types.is_boolean(kind)):
         dtype = pd.array(np.empty(0, kind.to_pandas_dtype())).dtype
         return dtype.__from_arrow__(column)
+    if types.is_dictionary(kind):
+        if all(_can_be_categories(chunk.dictionary) for chunk in column.chunks):
+            return None
+        return pd.arrays.ArrowExtensionArray(column)
     if types.is_nested(kind) or types.is_run_end_encoded(kind) or kind == pa.time64("ns"):
         return pd.arrays.ArrowExtensionArray(column)
     return None
@@ -123,6 +134,15 @@ def _was_shared(values: Values, column: pa.ChunkedArray) -> bool:
 
 def to_frame(source: Table, copy: Copy) -> pd.DataFrame:
     table = pa.table(source)
+    names = table.column_names
+    if len(set(names)) == len(names):
+        return _to_frame(table, copy)
+    # pyarrow finds a column's type by its name.
+    numbered = pa.table(table.columns, names=[f"{name} ({i})" for i, name in enumerate(names)])
+    return _to_frame(numbered, copy).set_axis(names, axis=1)
+
+
+def _to_frame(table: pa.Table, copy: Copy) -> pd.DataFrame:
     metadata = table.schema.pandas_metadata or {}
     index_names = [name for name in metadata.get("index_columns", ()) if name in table.column_names]
     claimed = {
