@@ -1,5 +1,6 @@
 """`convert` and `explain` among NumPy, pyarrow and pandas. tests/ecosystem has the others."""
 
+import itertools
 import pickle
 
 import numpy as np
@@ -108,7 +109,7 @@ def test_arrow_columns_as_arrays(dtype, start, cuts, has_nulls):
     nulls = random_bits("bool", 720, seed=1) & has_nulls
     whole = pa.array(values, mask=nulls)[start:]
     edges = [0, *sorted(cuts), len(whole)]
-    source = pa.chunked_array([whole[a:b] for a, b in zip(edges, edges[1:])])  # noqa: RUF007
+    source = pa.chunked_array([whole[a:b] for a, b in itertools.pairwise(edges)])
     if has_nulls and values.dtype.kind != "f":
         with pytest.raises(ExchangeError, match=f"null at row {np.argmax(nulls[start:])},"):
             convert(source, "numpy")
