@@ -18,7 +18,7 @@ static inline bool claim(_Atomic uint32_t *slot) {
                                                    memory_order_relaxed);
 }
 
-static bool draw_slots(tow_table *table, tow_draw *draw) {
+static bool draw_slots(tow_hash_table *table, tow_draw *draw) {
     int64_t first = atomic_load_explicit(&table->next_slot, memory_order_relaxed);
     do {
         if (first + TOW_SLOTS_PER_DRAW > table->slot_limit) return false;

@@ -38,12 +38,12 @@ typedef struct tow_text_entry {
 } tow_text_entry;
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the counter has its own cache line. */
-typedef struct tow_table {
+typedef struct tow_hash_table {
     void *entries; /* Zeroed at the start. */
     int64_t capacity;
     int64_t slot_limit;
     _Alignas(64) _Atomic int64_t next_slot;
-} tow_table;
+} tow_hash_table;
 
 /* The slots that one thread has drawn and not yet used. */
 typedef struct tow_draw {
@@ -52,23 +52,24 @@ typedef struct tow_draw {
 } tow_draw;
 
 /* `keys` are at most a block of uint64_t for numbers, or of tow_text_key for text. */
-typedef struct tow_table_kernels {
+typedef struct tow_hash_table_kernels {
     int64_t entry_size;
 
     /* Returns how many keys it gave a slot: fewer than `count` if the table is full. */
-    int64_t (*insert)(tow_table *table, const void *keys, int64_t count, uint32_t *restrict slots,
-                      tow_draw *draw);
+    int64_t (*insert)(tow_hash_table *table, const void *keys, int64_t count,
+                      uint32_t *restrict slots, tow_draw *draw);
 
     /* Only once every insertion has ended. */
-    void (*find)(const tow_table *table, const void *keys, int64_t count, uint32_t *restrict slots);
+    void (*find)(const tow_hash_table *table, const void *keys, int64_t count,
+                 uint32_t *restrict slots);
 
     /* Copies in `count` entries of a smaller table, empty ones and all. */
-    void (*rehash)(tow_table *table, const void *entries, int64_t count);
-} tow_table_kernels;
+    void (*rehash)(tow_hash_table *table, const void *entries, int64_t count);
+} tow_hash_table_kernels;
 
 typedef struct tow_probe_kernels {
-    const tow_table_kernels *numbers;
-    const tow_table_kernels *text;
+    const tow_hash_table_kernels *numbers;
+    const tow_hash_table_kernels *text;
 
     /* Reads no byte at or past `bytes + size`. */
     void (*make_text_keys)(tow_text_key *restrict keys, const char *bytes, int64_t size,

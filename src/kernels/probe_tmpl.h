@@ -6,7 +6,7 @@ static inline uint32_t FN(home)(const KEY *key, int64_t capacity) {
 
 /* Gives a slot to each key that is in its home entry, which nearly all are. Lists the others, and
  * leaves their homes in `slots`. Keeping those out of the loop is what keeps it short. */
-SPECIALISED int64_t FN(look_at_homes)(const tow_table *table, const KEY *keys, int64_t count,
+SPECIALISED int64_t FN(look_at_homes)(const tow_hash_table *table, const KEY *keys, int64_t count,
                                       uint32_t *restrict slots, uint16_t *restrict others,
                                       bool far) {
     ENTRY *const entries = table->entries;
@@ -33,7 +33,7 @@ SPECIALISED int64_t FN(look_at_homes)(const tow_table *table, const KEY *keys, i
     return other_count;
 }
 
-static int64_t FN(look)(const tow_table *table, const KEY *keys, int64_t count,
+static int64_t FN(look)(const tow_hash_table *table, const KEY *keys, int64_t count,
                         uint32_t *restrict slots, uint16_t *restrict others) {
     return table->slot_limit > CACHED_KEYS
                ? FN(look_at_homes)(table, keys, count, slots, others, true)
@@ -41,7 +41,7 @@ static int64_t FN(look)(const tow_table *table, const KEY *keys, int64_t count,
 }
 
 /* The key's slot, or EMPTY if it needs a new one and the table is full. */
-static inline uint32_t FN(insert_one)(tow_table *table, const KEY *key, int64_t at,
+static inline uint32_t FN(insert_one)(tow_hash_table *table, const KEY *key, int64_t at,
                                       tow_draw *draw) {
     for (int turns = 0;;) {
         ENTRY *const entry = (ENTRY *)table->entries + at;
@@ -61,7 +61,7 @@ static inline uint32_t FN(insert_one)(tow_table *table, const KEY *key, int64_t 
     }
 }
 
-static int64_t FN(insert)(tow_table *table, const void *keys, int64_t count,
+static int64_t FN(insert)(tow_hash_table *table, const void *keys, int64_t count,
                           uint32_t *restrict slots, tow_draw *draw) {
     uint16_t others[TOW_BLOCK];
     const int64_t other_count = FN(look)(table, keys, count, slots, others);
@@ -73,7 +73,7 @@ static int64_t FN(insert)(tow_table *table, const void *keys, int64_t count,
     return count;
 }
 
-static void FN(find)(const tow_table *table, const void *keys, int64_t count,
+static void FN(find)(const tow_hash_table *table, const void *keys, int64_t count,
                      uint32_t *restrict slots) {
     ENTRY *const entries = table->entries;
     uint16_t others[TOW_BLOCK];
@@ -87,7 +87,7 @@ static void FN(find)(const tow_table *table, const void *keys, int64_t count,
     }
 }
 
-static void FN(rehash)(tow_table *table, const void *old_entries, int64_t count) {
+static void FN(rehash)(tow_hash_table *table, const void *old_entries, int64_t count) {
     ENTRY *const entries = table->entries;
     for (int64_t i = 0; i < count; i++) {
         const ENTRY *const old = (const ENTRY *)old_entries + i;
@@ -100,7 +100,7 @@ static void FN(rehash)(tow_table *table, const void *old_entries, int64_t count)
     }
 }
 
-static const tow_table_kernels FN(table) = {sizeof(ENTRY), FN(insert), FN(find), FN(rehash)};
+static const tow_hash_table_kernels FN(table) = {sizeof(ENTRY), FN(insert), FN(find), FN(rehash)};
 
 #undef ENTRY
 #undef KEY

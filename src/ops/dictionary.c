@@ -15,7 +15,7 @@ typedef union key_block {
     tow_text_key text[TOW_BLOCK];
 } key_block;
 
-static const tow_table_kernels *table_kernels(tow_column column) {
+static const tow_hash_table_kernels *table_kernels(tow_column column) {
     const tow_probe_kernels *const probe = tow_kernels()->probe;
     return tow_column_dtype(column) == TOW_TEXT ? probe->text : probe->numbers;
 }
@@ -92,7 +92,7 @@ static tow_status insert_piece(void *context, tow_piece piece) {
 
 static tow_status rehash_piece(void *context, tow_piece piece) {
     const hash_job *const job = context;
-    const tow_table_kernels *const kernels = table_kernels(job->dictionary->column);
+    const tow_hash_table_kernels *const kernels = table_kernels(job->dictionary->column);
     kernels->rehash(&job->dictionary->table,
                     (const char *)job->old_entries + piece.begin * kernels->entry_size,
                     piece.end - piece.begin);
@@ -100,7 +100,7 @@ static tow_status rehash_piece(void *context, tow_piece piece) {
 }
 
 static tow_status resize(tow_call *call, hash_job *job, int64_t slot_limit) {
-    tow_table *const table = &job->dictionary->table;
+    tow_hash_table *const table = &job->dictionary->table;
     const int64_t entry_size = table_kernels(job->dictionary->column)->entry_size;
     const int64_t old_capacity = table->capacity;
     job->old_entries = table->entries;

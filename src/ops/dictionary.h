@@ -7,7 +7,7 @@
 #include "ops/call.h"
 
 typedef struct tow_dictionary {
-    tow_table table; /* No entries unless the keys are hashed. */
+    tow_hash_table table; /* No entries unless the keys are hashed. */
     tow_column column;
     uint32_t *row_slots; /* Hashed keys: the slot of each row. */
     uint64_t lowest;     /* Other keys: the one in TOW_SLOT_FIRST. The slots are in key order. */
