@@ -1,5 +1,5 @@
-# Every target sets up what it needs, given python3, a C compiler and make.
-# ARGS goes to the tool behind test-python, test-pandas or bench: make bench ARGS="--suite join"
+# Every target sets up what it needs, given python3, C and C++ compilers, binutils and make.
+# ARGS goes to the tool behind a test or a benchmark: make bench ARGS="--suite join"
 
 PYTHON ?= python3
 WERROR ?= true
@@ -16,14 +16,14 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 export PATH := $(BIN):$(PATH)
 
 c_files = $(sort $(shell find $(1) -name '*.[ch]'))
-C_FILES = $(call c_files,include src binding tests/c)
+C_FILES = $(call c_files,include src binding examples tests)
 
-.PHONY: help demo install test lint test-c test-python test-pandas test-packaging test-oldest \
-	test-slow bench format clean
+.PHONY: help demo install test lint test-c test-python test-sanitized test-ecosystem test-pandas \
+	test-packaging test-oldest test-slow bench bench-exchange format clean
 .NOTPARALLEL:
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' Makefile
 
 demo: install ## Run a pandas program in stock and in towpath, and compare
 	$(BIN)/python examples/demo.py
@@ -40,9 +40,21 @@ $(VENV)/dev.stamp: requirements-dev.txt $(VENV)/base.stamp
 	@touch $@
 
 # An editable install would run ninja on every import. The kept build folder makes this one quick.
+BUILD_PACKAGE = --no-build-isolation --no-deps -Csetup-args=-Dwerror=$(WERROR) .
+
 install: $(VENV)/base.stamp ## Build the package, and install it in .venv
-	$(PIP_INSTALL) --no-build-isolation --no-deps -Cbuild-dir=$(PACKAGE_BUILD) \
-		-Csetup-args=-Dwerror=$(WERROR) .
+	$(PIP_INSTALL) -Cbuild-dir=$(PACKAGE_BUILD) $(BUILD_PACKAGE)
+
+# Other libraries have environments of their own, since MXNet needs an old NumPy.
+build/venv-%/stamp: requirements-%.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+# $(call install_into,ENVIRONMENT) gives one of them the package as .venv builds it.
+install_into = rm -rf build/wheel && \
+	$(BIN)/python -m pip wheel --quiet -w build/wheel -Cbuild-dir=$(PACKAGE_BUILD) $(BUILD_PACKAGE) && \
+	$(1)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --force-reinstall build/wheel/*.whl
 
 C_BUILDS := build/c-plain build/c-address build/c-thread
 build/c-plain/build.ninja: SANITIZERS := none
@@ -55,7 +67,7 @@ build/c-%/build.ninja: | $(VENV)/base.stamp
 
 # ---- Checking
 
-test: lint test-c test-python ## Run the linters, the C tests and the Python tests
+test: lint test-c test-python test-sanitized ## Run the linters, the C tests and the Python tests
 
 # $(call tidy,BUILD,FOLDERS). A template compiles only inside the files that include it.
 tidy = printf '%s\n' $(filter-out %_tmpl.h,$(call c_files,$(2))) | xargs -P $(JOBS) -n 1 \
@@ -72,12 +84,34 @@ lint: $(VENV)/dev.stamp install build/c-plain/build.ninja ## Check style, types 
 	@echo clang-tidy
 	@$(call tidy,build/c-plain,src tests/c)
 	@$(call tidy,$(PACKAGE_BUILD),binding)
+	@$(BIN)/clang-tidy --quiet $(call c_files,examples tests/python) -- -std=c11 -Iinclude \
+		-isystem$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("include"))')
 
 test-c: $(C_BUILDS:=/build.ninja) ## Run the C tests: plain, under ASan and UBSan, and under TSan
 	for build in $(C_BUILDS); do $(BIN)/meson test -C $$build --print-errorlogs || exit; done
 
 test-python: $(VENV)/dev.stamp install ## Run the Python tests
 	$(BIN)/python -m pytest -n $(JOBS) $(ARGS)
+
+# The tests that hand the engine other people's pointers and descriptors.
+EXCHANGE_TESTS := array buffer convert dlpack interfaces lifetimes nested table table_producers
+SANITIZED := $(abspath build/site-address)
+
+# Python is not built with ASan, so its runtime goes in first, with the C++ one that it wraps.
+test-sanitized: $(VENV)/dev.stamp ## Run the Python tests of hand-overs under ASan and UBSan
+	$(PIP_INSTALL) --upgrade --target $(SANITIZED) -Cbuild-dir=build/python-address \
+		-Csetup-args=-Db_sanitize=address,undefined -Csetup-args=-Db_lundef=false \
+		-Csetup-args=-Doptimization=1 -Csetup-args=-Ddebug=true $(BUILD_PACKAGE)
+	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=halt_on_error=1 \
+		PYTHONMALLOC=malloc PYTHONPATH=$(SANITIZED) \
+		$(BIN)/python -m pytest -n $(JOBS) --capture=sys $(EXCHANGE_TESTS:%=tests/python/test_%.py)
+
+test-ecosystem: $(VENV)/base.stamp build/venv-ecosystem/stamp build/venv-mxnet/stamp ## Test hand-overs with the real libraries
+	$(call install_into,build/venv-ecosystem)
+	$(call install_into,build/venv-mxnet)
+	build/venv-ecosystem/bin/python -m pytest tests/ecosystem $(ARGS)
+	build/venv-mxnet/bin/python -m pytest tests/mxnet
 
 test-pandas: $(VENV)/dev.stamp install ## Check that pandas' own tests pass as they do in stock
 	$(BIN)/python tests/pandas_suite/run.py $(ARGS)
@@ -98,6 +132,10 @@ bench: install ## Compare with stock pandas and the newest Polars and DuckDB
 	@$(BIN)/python -m bench $(ARGS)
 	@echo
 	@$(BIN)/python -m bench.small_calls
+
+bench-exchange: $(VENV)/base.stamp build/venv-ecosystem/stamp ## Time hand-overs beside each library's own
+	@$(call install_into,build/venv-ecosystem)
+	@build/venv-ecosystem/bin/python -m bench.exchange
 
 format: $(VENV)/dev.stamp ## Format the Python and the C
 	$(BIN)/ruff check --fix-only --quiet

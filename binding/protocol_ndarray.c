@@ -54,22 +54,38 @@ static tow_dtype dtype_of(PyArrayObject *array) {
                : TOW_ANY_DTYPE;
 }
 
+static tow_array describe(PyArrayObject *array) {
+    return (tow_array){.data = PyArray_DATA(array),
+                       .shape = PyArray_DIMS(array),
+                       .strides = PyArray_STRIDES(array),
+                       .ndim = PyArray_NDIM(array),
+                       .dtype = dtype_of(array),
+                       .device = TOW_CPU,
+                       .readonly = !PyArray_ISWRITEABLE(array)};
+}
+
 PyObject *tow_py_read_ndarray(PyObject *object, tow_py_reading *reading) {
     if (!tow_py_is_ndarray(object)) return NULL;
     PyArrayObject *const array = (PyArrayObject *)object;
-    const tow_array description = {.data = PyArray_DATA(array),
-                                   .shape = PyArray_DIMS(array),
-                                   .strides = PyArray_STRIDES(array),
-                                   .ndim = PyArray_NDIM(array),
-                                   .dtype = dtype_of(array),
-                                   .device = TOW_CPU,
-                                   .readonly = !PyArray_ISWRITEABLE(array)};
+    const tow_array description = describe(array);
     reading->answered = true;
     reading->swapped = !PyArray_ISNOTSWAPPED(array);
     if (description.dtype != TOW_ANY_DTYPE) return tow_py_array_describe(&description, object);
     return PyErr_Format(PyExc_TypeError,
                         "items of dtype '%S' are not numbers that an Array can hold",
                         PyArray_DESCR(array));
+}
+
+static PyObject *is_plain(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    if (count != 3 || !PyLong_Check(args[1]))
+        return PyErr_Format(PyExc_TypeError, "is_plain() takes an object, traits and a flag");
+    if (!tow_py_is_ndarray(args[0])) Py_RETURN_FALSE;
+    PyArrayObject *const array = (PyArrayObject *)args[0];
+    const tow_array found = describe(array);
+    return PyBool_FromLong(found.dtype >= TOW_I8 && found.dtype <= TOW_F64 &&
+                           PyArray_ISNOTSWAPPED(array) && PyArray_SIZE(array) > 0 &&
+                           (args[2] != Py_True || found.ndim == 1) &&
+                           tow_array_is(&found, (unsigned)PyLong_AsUnsignedLongMask(args[1])));
 }
 
 PyObject *tow_py_to_ndarray(PyObject *array) {
@@ -109,4 +125,10 @@ PyObject *tow_py_export_ndarray(PyObject *self, PyObject *const *args, Py_ssize_
         Py_CLEAR(result);
     Py_DECREF(shared);
     return result;
+}
+
+int tow_py_add_ndarray(PyObject *module) {
+    static PyMethodDef functions[] = {{"is_plain", TOW_PY_METHOD(is_plain), METH_FASTCALL, NULL},
+                                      {0}};
+    return PyModule_AddFunctions(module, functions);
 }

@@ -160,6 +160,9 @@ def allow_copy(copy: bool | None, reason: str, /) -> None:
 def find_lack(array: Array, traits: int, /) -> str | None:
     """What is wrong with an array that lacks some of the traits, as in "is read-only"."""
 
+def is_plain(obj: object, traits: int, is_row: bool, /) -> bool:
+    """Whether it is an ndarray of native integers or of 32- or 64-bit floats, with those traits."""
+
 def stack(
     columns: tuple[tuple[str | None, Array | Table, Array | None], ...],
     rows: int,

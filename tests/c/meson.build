@@ -1,6 +1,8 @@
 c_tests = [
   'arena',
+  'array',
   'buffer',
+  'copy',
   'factorize',
   'groups',
   'join',

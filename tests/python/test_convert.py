@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import towpath
-from layouts import DTYPES, LAYOUTS, assert_same_bits, laid_out, random_bits
+from layouts import DTYPES, LAYOUTS, assert_same_bits, assert_shares, laid_out, random_bits
 from towpath import CopyNeeded, ExchangeError, _engine, convert, explain
+from towpath.exchange.registry import SHORTCUTS, SOURCES, TARGETS
 
 
 def columns_of(result):
@@ -55,6 +56,32 @@ def test_arrays_keep_their_bits_and_explain_tells_the_truth(to, layout, ndim):
         else:
             with pytest.raises(CopyNeeded, match="copy=False"):
                 convert(source, to, copy=False)
+
+
+@pytest.mark.parametrize("to", ["numpy", "pyarrow", "pandas"])
+@pytest.mark.parametrize(
+    "make", [np.asarray, pa.array, lambda row: pd.Series(row, name="n", copy=False)]
+)
+@pytest.mark.parametrize("dtype", ["int8", "uint64", "float32"])
+def test_the_shortcut_gives_what_the_long_way_gives(to, make, dtype):
+    values = random_bits(dtype, 1000)
+    source = make(values)
+    expected = TARGETS[to].receive(source, SOURCES[type(source)], None)
+    if SOURCES[type(source)] is TARGETS[to]:
+        assert SHORTCUTS[type(source), to] is None
+        return
+    actual = SHORTCUTS[type(source), to](source)
+    assert type(actual) is type(expected)
+    if to == "pyarrow":
+        assert (actual.type, actual.null_count) == (expected.type, expected.null_count)
+        assert actual.buffers()[1].address == values.ctypes.data
+    else:
+        assert_shares(actual, values)
+        assert np.asarray(actual).flags.writeable == np.asarray(expected).flags.writeable
+    if to == "pandas":
+        pd.testing.assert_series_equal(actual, expected, check_index_type=True)
+        actual[0] = actual[1]
+        assert not np.shares_memory(actual, values)
 
 
 def test_result_types():
@@ -250,6 +277,8 @@ def test_table_of_arrays_and_dicts():
     assert np.shares_memory(table["a"].to_numpy(), row)
     assert towpath.table(np.ones((3, 2))).shape == (3, 2)
     assert towpath.table(table.schema).shape == (0, 3)
+    assert pa.table(towpath.table(table.to_struct_array()[1:])).equals(table[1:])
+    assert not np.shares_memory(pa.table(towpath.table(table, copy=True))["a"].to_numpy(), row)
     with pytest.raises(ExchangeError, match="length"):
         towpath.table({"a": [1], "b": [1, 2]})
     with pytest.raises(TypeError, match="'a' has more than one dimension"):

@@ -12,6 +12,7 @@ from pandas.testing import assert_frame_equal, assert_series_equal
 import towpath
 from towpath import CopyNeeded, ExchangeError, _engine, convert, explain
 from towpath.exchange.libraries import pandas_arrow
+from towpath.exchange.libraries import pyarrow as pyarrow_adapter
 
 TIMES = pd.to_datetime(["2020-01-01", "2021-06-01", "2019-03-03"])
 SHARED = {
@@ -57,7 +58,9 @@ def _both_ways(request, monkeypatch):
     if request.param == "the engine's floats":
         validity = _engine.validity
         monkeypatch.setattr(pandas_arrow, "_FEWEST_ROWS", 0)
-        monkeypatch.setattr(_engine, "validity", lambda column: calls.append(0) or validity(column))
+        monkeypatch.setattr(
+            pyarrow_adapter, "validity", lambda column: calls.append(0) or validity(column)
+        )
     yield
     assert bool(calls) == (request.param == "the engine's floats")
 

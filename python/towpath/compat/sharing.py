@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas._libs.internals import BlockValuesRefs
+from pandas.core.internals.managers import SingleBlockManager
 
 from towpath.compat.arrays import Array, Values, numpy_parts
 
@@ -43,6 +44,15 @@ def is_borrowed(values: Values) -> bool:
     """Whether pyarrow made it as a view, which it marks read-only."""
     data, _ = numpy_parts(values)
     return data is not None and not data.flags.writeable
+
+
+def shared_series(values: Array) -> pd.Series:
+    """A series of someone else's numbers, which it copies before any write."""
+    manager = SingleBlockManager.from_array(values, pd.RangeIndex(len(values)))
+    manager._block.refs.add_index_reference(_OUTSIDER)
+    series = pd.Series._from_mgr(manager, manager.axes)
+    series._name = None
+    return series
 
 
 def copy_before_writes(data: Any, *, only_borrowed: bool = False) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from towpath._engine import ExchangeError, Table, copy_rule, import_table
-from towpath.exchange.library import ARROW_METHODS, Copy
-from towpath.exchange.registry import SOURCES, TARGETS
+from towpath.exchange.library import ARROW_METHODS, Copy, spread_struct
+from towpath.exchange.registry import SHORTCUTS, SOURCES, TARGETS
 
 Action = Literal["shares", "copies", "refused"]
 
@@ -42,6 +42,9 @@ def convert(obj: Any, to: str, copy: Copy = None) -> Any:
     """
     if copy is not None:
         copy = copy_rule(copy)
+    shortcut = None if copy else SHORTCUTS[type(obj), to]
+    if shortcut and (shared := shortcut(obj)) is not None:
+        return shared
     return TARGETS[to].receive(obj, SOURCES[type(obj)], copy)
 
 
@@ -74,10 +77,12 @@ def table(obj: Any, *, copy: Copy = None) -> Table:
     """
     copy = copy_rule(copy)
     if isinstance(obj, Mapping):
+        from towpath.exchange.libraries.pyarrow import side_by_side
+
         columns = {name: convert(column, "pyarrow", copy) for name, column in obj.items()}
-        return import_table(TARGETS["pyarrow"].side_by_side(columns))  # type: ignore[attr-defined]
+        return import_table(side_by_side(columns))
     if (found := SOURCES[type(obj)].read_columns(obj, copy)) is not None:
-        return found.table
+        return spread_struct(found).table
     if not hasattr(obj, "__len__") and hasattr(obj, "__arrow_c_schema__"):
         return import_table(obj)
     return import_table(convert(obj, "pyarrow", copy))

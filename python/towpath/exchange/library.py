@@ -1,6 +1,6 @@
 """What `convert` knows of any library, and the two kinds that adapters are."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 from towpath._engine import (
@@ -16,6 +16,7 @@ from towpath._engine import (
 )
 
 Copy: TypeAlias = bool | None
+Step: TypeAlias = Callable[[Any], Any]
 
 # The traits that a consumer may need of an array, numbered as in src/array/array.h.
 C_ORDER, _, DENSE, FORWARD, WHOLE_STEPS, ALIGNED, LINE_ALIGNED, WRITABLE = (
@@ -39,13 +40,20 @@ class Columns(NamedTuple):
 
 def import_columns(obj: object, copy: Copy, *, is_series: bool | None = None) -> Columns:
     """Unless `is_series` says otherwise, a struct is a table and any other type is a series."""
-    if is_series is None and not isinstance(obj, Table):
-        obj = import_table(obj, as_column=True)
-        is_series = obj._fields()[0][1] != "+s"
-        obj = obj if is_series else import_table(obj._column(0))
-    elif not isinstance(obj, Table):
-        obj = import_table(obj, as_column=bool(is_series))
-    return Columns(obj._copy() if copy else obj, bool(is_series))
+    if isinstance(obj, Table):
+        columns = Columns(obj, False)
+    elif is_series is None:
+        columns = spread_struct(Columns(import_table(obj, as_column=True), True))
+    else:
+        columns = Columns(import_table(obj, as_column=is_series), is_series)
+    return Columns(columns.table._copy(), columns.is_series) if copy else columns
+
+
+def spread_struct(columns: Columns) -> Columns:
+    """Makes a series of structs into a table of their fields."""
+    if not columns.is_series or columns.table._fields()[0][1] != "+s":
+        return columns
+    return Columns(import_table(columns.table._column(0), trusted=True), False)
 
 
 def name_columns(names: list[Any]) -> str:
@@ -60,6 +68,9 @@ def name_columns(names: list[Any]) -> str:
 class Source:
     """How to read a library's objects. As it stands, it reads those that have no adapter."""
 
+    nan_is_null = False
+    names_series = False
+
     def read_array(self, obj: Any, dtype: DType | None, copy: Copy, on_host: bool) -> Array:
         """`asarray` and `from_dlpack` call this."""
         return read(obj, dtype, copy, on_host)
@@ -69,6 +80,13 @@ class Source:
         if isinstance(obj, Array) or not any(hasattr(obj, name) for name in ARROW_METHODS):
             return None
         return import_columns(obj, copy)
+
+    def viewer(self, kind: type) -> Step | None:
+        """For `convert`'s shortcut: the quickest way to an ndarray in an object's own memory.
+
+        For anything unusual it may raise, or give something else.
+        """
+        return None
 
     def remarks(self, obj: Any, target: "Library") -> Iterator[str]:
         """What `explain` should say is left behind."""
@@ -86,6 +104,15 @@ class Library(Source):
     """A source that is a target too."""
 
     title: str
+    needs = 0  # The traits without which it would copy, fail or abort.
+    ignores_readonly = False
+
+    def wrapper(self, source: Source) -> Step | None:
+        """For `convert`'s shortcut: the quickest way to share an ndarray that has what it `needs`.
+
+        That has integers or floats of 32 or 64 bits, and one dimension if this is a table library.
+        """
+        return None
 
     def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
         raise NotImplementedError
@@ -108,8 +135,6 @@ class Library(Source):
 
 class ArrayLibrary(Library):
     array_type: type | tuple[type, ...]
-    needs: int  # The traits without which it would copy, fail or abort.
-    ignores_readonly = False
     device: str | None = None  # "cpu" if it takes nothing else.
 
     def check(self, array: Array) -> None:
@@ -155,6 +180,8 @@ class ArrayLibrary(Library):
 
 
 class TableLibrary(Library):
+    needs = DENSE | ALIGNED
+
     def from_array(self, array: Array, copy: Copy) -> Any:
         """The array is on the host, and has one dimension or two."""
         raise NotImplementedError
@@ -179,7 +206,7 @@ class TableLibrary(Library):
         array[:0].__arrow_c_schema__()  # Refuses a type that Arrow lacks.
         if array.dtype == "bool" and array.size:
             allow_copy(copy, f"{self.title} holds booleans as bits")
-        elif lack := len(rows) and find_lack(rows[0], DENSE | ALIGNED):
+        elif lack := len(rows) and find_lack(rows[0], self.needs):
             what = "array" if array.ndim == 1 else "array has a column that"
             allow_copy(copy, f"the {what} {lack}, which {self.title} cannot take")
             rows = asarray(rows, copy=True)

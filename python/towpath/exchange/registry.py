@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from towpath import _engine
-from towpath.exchange.library import Library, Source
+from towpath.exchange.library import WRITABLE, Library, Source, Step, TableLibrary
 
 NAMES = ("numpy", "torch", "jax", "tensorflow", "mxnet", "cupy", "pyarrow", "pandas", "polars")
 _NAME_OF_PACKAGE = {name: name for name in NAMES} | {"jaxlib": "jax", "ml_dtypes": "numpy"}
@@ -53,7 +53,28 @@ def _find_reader(kind: type) -> Any:
     return None if type(source).read_array is Source.read_array else source.read_array
 
 
+def _find_shortcut(pair: tuple[type, str]) -> Step | None:
+    """Most hand-overs are of a plain array that can be shared, and then every step counts."""
+    kind, to = pair
+    target, source = TARGETS[to], SOURCES[kind]
+    view, wrap = source.viewer(kind), target.wrapper(source)
+    if not (view and wrap) or source is target or (source.names_series and target.names_series):
+        return None
+    needs = target.needs | WRITABLE if target.ignores_readonly else target.needs
+    is_row, is_plain = isinstance(target, TableLibrary), _engine.is_plain
+
+    def shortcut(obj: Any) -> Any:
+        try:
+            array = view(obj)
+        except Exception:  # The long way finds out whether it matters, and says why.
+            return None
+        return wrap(array) if is_plain(array, needs, is_row) else None
+
+    return shortcut
+
+
 PLAIN = Source()
 TARGETS = _Memo(_find_target)
 SOURCES = _Memo(_find_source)
+SHORTCUTS = _Memo(_find_shortcut)
 _engine.set_adapters(_Memo(_find_reader))

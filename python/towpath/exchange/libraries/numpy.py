@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 
 from towpath._engine import Array, DType, ExchangeError, allow_copy, asarray, read
-from towpath.exchange.library import ArrayLibrary, Columns, Copy, Source, import_columns
+from towpath.exchange.library import (
+    ArrayLibrary,
+    Columns,
+    Copy,
+    Source,
+    Step,
+    import_columns,
+)
 
 
 def _has_masked_items(obj: object) -> bool:
@@ -17,7 +24,6 @@ def _has_masked_items(obj: object) -> bool:
 class NumPy(ArrayLibrary):
     title = "NumPy"
     array_type = np.ndarray
-    needs = 0
     device = "cpu"
 
     def read_array(self, obj: Any, dtype: DType | None, copy: Copy, on_host: bool) -> Array:
@@ -43,6 +49,12 @@ class NumPy(ArrayLibrary):
         return import_columns(
             from_ndarray(obj, copy), copy, is_series=obj.ndim == 1 and not obj.dtype.names
         )
+
+    def viewer(self, kind: type) -> Step | None:
+        return np.asarray if kind is np.ndarray else None
+
+    def wrapper(self, source: Source) -> Step | None:
+        return np.asarray
 
     def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
         if source is self and isinstance(obj, np.ndarray):

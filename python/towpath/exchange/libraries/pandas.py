@@ -20,6 +20,7 @@ from towpath.exchange.library import (
     Copy,
     Library,
     Source,
+    Step,
     TableLibrary,
 )
 
@@ -57,6 +58,13 @@ def _parts(name: str | None, values: Values) -> tuple[str | None, Array | Table,
     return name, read(data), None if mask is None else read(mask)
 
 
+def _view_series(series: pd.Series) -> Any:
+    values, hold = sharing.hold_series(series)
+    if type(values) is not np.ndarray:
+        return None
+    return read(values, None, False, readonly=True, keep=hold).__array__()
+
+
 def _read_series(series: pd.Series, dtype: DType | None, copy: Copy) -> Array:
     values, hold = sharing.hold_series(series)
     if type(values) is np.ndarray:
@@ -86,6 +94,8 @@ def _printable(label: object) -> str:
 
 class Pandas(TableLibrary):
     title = "pandas"
+    needs = ALIGNED | WHOLE_STEPS
+    nan_is_null = names_series = True
 
     def read_array(self, obj: Any, dtype: DType | None, copy: Copy, on_host: bool) -> Array:
         data = _as_data(obj, copy)
@@ -99,6 +109,12 @@ class Pandas(TableLibrary):
         if not is_series:
             _origins[table] = held
         return Columns(table, is_series)
+
+    def viewer(self, kind: type) -> Step | None:
+        return _view_series if kind is pd.Series and sharing.TRACKS_WRITES else None
+
+    def wrapper(self, source: Source) -> Step | None:
+        return sharing.shared_series if sharing.TRACKS_WRITES else None
 
     def remarks(self, obj: Any, target: Library) -> Iterator[str]:
         index = obj.index if isinstance(obj, (pd.Series, pd.DataFrame)) else None
@@ -128,7 +144,7 @@ class Pandas(TableLibrary):
     def from_array(self, array: Array, copy: Copy) -> Any:
         if array.dtype == "bfloat16":
             raise TypeError("pandas has no bfloat16: cast to float32")
-        lack = _engine.find_lack(array, ALIGNED | WHOLE_STEPS)
+        lack = _engine.find_lack(array, self.needs)
         if lack:
             allow_copy(copy, f"the array {lack}, which pandas cannot take")
         if copy or lack:

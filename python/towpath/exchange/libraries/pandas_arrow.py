@@ -12,15 +12,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from towpath import _engine
 from towpath._engine import Table, allow_copy, asarray
 from towpath.compat import sharing
 from towpath.compat.arrays import Values, arrow_of, numpy_parts, values_of
-from towpath.exchange.libraries.pyarrow import refusals
+from towpath.exchange.libraries.pyarrow import refusals, wrap_with_nan_as_null
 from towpath.exchange.library import Copy, name_columns
 
 _FEWEST_ROWS = 50_000  # Below this, pyarrow finds the NaNs before a stand-in could be made.
-_NAN_IS_NULL = 0  # As an engine column's nulls.
 
 
 def is_default(index: pd.Index) -> bool:
@@ -54,14 +52,9 @@ def _is_plain_float(values: Values) -> bool:
 
 
 def _floats_to_arrow(values: Values) -> pa.Array:
-    """With NaN as null, as pandas means it."""
     if not (values.flags.c_contiguous and values.flags.aligned):
         values = asarray(values, copy=True).__array__()
-    bits, null_count = _engine.validity(((values, _NAN_IS_NULL),))
-    buffers = [bits and pa.py_buffer(bits), pa.py_buffer(values)]
-    return pa.Array.from_buffers(
-        pa.from_numpy_dtype(values.dtype), len(values), buffers, null_count
-    )
+    return wrap_with_nan_as_null(values)
 
 
 def from_frame(frame: pd.DataFrame, copy: Copy) -> pa.Table:

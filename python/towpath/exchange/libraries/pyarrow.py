@@ -1,15 +1,25 @@
 """pyarrow, and the conversions that other adapters leave to it."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
 
-from towpath._engine import Array, DType, ExchangeError, Table, allow_copy, read
-from towpath.exchange.library import Columns, Copy, Source, TableLibrary, import_columns
+from towpath._engine import Array, DType, ExchangeError, Table, allow_copy, read, validity
+from towpath.exchange.library import (
+    Columns,
+    Copy,
+    Source,
+    Step,
+    TableLibrary,
+    import_columns,
+)
 
 _SERIES = (pa.Array, pa.ChunkedArray)
+_NAN_IS_NULL = 0  # As an engine column's nulls.
+_type_for = functools.cache(pa.from_numpy_dtype)
 
 
 @contextlib.contextmanager
@@ -21,6 +31,17 @@ def refusals() -> Iterator[None]:
         raise TypeError("; ".join(map(str, error.args))) from error
     except (pa.ArrowInvalid, OverflowError) as error:
         raise ExchangeError("; ".join(map(str, error.args))) from error
+
+
+def wrap(row: Any) -> Any:
+    """Shares an ndarray of contiguous numbers. `pa.array` is slower, and imports pandas."""
+    return pa.Array.from_buffers(_type_for(row.dtype), len(row), [None, pa.py_buffer(row)], 0)
+
+
+def wrap_with_nan_as_null(row: Any) -> Any:
+    bits, null_count = validity(((row, _NAN_IS_NULL),)) if row.dtype.kind == "f" else (None, 0)
+    buffers = [bits and pa.py_buffer(bits), pa.py_buffer(row)]
+    return pa.Array.from_buffers(_type_for(row.dtype), len(row), buffers, null_count)
 
 
 def from_ndarray(array: Any, copy: Copy) -> Any:
@@ -76,6 +97,13 @@ def to_ndarray(table: Table, copy: Copy) -> Any:
     return array
 
 
+def side_by_side(columns: dict[Any, Any]) -> Any:
+    if wide := [name for name, column in columns.items() if not isinstance(column, _SERIES)]:
+        raise TypeError(f"column {wide[0]!r} has more than one dimension")
+    with refusals():
+        return pa.table(columns)
+
+
 class PyArrow(TableLibrary):
     title = "pyarrow"
 
@@ -92,6 +120,14 @@ class PyArrow(TableLibrary):
         if isinstance(obj, (pa.Table, pa.RecordBatch, pa.RecordBatchReader, pa.Schema)):
             return import_columns(obj, copy, is_series=False)
         return super().read_columns(obj, copy)
+
+    def viewer(self, kind: type) -> Step | None:
+        if not issubclass(kind, (pa.IntegerArray, pa.FloatingPointArray)):
+            return None
+        return lambda obj: read(obj, None, False, readonly=True).__array__()
+
+    def wrapper(self, source: Source) -> Step | None:
+        return wrap_with_nan_as_null if source.nan_is_null else wrap
 
     def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
         if source is self and not copy and isinstance(obj, (pa.Table, *_SERIES)):
@@ -110,12 +146,6 @@ class PyArrow(TableLibrary):
             if not columns.is_series:
                 return pa.table(table)
             return (pa.array if table._batch_count <= 1 else pa.chunked_array)(table._column(0))
-
-    def side_by_side(self, columns: dict[Any, Any]) -> Any:
-        if wide := [name for name, column in columns.items() if not isinstance(column, _SERIES)]:
-            raise TypeError(f"column {wide[0]!r} has more than one dimension")
-        with refusals():
-            return pa.table(columns)
 
 
 LIBRARY = PyArrow()
