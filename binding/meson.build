@@ -51,3 +51,5 @@ python.extension_module(
   install: true,
   install_tag: 'python-runtime',
 )
+
+subdir('reference')
