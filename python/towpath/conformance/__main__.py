@@ -1,0 +1,5 @@
+import sys
+
+from towpath.conformance.command import main
+
+sys.exit(main())

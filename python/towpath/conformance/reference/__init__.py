@@ -1,0 +1,36 @@
+"""The reference producers and consumers, as a reproduction names them.
+
+The C module owns the structures and their lifetimes. These modules choose what goes in them, and
+decode what comes out. They need no NumPy.
+"""
+
+from contextlib import suppress
+from typing import Any
+
+from towpath.conformance.reference.arrow import Column, Table, from_array, from_stream
+from towpath.conformance.reference.buffer import Buffer, from_buffer
+from towpath.conformance.reference.dlpack import Tensor, from_dlpack, request_capsule
+
+__all__ = [
+    "Buffer",
+    "Column",
+    "Table",
+    "Tensor",
+    "from_array",
+    "from_buffer",
+    "from_dlpack",
+    "from_stream",
+    "ignore",
+]
+
+
+def ignore(protocol: str, x: Any) -> None:
+    """Asks `x` for the protocol's capsules, and consumes none."""
+    if protocol == "arrow-array":
+        x.__arrow_c_array__()
+    elif protocol == "arrow-stream":
+        x.__arrow_c_stream__()
+    else:
+        request_capsule(x)
+        with suppress(BufferError):
+            request_capsule(x, max_version=None)
