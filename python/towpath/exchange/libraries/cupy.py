@@ -4,12 +4,32 @@ from typing import Any
 
 import cupy
 
-from towpath._engine import Array, allow_copy, asarray
-from towpath.exchange.library import Copy, Library, Source
+from towpath._engine import (
+    Array,
+    CopyNeeded,
+    DType,
+    ExchangeError,
+    allow_copy,
+    asarray,
+    find_lack,
+    read,
+)
+from towpath.exchange.library import ALIGNED, WHOLE_STEPS, Copy, Library, Source
 
 
 class CuPy(Library):
     title = "CuPy"
+
+    def read_array(self, obj: Any, dtype: DType | None, copy: Copy, on_host: bool) -> Array:
+        if not isinstance(obj, cupy.ndarray):
+            return read(obj, dtype, copy, on_host)
+        if on_host:  # Only its newer versions can do this by DLPack.
+            allow_copy(copy, "the array must come from a device to the CPU")
+            return read(obj.get(), dtype)
+        if dtype is not None and dtype != obj.dtype.name:
+            allow_copy(copy, f"the items must be cast from {obj.dtype} to {dtype}")
+            return read(obj.astype(dtype.dtype))
+        return read(obj.copy(order="K")) if copy else read(obj, None, copy)
 
     def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
         if isinstance(obj, cupy.ndarray):
@@ -24,9 +44,12 @@ class CuPy(Library):
         return shared.copy(order="K") if copy or reason else shared
 
     def foresee(self, obj: Any, source: Source) -> str | None:
-        return (
-            None if isinstance(obj, cupy.ndarray) else _reason_to_copy(asarray(obj), protects=True)
-        )
+        if isinstance(obj, cupy.ndarray):
+            return None
+        try:
+            return _reason_to_copy(asarray(obj, copy=False), protects=True)
+        except CopyNeeded as needed:
+            return _reason_to_copy(asarray(obj), protects=False) or needed.reason
 
 
 def _is_on_gpu(array: Array) -> bool:
@@ -37,7 +60,10 @@ def _reason_to_copy(array: Array, protects: bool) -> str | None:
     if array.dtype == "bfloat16":
         raise TypeError("CuPy's interface cannot describe bfloat16: cast to float32")
     if not _is_on_gpu(array):
+        array.__array__()  # Refuses any other device.
         return "the array must go from the CPU to the GPU"
+    if lack := find_lack(array, ALIGNED | WHOLE_STEPS):  # Even a copy would fault on the GPU.
+        raise ExchangeError(f"the array {lack}, which CuPy cannot take: copy it where it was made")
     if protects and array.readonly:
         return "the array is read-only, which CuPy ignores (copy=False accepts that)"
     return None

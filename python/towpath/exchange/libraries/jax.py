@@ -4,7 +4,7 @@ from typing import Any
 
 import jax
 
-from towpath._engine import Array, DType, ExchangeError, read
+from towpath._engine import Array, DType, ExchangeError, allow_copy, read
 from towpath.exchange.library import DENSE, LINE_ALIGNED, ArrayLibrary, Copy
 
 _WIDE = ("int64", "uint64", "float64", "complex128")
@@ -16,6 +16,13 @@ class Jax(ArrayLibrary):
     needs = DENSE | LINE_ALIGNED  # Unaligned memory it would copy in silence.
 
     def read_array(self, obj: Any, dtype: DType | None, copy: Copy, on_host: bool) -> Array:
+        if not hasattr(type(obj), "__dlpack__"):
+            raise TypeError(
+                f"a {type(obj).__name__} is not a dense array: make one first, such as by "
+                "todense() or jax.random.key_data()"
+            )
+        if copy is False and not getattr(obj, "is_fully_replicated", True):
+            allow_copy(copy, "the array's shards must be gathered from several devices")
         return read(obj, dtype, copy, on_host, readonly=True)
 
     def check(self, array: Array) -> None:
@@ -26,7 +33,8 @@ class Jax(ArrayLibrary):
             )
 
     def adopt(self, array: Array) -> Any:
-        # It asks for a legacy capsule, which cannot say read-only. Its arrays never change.
+        # It asks for a legacy capsule, which cannot say read-only. It never writes to memory that
+        # it has borrowed, even if that is donated.
         return jax.dlpack.from_dlpack(read(array, readonly=False))
 
     def clone(self, own: Any) -> Any:

@@ -7,6 +7,24 @@ import torch
 from towpath._engine import Array, DType, ExchangeError, allow_copy, read
 from towpath.exchange.library import ALIGNED, FORWARD, WHOLE_STEPS, ArrayLibrary, Copy
 
+_from_dlpack = torch.from_dlpack
+
+# The rest are float8, complex32 and the like. DLPack would pass some off as uint8.
+_DTYPES = {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
+_DTYPES |= {"bool", "float16", "bfloat16", "float32", "float64", "complex64", "complex128"}
+
+
+def _check_is_plain(tensor: Any) -> None:
+    is_wrapper = type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+    is_special = tensor.is_nested or tensor.is_quantized or tensor.is_meta
+    if is_wrapper or is_special or tensor.layout != torch.strided:
+        raise TypeError(
+            "the tensor is sparse, nested, quantized, masked or without data of its own: make a "
+            "plain one first, such as by to_dense() or dequantize()"
+        )
+    if (name := str(tensor.dtype).removeprefix("torch.")) not in _DTYPES:
+        raise TypeError(f"an Array cannot hold {name}: cast the tensor to a wider type")
+
 
 class Torch(ArrayLibrary):
     title = "PyTorch"
@@ -22,30 +40,27 @@ class Torch(ArrayLibrary):
         except (AttributeError, RuntimeError, TypeError):
             if not isinstance(obj, torch.Tensor):
                 return read(obj, dtype, copy, on_host)
-        if obj.layout != torch.strided or obj.is_nested or obj.is_quantized or obj.is_meta:
-            raise TypeError(
-                "the tensor is sparse, nested, quantized or without data: make a plain one first, "
-                "such as by to_dense() or dequantize()"
-            )
+        _check_is_plain(obj)
         tensor, readonly = obj.detach(), obj.requires_grad  # A write would escape autograd.
         if tensor.is_conj() or tensor.is_neg():
             allow_copy(copy, "the tensor is conjugated or negated only lazily")
             tensor = tensor.clone(memory_format=torch.contiguous_format)
             readonly, copy = False, None
         try:
+            if tensor.is_cpu:  # Only for what it does to resize_().
+                (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
             return read(tensor, dtype, copy, on_host, readonly=readonly)
         except RuntimeError as error:
             raise ExchangeError(f"PyTorch cannot export the tensor: {error}") from error
 
     def adopt(self, array: Array) -> Any:
-        # The public from_dlpack takes twice as long, only to find a stream that the CPU has not.
-        if array.device == "cpu":
-            return _from_capsule(array.__dlpack__(max_version=(1, 0) if array.readonly else None))
-        return torch.from_dlpack(array)
+        if array.readonly:  # The caller has accepted that the flag is lost.
+            array = read(array, readonly=False)
+        # Given an array, from_dlpack takes twice as long, to find a stream that the CPU has not.
+        return _from_dlpack(array.__dlpack__() if array.device == "cpu" else array)
 
     def clone(self, own: Any) -> Any:
         return own.clone()
 
 
-_from_capsule = torch.utils.dlpack.from_dlpack
 LIBRARY = Torch()
