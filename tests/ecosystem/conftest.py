@@ -1,0 +1,17 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+import towpath
+
+sys.path.append(str(Path(__file__).parents[1] / "python"))
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+pytest.register_assert_rewrite("handovers", "interpreter", "layouts")
+
+
+@pytest.fixture(autouse=True)
+def _leave_stock_behind():
+    yield
+    towpath.uninstall()
