@@ -8,7 +8,7 @@ static PyObject *number_at(const char *item, tow_dtype dtype) {
         int64_t with_sign;
         uint64_t without_sign;
         Py_complex parts;
-    } wide;
+    } wide = {0};
     const tow_kind kind = tow_dtype_kind(dtype);
     const bool is_integer = kind != TOW_KIND_FLOAT && kind != TOW_KIND_COMPLEX;
     tow_run_copy(tow_run_of(&wide, is_integer ? TOW_U64 : TOW_C128), tow_run_of(item, dtype), 1);

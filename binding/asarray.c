@@ -194,7 +194,7 @@ static PyObject *read_array(PyObject *Py_UNUSED(module), PyObject *const *args, 
     reading.request.traits = values[3] == Py_True ? TOW_ON_HOST : 0;
     PyObject *array = tow_py_read_capsule(values[0], &reading);
     if (!array && !PyErr_Occurred()) array = read_by_protocol(values[0], &reading);
-    if (array == values[0])
+    if (array && array == values[0])
         Py_SETREF(array, tow_py_view_part(Py_TYPE(array), array, *tow_py_array_of(array)));
     if (!array || reading.copied) return mend(array, &reading);
 

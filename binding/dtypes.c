@@ -25,7 +25,7 @@ tow_item_type tow_py_typestr_parse(const char *typestr) {
     const long count = strtol(typestr + 1, &end, 10);
     if (count > INT32_MAX || (*end && !(*end == '[' && strchr("mM", kind)))) return type;
     type.width = kind == 'U' ? 4 * count : count;
-    type.dtype = tow_dtype_find((tow_kind)kind, type.width);
+    type.dtype = tow_dtype_find(kind, type.width);
     type.swapped &= type.width > 1;
     return type;
 }

@@ -14,9 +14,10 @@ const char *tow_dtype_name(tow_dtype dtype) {
     return names[dtype];
 }
 
-tow_dtype tow_dtype_find(tow_kind kind, int64_t width) {
+tow_dtype tow_dtype_find(int kind, int64_t width) {
     for (tow_dtype dtype = TOW_I8; dtype <= TOW_C128; dtype++)
-        if (tow_dtype_width(dtype) == width && tow_dtype_kind(dtype) == kind && dtype != TOW_TEXT)
+        if (tow_dtype_width(dtype) == width && (int)tow_dtype_kind(dtype) == kind &&
+            dtype != TOW_TEXT)
             return dtype;
     return TOW_ANY_DTYPE;
 }

@@ -25,7 +25,11 @@ typedef enum tow_kind {
 } tow_kind;
 
 static inline tow_kind tow_dtype_kind(tow_dtype dtype) {
-    return (tow_kind) "iiiiuuuuffTbffcc"[dtype];
+    if (dtype <= TOW_I64) return TOW_KIND_SIGNED;
+    if (dtype <= TOW_U64) return TOW_KIND_UNSIGNED;
+    if (dtype == TOW_TEXT) return TOW_KIND_TEXT;
+    if (dtype == TOW_BOOL) return TOW_KIND_BOOL;
+    return dtype >= TOW_C64 ? TOW_KIND_COMPLEX : TOW_KIND_FLOAT;
 }
 
 static inline bool tow_dtype_is_signed(tow_dtype dtype) {
@@ -54,8 +58,9 @@ static inline int64_t tow_dtype_alignment(tow_dtype dtype) {
 /* As NumPy spells it. */
 const char *tow_dtype_name(tow_dtype dtype);
 
-/* The number of that kind and width, never TOW_BF16. TOW_ANY_DTYPE if there is none. */
-tow_dtype tow_dtype_find(tow_kind kind, int64_t width);
+/* The number of that kind and width, never TOW_BF16. TOW_ANY_DTYPE if there is none, as for a
+ * letter that is no kind's. */
+tow_dtype tow_dtype_find(int kind, int64_t width);
 
 /* The type that NumPy gives to numbers of both types together. It holds every value of each, except
  * that 64-bit integers may get 64-bit floats. */

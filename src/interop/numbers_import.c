@@ -174,7 +174,7 @@ tow_status tow_numbers_copy(tow_call *call, const tow_table *table, tow_dtype dt
 
 static tow_status read_source(tow_call *call, const tow_numbers_source *source, tow_chunk *room,
                               tow_stack_input *input) {
-    if (source->table) {
+    if (!source->values) {
         numbers self;
         TOW_TRY(require_host(call, source->table));
         TOW_TRY(read_numbers(call, source->table, source->column, source->name, &self));

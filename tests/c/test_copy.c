@@ -19,9 +19,8 @@ static tow_array draw_array(void) {
     int64_t reach = 2, start = 1;
     const int64_t fastest = draw(AXES), longest = draw(AXES), turn = draw(2) ? 1 : AXES - 1;
     for (int64_t i = 0, axis = fastest; i < AXES; i++, axis = (axis + turn) % AXES) {
-        shape[axis] = axis == longest ? draw_length() % 300 + trial_fewest_rows * 700
-                      : reach > 2000 || trial_fewest_rows ? 1
-                                                          : DRAW_FROM(lengths);
+        shape[axis] = reach > 2000 || trial_fewest_rows ? 1 : DRAW_FROM(lengths);
+        if (axis == longest) shape[axis] = draw_length() % 300 + trial_fewest_rows * 700;
         strides[axis] = reach + (draw(3) ? 0 : draw(4));
         reach = strides[axis] * tow_max(shape[axis], 1);
         if (draw(4) || shape[axis] == 0) continue;

@@ -28,6 +28,11 @@ def test_the_rule_in_the_architecture_passes_its_test():
     run_python(rule, imports, test, run, PYTHONPATH=str(TESTS), PYTHONSAFEPATH="1")
 
 
+def test_the_hand_overs_are_what_is_printed():
+    (program,), (printed,) = blocks("exchange.md", "python"), blocks("exchange.md", "")
+    assert run_python(program).stdout == printed
+
+
 def test_the_statistics_in_the_usage_are_what_is_printed():
     program, printed = blocks("usage.md", "python")[-1], blocks("usage.md", "")[-1]
     assert run_python(program).stdout == printed
