@@ -123,7 +123,9 @@ test-oldest: ## Run test-python and test-pandas on the oldest supported pandas
 	$(MAKE) test-python test-pandas \
 		VENV=build/venv-oldest PACKAGE_BUILD=build/python-oldest PANDAS='pandas==3.0.*'
 
-test-slow: test-pandas test-packaging test-oldest ## Run test-pandas, test-packaging and test-oldest
+test-slow: test-pandas test-packaging test-oldest test-conformance-mxnet test-conformance-kokkos ## Run the slow checks
+
+include tests/ecosystem/slow.mk
 
 # ---- Measuring and tidying
 

@@ -58,6 +58,10 @@ static PyObject *get_dtype(PyObject *self, void *Py_UNUSED(closure)) {
     return Py_NewRef(tow_py_dtype(tow_py_array_of(self)->dtype));
 }
 
+static PyObject *get_numpy_dtype(PyObject *self, void *Py_UNUSED(closure)) {
+    return tow_py_numpy_dtype(tow_py_array_of(self)->dtype);
+}
+
 static PyObject *get_itemsize(PyObject *self, void *Py_UNUSED(closure)) {
     return PyLong_FromLongLong(tow_dtype_width(tow_py_array_of(self)->dtype));
 }
@@ -126,6 +130,7 @@ static PyGetSetDef attributes[] = {
     {"device", tow_py_view_get_device, NULL, "Where the memory is, such as 'cpu'.", NULL},
     {"readonly", tow_py_view_get_readonly, NULL, "Whether writing is forbidden.", NULL},
     {"T", tow_py_array_transpose, NULL, "A view with the axes reversed.", NULL},
+    {"__numpy_dtype__", get_numpy_dtype, NULL, NULL, NULL},
     {"__array_interface__", tow_py_export_array_interface, NULL, NULL, NULL},
     {"__cuda_array_interface__", tow_py_export_cuda_interface, NULL, NULL, NULL},
     {0},

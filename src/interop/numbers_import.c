@@ -29,6 +29,7 @@ static const char *describe_type(const struct ArrowSchema *field) {
     case 'w': return "bytes";
     case 't': return "dates or times";
     case 'd': return "decimals";
+    case '_': return "128-bit integers"; /* Polars' own. */
     case 'n': return "only nulls";
     default: return "nested values";
     }

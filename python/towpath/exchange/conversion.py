@@ -76,6 +76,8 @@ def table(obj: Any, *, copy: Copy = None) -> Table:
     raises CopyNeeded.
     """
     copy = copy_rule(copy)
+    if hasattr(obj, "__arrow_c_schema__") and not any(hasattr(obj, name) for name in ARROW_METHODS):
+        return import_table(obj)
     if isinstance(obj, Mapping):
         from towpath.exchange.libraries.pyarrow import side_by_side
 
@@ -83,8 +85,6 @@ def table(obj: Any, *, copy: Copy = None) -> Table:
         return import_table(side_by_side(columns))
     if (found := SOURCES[type(obj)].read_columns(obj, copy)) is not None:
         return spread_struct(found).table
-    if not hasattr(obj, "__len__") and hasattr(obj, "__arrow_c_schema__"):
-        return import_table(obj)
     return import_table(convert(obj, "pyarrow", copy))
 
 

@@ -66,9 +66,9 @@ def _find_shortcut(pair: tuple[type, str]) -> Step | None:
     def shortcut(obj: Any) -> Any:
         try:
             array = view(obj)
+            return wrap(array) if is_plain(array, needs, is_row) else None
         except Exception:  # The long way finds out whether it matters, and says why.
             return None
-        return wrap(array) if is_plain(array, needs, is_row) else None
 
     return shortcut
 

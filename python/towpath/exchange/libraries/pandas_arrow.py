@@ -5,7 +5,7 @@ stand-ins that cost it nothing.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,21 @@ def _lies_as_in_arrow(values: Values) -> bool:
     data, _ = numpy_parts(values)
     if data is None or len(data) == 0:
         return _is_arrow(values) or len(values) == 0
-    return data.dtype.kind in "iufmM" and data.flags.c_contiguous
+    return data.dtype.kind in "iufmM" and data.flags.c_contiguous and data.flags.aligned
+
+
+def _check_and_align(data: Any, stored: Iterable[tuple[Any, Values]], copy: Copy) -> Any:
+    odd = [(name, values) for name, values in stored if not _lies_as_in_arrow(values)]
+    if names := [name for name, values in odd if values.dtype.kind == "c"]:
+        raise TypeError(
+            f"Arrow has no complex numbers: take the real and imaginary parts of "
+            f"{name_columns(names)} apart"
+        )
+    if odd:
+        allow_copy(copy, f"Arrow has another layout for {name_columns([name for name, _ in odd])}")
+    arrays = [numpy_parts(values)[0] for _, values in odd]
+    # pyarrow would share unaligned memory, at which its consumers may abort.
+    return data if all(array is None or array.flags.aligned for array in arrays) else data.copy()
 
 
 def _stored(frame: pd.DataFrame) -> Iterator[tuple[Any, Values]]:
@@ -52,17 +66,14 @@ def _is_plain_float(values: Values) -> bool:
 
 
 def _floats_to_arrow(values: Values) -> pa.Array:
-    if not (values.flags.c_contiguous and values.flags.aligned):
+    if not values.flags.c_contiguous:
         values = asarray(values, copy=True).__array__()
     return wrap_with_nan_as_null(values)
 
 
 def from_frame(frame: pd.DataFrame, copy: Copy) -> pa.Table:
     """What `pa.table(frame)` gives, metadata and all."""
-    if copy is False and (
-        names := [name for name, values in _stored(frame) if not _lies_as_in_arrow(values)]
-    ):
-        allow_copy(copy, f"Arrow has another layout for {name_columns(names)}")
+    frame = _check_and_align(frame, _stored(frame), copy)
     floats = {}
     if len(frame) >= _FEWEST_ROWS:
         floats = {
@@ -89,9 +100,8 @@ def from_frame(frame: pd.DataFrame, copy: Copy) -> pa.Table:
 
 def from_series(series: pd.Series, copy: Copy) -> pa.Table:
     """A table of its values alone."""
+    series = _check_and_align(series, [("", values_of(series))], copy)
     values = values_of(series)
-    if not _lies_as_in_arrow(values):
-        allow_copy(copy, f"Arrow has another layout for this series of {series.dtype}")
     with refusals():
         column = _floats_to_arrow(values) if _is_plain_float(values) else pa.array(series)
     return pa.table([column], names=["" if series.name is None else str(series.name)])

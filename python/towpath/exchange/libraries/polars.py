@@ -11,6 +11,7 @@ from towpath.exchange.library import (
     Columns,
     Copy,
     Source,
+    Step,
     TableLibrary,
     import_columns,
     name_columns,
@@ -94,6 +95,7 @@ def _exporter(obj: Any) -> Any:
 
 class Polars(TableLibrary):
     title = "Polars"
+    names_series = True
 
     def read_array(self, obj: Any, dtype: DType | None, copy: Copy, on_host: bool) -> Array:
         return read(_exporter(obj), dtype, copy, readonly=True)
@@ -103,6 +105,12 @@ class Polars(TableLibrary):
             return super().read_columns(_exporter(obj), copy)
         _check_export(obj, copy)
         return import_columns(_exporter(obj), copy, is_series=isinstance(obj, pl.Series))
+
+    def viewer(self, kind: type) -> Step | None:
+        return (lambda series: series.to_numpy(allow_copy=False)) if kind is pl.Series else None
+
+    def wrapper(self, source: Source) -> Step | None:
+        return pl.Series
 
     def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
         if source is self and not copy and isinstance(obj, (pl.Series, pl.DataFrame)):

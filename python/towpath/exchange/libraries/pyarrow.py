@@ -117,7 +117,7 @@ class PyArrow(TableLibrary):
     def read_columns(self, obj: Any, copy: Copy) -> Columns | None:
         if isinstance(obj, _SERIES):
             return import_columns(obj, copy, is_series=True)
-        if isinstance(obj, (pa.Table, pa.RecordBatch, pa.RecordBatchReader, pa.Schema)):
+        if isinstance(obj, (pa.Table, pa.RecordBatch, pa.RecordBatchReader)):
             return import_columns(obj, copy, is_series=False)
         return super().read_columns(obj, copy)
 

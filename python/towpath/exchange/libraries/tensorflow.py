@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from towpath._engine import Array, DType, allow_copy, asarray, read
-from towpath.exchange.library import C_ORDER, LINE_ALIGNED, ArrayLibrary, Copy
+from towpath.exchange.library import C_ORDER, LINE_ALIGNED, ArrayLibrary, Copy, Source, Step
 
 # Its own spelling of DLPack. Older versions have no `__dlpack__`.
 export_capsule = tf.experimental.dlpack.to_dlpack
@@ -31,6 +32,11 @@ def _value_of(variable: Any, copy: Copy) -> Any:
     return value
 
 
+def _view(tensor: Any) -> Any:
+    """From any other device, the buffer protocol would copy in silence."""
+    return np.asarray(memoryview(tensor)) if "CPU" in tensor.backing_device else None
+
+
 class TensorFlow(ArrayLibrary):
     title = "TensorFlow"
     array_type = tf.Tensor
@@ -45,6 +51,12 @@ class TensorFlow(ArrayLibrary):
             allow_copy(copy, "the array must come from a device to the CPU")
             return read(obj.numpy(), dtype)
         return read(export_capsule(obj), dtype, copy, readonly=True)
+
+    def viewer(self, kind: type) -> Step | None:
+        return _view if kind is _EagerTensor else None
+
+    def wrapper(self, source: Source) -> Step | None:
+        return lambda array: import_capsule(read(array, readonly=False).__dlpack__())
 
     def adopt(self, array: Array) -> Any:
         # It takes only a legacy capsule, which cannot say read-only. It never reuses memory that

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 from towpath._engine import Array, DType, ExchangeError, allow_copy, read
-from towpath.exchange.library import ALIGNED, FORWARD, WHOLE_STEPS, ArrayLibrary, Copy
+from towpath.exchange.library import ALIGNED, FORWARD, WHOLE_STEPS, ArrayLibrary, Copy, Source, Step
 
 _from_dlpack = torch.from_dlpack
 
@@ -52,6 +52,12 @@ class Torch(ArrayLibrary):
             return read(tensor, dtype, copy, on_host, readonly=readonly)
         except RuntimeError as error:
             raise ExchangeError(f"PyTorch cannot export the tensor: {error}") from error
+
+    def viewer(self, kind: type) -> Step | None:
+        return torch.Tensor.numpy if kind is torch.Tensor else None
+
+    def wrapper(self, source: Source) -> Step | None:
+        return torch.from_numpy
 
     def adopt(self, array: Array) -> Any:
         if array.readonly:  # The caller has accepted that the flag is lost.
