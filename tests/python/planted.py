@@ -86,6 +86,8 @@ def from_dlpack(x, *, device=None, copy=None):
         data = data.view("uint8")
     if _strikes("import leaks", data, "int16"):
         _kept.append(data)
+    if _strikes("import hoards", data, "float32"):
+        _kept.append(x)
     if _strikes("import frees early", data, "int32") and data.size:
         data = _unowned(data)
     if _strikes("import frees twice", data, "uint32") and is_scalar:

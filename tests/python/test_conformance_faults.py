@@ -9,6 +9,7 @@ from conformance_runs import plant, reproduces, run_suite, verdict
 IMPORT_FAULTS = {
     "import is wrong": ("int8 contiguous", "wrong", "dlpack/values"),
     "import leaks": ("int16 contiguous", "leaked", "dlpack/leak"),
+    "import hoards": ("repeated", "leaked", "dlpack/leak"),
     "import frees early": ("int32 contiguous", "wrong", "dlpack/lifetime"),
     "import frees twice": ("uint32 0-d", "wrong", "dlpack/once"),
     "import crashes": ("float16 0-d", "crashed", "dlpack/crash"),
@@ -19,7 +20,7 @@ IMPORT_FAULTS = {
 EXPORT_FAULTS = {
     "export drops strides": ("uint8 stepped", "wrong", "dlpack/values"),
     "export crashes": ("uint16 0-d", "crashed", "dlpack/crash"),
-    "export leaks": ("exported often", "leaked", "dlpack/leak"),
+    "export leaks": ("repeated", "leaked", "dlpack/leak"),
     "export ignores copy": ("copy=True contiguous", "wrong", "dlpack/copy"),
     "export hides its copy": ("int64 contiguous", "wrong", "dlpack/copied-flag"),
     "export is always versioned": ("plainest export", "wrong", "dlpack/version"),

@@ -84,7 +84,7 @@ _COPIES = [
 ]
 
 _RELAY = Case("relayed", Pairs.LIBRARIES | Pairs.TO_REFERENCE, relay=True)
-_REPEAT = Case("exported often", Pairs.TO_REFERENCE, step="check.references(x, lambda: {take})")
+_REPEAT = Case("repeated", Pairs.WITH_REFERENCE, step="check.references(x, lambda: {take})")
 _IGNORE = "check.references(x, lambda: reference.ignore({protocol!r}, {export}))"
 _NEVER_CONSUMED = [
     Case("never consumed", Pairs.TO_REFERENCE, step=_IGNORE),

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from towpath.conformance import reference
-from towpath.conformance._reference import Block, peek
+from towpath.conformance._reference import Block, Malformed, peek
 from towpath.conformance.reference.memory import CPU, Spot, Unreadable
 from towpath.conformance.rules import Violation
 
@@ -93,7 +93,7 @@ def refusal(rule: str, *errors: type[BaseException]) -> Iterator[SimpleNamespace
     refused = SimpleNamespace(reason="")
     try:
         yield refused
-    except (Violation, SystemExit):
+    except (Violation, Malformed, SystemExit):
         raise
     except BaseException as error:  # A panic in Rust is no Exception.
         if errors and not isinstance(error, errors):
@@ -109,7 +109,7 @@ def acceptance(rule: str, *allowed: type[BaseException]) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        if isinstance(error, (Violation, SystemExit, Unreadable, *allowed)):
+        if isinstance(error, (Violation, Malformed, SystemExit, Unreadable, *allowed)):
             raise
         raise Violation(rule, f"it is refused by {explain(error)}") from error
 
@@ -227,6 +227,6 @@ def references(x: object, export: Callable[[], object]) -> None:
     changes = [now - then for now, then in zip(counts(), before, strict=True)]
     if min(changes) <= -_ROUNDS:
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(spare))
-        raise Violation("once", "each export drops a reference that it does not own")
+        raise Violation("once", "each exchange drops a reference that it does not own")
     if max(changes) >= _ROUNDS:
-        raise Violation("leak", "each export keeps a reference to the array")
+        raise Violation("leak", "each exchange keeps a reference to the array")
