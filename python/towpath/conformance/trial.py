@@ -101,12 +101,16 @@ class Trial:
         if self._case.relay and spelling.borrows:
             raise _Settled("skipped", f"{self._producer.name} does not keep what it imports")
         # Where reading falls back on the export, it cannot vouch for the export.
-        read = "x.tolist()" if spelling.read == Spelling.read else spelling.read.format(x="x")
+        has_own_read = spelling.read != Spelling.read
+        read = spelling.read.format(x="x") if has_own_read else "x.tolist()"
         for line, values in making:
             self._prepare(self._script.run(line))
             if values is None or "reference." in read:
                 continue
-            if self._script.aside(f"check.equal({read}, {values!r})").value is False:
+            held = self._script.aside(f"check.equal({read}, {values!r})")
+            if has_own_read:  # A library that computes lazily raises only now.
+                self._prepare(held)
+            if held.value is False:
                 raise _Settled("skipped", f"{self._producer.name} does not hold these values")
         offers = f"shims.offers({spelling.export.format(x='x')}, {METHODS.get(self._protocol)!r})"
         if self._case.relay and self._script.aside(offers).value is False:

@@ -65,7 +65,7 @@ def pyarrow() -> Driver:
     dlpack = Spelling(
         make="pyarrow.array({values}, '{dtype}')",
         make_nd=tensor,
-        read="{x}.to_numpy().tolist()" if has_numpy else Spelling.read,
+        read="numpy.asarray({x}).tolist()" if has_numpy else Spelling.read,
         layouts={**transposed, "offset": "{x}[1:]", "empty": "{x}[0:0]"},
         dtypes=_NUMBERS,
     )
