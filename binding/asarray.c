@@ -31,6 +31,12 @@ static PyObject *mend(PyObject *array, const tow_py_reading *reading) {
     return array;
 }
 
+/* For a reader that has passed the whole request on: any copy that was asked for has been made. */
+static void settle_copy(tow_py_reading *reading) {
+    reading->copied = reading->request.copy == TOW_COPY_ALWAYS;
+    if (reading->copied) reading->request.copy = TOW_COPY_IF_NEEDED;
+}
+
 static PyObject *call_array_method(PyObject *method, tow_copy_rule copy) {
     if (copy != TOW_COPY_NEVER) return PyObject_CallNoArgs(method);
     PyObject *const keywords = Py_BuildValue("{sO}", "copy", Py_False);
@@ -39,8 +45,10 @@ static PyObject *call_array_method(PyObject *method, tow_copy_rule copy) {
     if (result ||
         !(PyErr_ExceptionMatches(PyExc_TypeError) || PyErr_ExceptionMatches(PyExc_ValueError)))
         return result;
-    PyErr_Clear();
-    tow_py_allow_copy(copy, "the object's __array__ does not promise a view");
+    const tow_py_pending cause = tow_py_pending_save();
+    tow_py_allow_copy(copy, "the object's __array__ does not promise a view (%S)",
+                      cause.value ? cause.value : cause.type);
+    tow_py_pending_drop(cause);
     return NULL;
 }
 
@@ -50,8 +58,9 @@ static PyObject *read_array_method(PyObject *object, tow_py_reading *reading) {
     PyObject *const result = method ? call_array_method(method, reading->request.copy) : NULL;
     Py_XDECREF(method);
     if (!result) return NULL;
-    reading->answered = reading->copied = true; /* If a copy was wanted, the next line makes it. */
+    reading->answered = true;
     PyObject *const array = tow_py_asarray(result, reading->request);
+    settle_copy(reading);
     Py_DECREF(result);
     return array;
 }
@@ -106,7 +115,7 @@ static PyObject *read_by_adapter(PyObject *object, tow_py_reading *reading) {
         tow_py_copy_rule_object(request.copy), request.traits & TOW_ON_HOST ? Py_True : Py_False};
     PyObject *array = PyObject_Vectorcall(adapter, args, 4, NULL);
     Py_DECREF(adapter);
-    reading->copied = true; /* If a copy was wanted. */
+    settle_copy(reading);
     if (array && !Py_IS_TYPE(array, &tow_py_array_type))
         Py_SETREF(array, PyErr_Format(PyExc_TypeError, "an adapter must give an Array"));
     return array;

@@ -14,8 +14,7 @@ typedef struct buffer {
 static PyTypeObject buffer_type;
 
 static int64_t size_of(PyObject *view) {
-    const tow_array *const array = tow_py_array_of(view);
-    return tow_array_size(array) * tow_dtype_width(array->dtype);
+    return tow_array_bytes(tow_py_array_of(view));
 }
 
 /* `size` bytes of a dense view's memory, from `start`. */

@@ -87,5 +87,16 @@ int tow_py_add_copy_rule(PyObject *module) {
         "towpath.CopyNeeded", "A hand-over with copy=False would have to copy. See `reason`.",
         tow_py_exchange_error, NULL);
     if (PyModule_AddObjectRef(module, "CopyNeeded", copy_needed) < 0) return -1;
+    static const struct {
+        const char *name;
+        tow_trait trait;
+    } traits[] = {
+        {"C_ORDER", TOW_C_ORDER},   {"DENSE", TOW_DENSE},
+        {"FORWARD", TOW_FORWARD},   {"WHOLE_STEPS", TOW_WHOLE_STEPS},
+        {"ALIGNED", TOW_ALIGNED},   {"LINE_ALIGNED", TOW_LINE_ALIGNED},
+        {"WRITABLE", TOW_WRITABLE},
+    };
+    for (size_t i = 0; i < sizeof traits / sizeof *traits; i++)
+        if (PyModule_AddIntConstant(module, traits[i].name, traits[i].trait) < 0) return -1;
     return PyModule_AddFunctions(module, functions);
 }

@@ -69,12 +69,19 @@ const char *tow_py_format(tow_dtype dtype) {
 }
 
 static tow_dtype find_named(const char *name) {
-    if (strcmp(name, "int") == 0) return TOW_I64;
-    if (strcmp(name, "float") == 0) return TOW_F64;
-    if (strcmp(name, "complex") == 0) return TOW_C128;
-    if (strcmp(name, "bool_") == 0) return TOW_BOOL;
+    static const struct {
+        const char *name;
+        tow_dtype dtype;
+    } aliases[] = {{"int", TOW_I64},       {"longlong", TOW_I64}, {"q", TOW_I64},
+                   {"ulonglong", TOW_U64}, {"Q", TOW_U64},        {"float", TOW_F64},
+                   {"double", TOW_F64},    {"complex", TOW_C128}, {"bool_", TOW_BOOL}};
+    for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)
+        if (strcmp(name, aliases[i].name) == 0) return aliases[i].dtype;
     for (tow_dtype dtype = TOW_I8; dtype <= TOW_C128; dtype++)
-        if (dtype != TOW_TEXT && strcmp(name, tow_dtype_name(dtype)) == 0) return dtype;
+        if (dtype != TOW_TEXT &&
+            (strcmp(name, tow_dtype_name(dtype)) == 0 ||
+             (tow_py_format(dtype) && strcmp(name, tow_py_format(dtype)) == 0)))
+            return dtype;
     const tow_item_type type = tow_py_typestr_parse(name);
     return type.swapped ? TOW_ANY_DTYPE : type.dtype;
 }

@@ -45,8 +45,9 @@ static PyObject *read_table(const tow_table *table, tow_py_reading *reading) {
         Py_XDECREF(key);
         return column;
     }
-    /* Stacking fails for the same cause, and names the column. */
     Py_XDECREF(column);
+    /* Of a column that is not numbers, stacking says the same and gives its name. */
+    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_TypeError)) return NULL;
     PyErr_Clear();
     return copy_table(table, false, obstacle, reading);
 }

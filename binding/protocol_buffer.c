@@ -10,26 +10,35 @@ PyObject *tow_py_describe_items(tow_array description, tow_item_type type, const
     if (type.has_objects || (type.dtype == TOW_ANY_DTYPE && !reading->as_bytes))
         return PyErr_Format(PyExc_TypeError, "items of type '%s' are not %s", spelling,
                             reading->as_bytes ? "plain bytes" : "numbers that an Array can hold");
-    if (type.dtype == TOW_ANY_DTYPE) {
-        description.dtype = TOW_U8;
-        ((int64_t *)description.shape)[description.ndim] = type.width;
-        if (description.strides) ((int64_t *)description.strides)[description.ndim] = 1;
-        description.ndim++;
+    if (type.dtype != TOW_ANY_DTYPE) return tow_py_array_describe(&description, base);
+
+    /* An item's bytes lie along one more axis. */
+    const int ndim = description.ndim;
+    int64_t shape[TOW_MAX_DIMENSIONS + 1], strides[TOW_MAX_DIMENSIONS + 1];
+    for (int axis = 0; axis < ndim; axis++) {
+        shape[axis] = description.shape[axis];
+        strides[axis] = description.strides ? description.strides[axis] : 0;
     }
-    return tow_py_array_describe(&description, base);
+    shape[ndim] = type.width;
+    strides[ndim] = 1;
+    const tow_array bytes = {description.data,
+                             shape,
+                             description.strides ? strides : NULL,
+                             ndim + 1,
+                             TOW_U8,
+                             description.device,
+                             description.readonly,
+                             NULL};
+    return tow_py_array_describe(&bytes, base);
 }
 
 static PyObject *describe_view(PyObject *memory, tow_py_reading *reading) {
     const Py_buffer *const view = PyMemoryView_GET_BUFFER(memory);
-    int64_t shape[PyBUF_MAX_NDIM + 1], strides[PyBUF_MAX_NDIM + 1];
-    for (int axis = 0; axis < view->ndim; axis++) {
-        if (view->suboffsets && view->suboffsets[axis] >= 0)
+    for (int axis = 0; view->suboffsets && axis < view->ndim; axis++)
+        if (view->suboffsets[axis] >= 0)
             return TOW_PY_REFUSE("the buffer is an array of pointers, which has no strides");
-        shape[axis] = view->shape[axis];
-        strides[axis] = view->strides[axis];
-    }
-    const tow_array description = {view->buf,     shape,   strides,        view->ndim,
-                                   TOW_ANY_DTYPE, TOW_CPU, view->readonly, NULL};
+    const tow_array description = {view->buf,     view->shape, view->strides,  view->ndim,
+                                   TOW_ANY_DTYPE, TOW_CPU,     view->readonly, NULL};
     return tow_py_describe_items(description, tow_py_format_parse(view->format, view->itemsize),
                                  view->format, memory, reading);
 }
@@ -73,7 +82,7 @@ int tow_py_export_buffer(PyObject *self, Py_buffer *view, int flags) {
     *view = (Py_buffer){
         .buf = array->data ? array->data : "",
         .obj = Py_NewRef(self),
-        .len = tow_array_size(array) * tow_dtype_width(array->dtype),
+        .len = tow_array_bytes(array),
         .itemsize = tow_dtype_width(array->dtype),
         .readonly = array->readonly,
         .ndim = has_shape ? array->ndim : 1,

@@ -38,11 +38,13 @@ PyObject *tow_py_read_capsule(PyObject *object, tow_py_reading *reading) {
     return result;
 }
 
-/* The arguments of a request, made once. `names[i]` has the first i + 1 keywords. */
+enum { MAX_VERSION, COPY, DL_DEVICE, KEYWORD_COUNT };
+
+/* The arguments of a request, made once. `names[i]` has the keywords up to i. */
 static struct {
     PyObject *version;
     PyObject *cpu;
-    PyObject *names[3];
+    PyObject *names[KEYWORD_COUNT];
 } request;
 
 /* A library's own subclass of TypeError is a refusal. */
@@ -54,7 +56,9 @@ static bool is_unknown_keyword(void) {
 static PyObject *ask(PyObject *method, tow_copy_rule copy, bool to_cpu) {
     PyObject *const values[] = {request.version, copy == TOW_COPY_NEVER ? Py_False : Py_None,
                                 request.cpu};
-    for (int last = to_cpu ? 2 : copy == TOW_COPY_NEVER; last >= 0; last--) {
+    int last = copy == TOW_COPY_NEVER ? COPY : MAX_VERSION;
+    if (to_cpu) last = DL_DEVICE;
+    for (; last >= MAX_VERSION; last--) {
         PyObject *const capsule = PyObject_Vectorcall(method, values, 0, request.names[last]);
         if (capsule || to_cpu || !is_unknown_keyword()) return capsule;
         PyErr_Clear();
@@ -248,7 +252,8 @@ int tow_py_add_dlpack(PyObject *Py_UNUSED(module)) {
     PyObject *const all =
         Py_BuildValue("NNN", PyUnicode_InternFromString("max_version"),
                       PyUnicode_InternFromString("copy"), PyUnicode_InternFromString("dl_device"));
-    for (int i = 0; all && i < 3; i++) request.names[i] = PyTuple_GetSlice(all, 0, i + 1);
+    for (int i = 0; all && i < KEYWORD_COUNT; i++)
+        request.names[i] = PyTuple_GetSlice(all, 0, i + 1);
     Py_XDECREF(all);
     return PyErr_Occurred() ? -1 : 0;
 }

@@ -11,8 +11,8 @@ typedef struct interface {
     const char *name;
     PyObject *entries; /* A copy, which no code that runs meanwhile can change. */
     tow_array array;
-    int64_t shape[TOW_MAX_DIMENSIONS + 1];
-    int64_t strides[TOW_MAX_DIMENSIONS + 1];
+    int64_t shape[TOW_MAX_DIMENSIONS];
+    int64_t strides[TOW_MAX_DIMENSIONS];
 } interface;
 
 /* Borrowed. NULL for None too. */
@@ -91,10 +91,17 @@ static PyObject *describe(const interface *self, PyObject *base, tow_py_reading 
         refuse(self, "typestr", "a string such as '<f4'");
         return NULL;
     }
-    const tow_item_type type = tow_py_typestr_parse(text);
+    tow_item_type type = tow_py_typestr_parse(text);
     if (type.width == 0 && !type.has_objects) {
         refuse(self, "typestr", "a known dtype, such as '<f4'");
         return NULL;
+    }
+    /* A record's fields are listed apart, nested to any depth. */
+    if (type.dtype == TOW_ANY_DTYPE && entry(self, "descr")) {
+        PyObject *const fields = PyObject_ASCII(entry(self, "descr"));
+        if (!fields) return NULL;
+        type.has_objects |= strstr(PyUnicode_DATA(fields), "'|O'") != NULL;
+        Py_DECREF(fields);
     }
     return tow_py_describe_items(self->array, type, text, base, reading);
 }

@@ -204,7 +204,8 @@ bool tow_py_is_nested(PyObject *object) {
 
 PyObject *tow_py_read_nested(PyObject *object, tow_py_reading *reading) {
     const tow_dtype dtype = dtype_of_number(object);
-    if (dtype == TOW_ANY_DTYPE && (!PySequence_Check(object) || PyUnicode_Check(object)))
+    if (dtype == TOW_ANY_DTYPE && (!PySequence_Check(object) || PyUnicode_Check(object) ||
+                                   PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_MAPPING)))
         return NULL;
     reading->answered = reading->copied = true;
     if (!tow_py_allow_copy(reading->request.copy, "Python's numbers are objects, not an array"))

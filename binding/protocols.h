@@ -32,7 +32,7 @@ tow_py_reader tow_py_read_nested; /* Python's numbers, and sequences. */
 bool tow_py_is_nested(PyObject *object);
 
 /* For a reader that has a typestr or a format: gives `description` that type, and makes the Array.
- * Its shape and strides have room for one more axis. `spelling` is for the message. */
+ * `spelling` is for the message. */
 PyObject *tow_py_describe_items(tow_array description, tow_item_type type, const char *spelling,
                                 PyObject *base, tow_py_reading *reading);
 

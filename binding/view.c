@@ -56,8 +56,7 @@ PyObject *tow_py_view_get_pointer(PyObject *self, void *Py_UNUSED(closure)) {
 }
 
 PyObject *tow_py_view_get_bytes(PyObject *self, void *Py_UNUSED(closure)) {
-    const tow_array *const array = tow_py_array_of(self);
-    return PyLong_FromLongLong(tow_array_size(array) * tow_dtype_width(array->dtype));
+    return PyLong_FromLongLong(tow_array_bytes(tow_py_array_of(self)));
 }
 
 PyObject *tow_py_view_get_device(PyObject *self, void *Py_UNUSED(closure)) {

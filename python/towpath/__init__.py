@@ -2,6 +2,8 @@
 any other library without a copy.
 
 Importing towpath changes nothing. Call `install()`, or start the program by `python -m towpath`.
+
+PYTEST_DONT_REWRITE: the package has a pytest plugin, and may be imported before pytest is.
 """
 
 from towpath._engine import C_API as _C_API  # noqa: F401

@@ -157,6 +157,15 @@ def copy_rule(copy: object, /) -> bool | None: ...
 def allow_copy(copy: bool | None, reason: str, /) -> None:
     """Raises `CopyNeeded` if `copy` is False."""
 
+# The traits that a consumer may need of an array, which src/array/array.h describes.
+C_ORDER: int
+DENSE: int
+FORWARD: int
+WHOLE_STEPS: int
+ALIGNED: int
+LINE_ALIGNED: int
+WRITABLE: int
+
 def find_lack(array: Array, traits: int, /) -> str | None:
     """What is wrong with an array that lacks some of the traits, as in "is read-only"."""
 

@@ -19,6 +19,7 @@ typedef struct guard {
     tow_buffer buffer;
     void (*release)(void *context);
     void *context;
+    struct guard *next; /* In the list of those put off. */
 } guard;
 
 static _Atomic int64_t buffer_count;
@@ -62,7 +63,7 @@ tow_buffer *tow_buffer_guard(void (*release)(void *context), void *context) {
         if (release) release(context);
         return NULL;
     }
-    *self = (guard){{.references = 1}, release, context};
+    *self = (guard){{.references = 1}, release, context, NULL};
     buffer_count++;
     return &self->buffer;
 }
@@ -72,14 +73,41 @@ tow_buffer *tow_buffer_retain(tow_buffer *buffer) {
     return buffer;
 }
 
+static void run_guard(guard *self) {
+    if (self->release) self->release(self->context);
+    free(self);
+    buffer_count--;
+}
+
+/* Data that goes back and forth between libraries leaves a chain of guards, each releasing the
+ * next. Past some depth they are put off to the outermost, so that no chain can overflow the stack.
+ */
+static void end_guard(guard *self) {
+    enum { MOST_DEPTH = 16 };
+    static _Thread_local int depth;
+    static _Thread_local guard *put_off;
+    if (depth == MOST_DEPTH) {
+        self->next = put_off;
+        put_off = self;
+        return;
+    }
+    depth++;
+    run_guard(self);
+    while (depth == 1 && put_off) {
+        guard *const next = put_off;
+        put_off = next->next;
+        run_guard(next);
+    }
+    depth--;
+}
+
 void tow_buffer_release(tow_buffer *buffer) {
     if (!buffer || --buffer->references > 0) return;
     if (!buffer->data) {
-        const guard *const self = (guard *)buffer;
-        if (self->release) self->release(self->context);
-    } else if (((storage *)buffer)->pooled) {
-        tow_pool_free(buffer->data);
+        end_guard((guard *)buffer);
+        return;
     }
+    if (((storage *)buffer)->pooled) tow_pool_free(buffer->data);
     free(buffer);
     buffer_count--;
 }

@@ -1,6 +1,7 @@
 """`asarray` of arrays, and the Array itself."""
 
 import array as stdlib_array
+import collections
 import ctypes
 import hashlib
 import io
@@ -210,6 +211,7 @@ def test_other_exporters(source, dtype, items):
         "abc",
         None,
         {1: 2},
+        collections.UserDict({0: 1}),
         {1},
         object(),
         np.ndarray,

@@ -58,7 +58,9 @@ def test_other_sources():
 
 
 @pytest.mark.parametrize(
-    "source", ["abc", 3, [1], None, np.array([None]), np.zeros(1, "i8,O")], ids=repr
+    "source",
+    ["abc", 3, [1], None, np.array([None]), np.zeros(1, "i8,O"), np.zeros(1, "M8[s],O")],
+    ids=repr,
 )
 def test_what_is_not_bytes(source):
     with pytest.raises(TypeError):

@@ -2,6 +2,7 @@
 
 import itertools
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -253,6 +254,24 @@ def test_times_and_text(source, action):
     assert not np.shares_memory(convert(convert(source, "pyarrow", copy=True), "numpy"), source)
 
 
+@pytest.mark.parametrize("dtype", ["M8[10s]", "m8[15ms]", "M8[h]", "M8[M]", "m8[D]", "M8[D]"])
+def test_every_unit_of_time_keeps_its_meaning(dtype):
+    source = np.array([1, 2**33, "NaT"], dtype)
+    np.testing.assert_equal(convert(convert(source, "pyarrow"), "numpy"), source)
+    with pytest.raises(ExchangeError):
+        convert(np.array([2**62], dtype), "pyarrow")
+
+
+def test_a_stream_is_read_once():
+    chunks = [pa.chunked_array([["a", "b"]])]
+    stream = SimpleNamespace(
+        __arrow_c_stream__=lambda: chunks.pop().__arrow_c_stream__(),
+        __arrow_c_schema__=pa.string().__arrow_c_schema__,
+    )
+    explain(stream, "numpy")
+    assert convert(stream, "numpy").tolist() == ["a", "b"]
+
+
 def test_a_zone_is_never_dropped():
     with pytest.raises(TypeError, match="zone"):
         convert(pd.Series(pd.date_range("2020", periods=1, tz="Asia/Tokyo")), "numpy")
@@ -281,7 +300,8 @@ def test_table_of_arrays_and_dicts():
     assert not np.shares_memory(pa.table(towpath.table(table, copy=True))["a"].to_numpy(), row)
     with pytest.raises(ExchangeError, match="length"):
         towpath.table({"a": [1], "b": [1, 2]})
-    with pytest.raises(TypeError, match="'a' has more than one dimension"):
-        towpath.table({"a": [[1]]})
+    with pytest.raises(TypeError, match="column 'a': it has more than one dimension"):
+        towpath.table({"a": np.ones((1, 1))})
+    assert pa.table(towpath.table({0: ["x", None]})).to_pydict() == {"0": ["x", None]}
     with pytest.raises(TypeError, match="neither"):
         towpath.table(object())

@@ -2,6 +2,8 @@
 
 import datetime
 import decimal
+import gc
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from pandas.testing import assert_frame_equal, assert_series_equal
 
 import towpath
 from towpath import CopyNeeded, ExchangeError, _engine, convert, explain
-from towpath.exchange.libraries import pandas_arrow
+from towpath.exchange.libraries import pandas_export
 from towpath.exchange.libraries import pyarrow as pyarrow_adapter
 
 TIMES = pd.to_datetime(["2020-01-01", "2021-06-01", "2019-03-03"])
@@ -57,7 +59,7 @@ def _both_ways(request, monkeypatch):
     calls = []
     if request.param == "the engine's floats":
         validity = _engine.validity
-        monkeypatch.setattr(pandas_arrow, "_FEWEST_ROWS", 0)
+        monkeypatch.setattr(pandas_export, "_FEWEST_ROWS", 0)
         monkeypatch.setattr(
             pyarrow_adapter, "validity", lambda column: calls.append(0) or validity(column)
         )
@@ -319,3 +321,168 @@ def test_what_arrow_cannot_hold(frame, error):
     with pytest.raises(error):
         convert(frame, "pyarrow")
     assert explain(frame, "pyarrow").action == "refused"
+
+
+def through_pyarrow(frame):
+    return convert(convert(frame, "pyarrow"), "pandas")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pd.Categorical(SHARED["zoned"]),
+        pd.cut([1, 5, 9], 2),
+        pd.Categorical(SHARED["period"]),
+        pd.Categorical([1.5, None, 2]),
+        pd.array([1, 2, 3], "UInt8"),
+        pd.array([0.5, 1, 2], "Float32"),
+        pd.array([True, True, False]),
+        pd.array(["a", None, "b"], "string"),
+        pd.array([2**53 + 1, None, 3], "int64[pyarrow]"),
+        pd.arrays.ArrowExtensionArray(pa.array([[1], None, []])),
+        pd.arrays.ArrowExtensionArray(pa.array(list("aba")).dictionary_encode()),
+    ],
+    ids=lambda values: str(values.dtype),
+)
+def test_dtypes_survive_pyarrow_as_columns_and_as_the_index(values):
+    frame = pd.DataFrame({"a": values})
+    assert_frame_equal(through_pyarrow(frame), frame)
+    index, expected = through_pyarrow(frame.set_index("a")).index, frame.set_index("a").index
+    assert list(map(str, index)) == list(map(str, expected))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        pd.Index([False, True]),
+        pd.Index([3, 1], name="n"),
+        pd.Index([0.5, 1]),
+        TIMES[:2],
+        SHARED["zoned"][:2],
+        SHARED["period"][:2],
+        SHARED["duration"][:2],
+        pd.MultiIndex.from_tuples([("a", 1), ("a", 2)], names=["x", None]),
+    ],
+    ids=lambda labels: str(labels.dtype),
+)
+def test_labels_survive_pyarrow(labels):
+    frame = pd.DataFrame([[1, 2]], columns=labels)
+    assert_frame_equal(through_pyarrow(frame), frame)
+    widened = convert(frame, "pyarrow").append_column("z", [[3]])
+    assert convert(widened, "pandas").iloc[0].tolist() == [1, 2, 3]
+
+
+def test_labels_that_text_cannot_restore_stay_text():
+    assert through_pyarrow(pd.get_dummies(pd.Categorical(["a", "b"]))).columns.tolist() == [
+        "a",
+        "b",
+    ]
+    with pytest.raises(ExchangeError, match="NUL"):
+        towpath.table(pd.DataFrame({"a\0b": [1]}))
+
+
+def test_a_level_of_large_integers_with_a_gap():
+    index = pd.MultiIndex([[2**53 + 1], ["a"]], [[0, -1], [0, 0]])
+    assert int(through_pyarrow(pd.DataFrame(index=index)).index[0][0]) == 2**53 + 1
+
+
+@pytest.mark.parametrize("name", SHARED | COPIED)
+def test_stale_metadata_changes_no_value(name):
+    table = pa.table(everything("range")[[name]])
+    for column in (
+        pa.array([1, 2, 3]),
+        pa.array([0.1, 2, 3]),
+        pa.array(["01", "2", "3"]),
+        pa.array(TIMES),
+    ):
+        frame = convert(table.set_column(0, name, column)[1:], "pandas")
+        assert frame[name].tolist() == column[1:].to_pylist()
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        "{}",
+        "[]",
+        "not JSON",
+        '{"columns": [1]}',
+        '{"index_columns": ["a", {}], "column_indexes": [{}]}',
+    ],
+)
+def test_malformed_metadata_is_ignored(metadata):
+    assert_frame_equal(
+        convert(pa.table({"a": [1]}, metadata={"pandas": metadata}), "pandas"),
+        pd.DataFrame({"a": [1]}),
+    )
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pa.array(["1"], pa.json_()),
+        pa.array([-(2**63)], pa.timestamp("ns")),
+        pa.array([3_000_000], pa.date32()),
+        pa.DictionaryArray.from_arrays([0, 1], [0.0, -0.0]),
+        pa.DictionaryArray.from_arrays([0], np.ones(1, "f2")),
+    ],
+    ids=lambda values: str(values.type),
+)
+def test_what_pandas_own_types_cannot_hold_stays_arrow(values):
+    assert convert(convert(values, "pandas"), "pyarrow").equals(values)
+
+
+@pytest.mark.parametrize(
+    ("objects", "words"),
+    [
+        ([datetime.date(2020, 1, 1), datetime.datetime(2020, 1, 1, 5)], "mixes date and datetime"),
+        ([datetime.datetime(2020, 1, 1), 5], "mixes"),
+        (["a", None, b"b"], "mixes bytes and str"),
+        ([TIMES[0], SHARED["zoned"][0]], "zones"),
+        ([datetime.time(1, tzinfo=datetime.UTC)], "zones"),
+        ([pd.Timestamp(1), None], "nanoseconds"),
+        ([pd.Timedelta(1)], "nanoseconds"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_objects_are_never_made_to_fit(objects, words):
+    for source in (pd.DataFrame({"a": objects}, dtype=object), np.array(objects, object)):
+        with pytest.raises(ExchangeError, match=words):
+            convert(source, "pyarrow")
+
+
+@pytest.mark.parametrize("dtype", [">i2", ">f8", "M8[s]", "float16", "int64"])
+def test_unaligned_and_big_endian_columns_are_copied(dtype):
+    values = np.zeros(17, np.uint8)[1:].view(dtype)
+    values[:] = 3
+    frame = pd.DataFrame({"a": values}, copy=False)
+    assert explain(frame, "pyarrow").action == "copies"
+    assert addresses(convert(frame, "pyarrow")[0]) % 8 == 0
+    assert through_pyarrow(frame)["a"].tolist() == frame["a"].tolist()
+
+
+def test_a_copy_shares_neither_the_index_nor_arrows_memory():
+    values = np.array([5, 7])
+    frame = pd.DataFrame({"a": pd.arrays.ArrowExtensionArray(pa.array(values))}).set_axis(
+        pd.Index(values, copy=False)
+    )
+    copies = [towpath.table(frame, copy=True), convert(frame, "pandas", copy=True)]
+    values[0] = -1
+    assert frame.reset_index().iloc[0].tolist() == [-1, -1]
+    for copy in copies:
+        assert [column[0].as_py() for column in pa.table(copy).columns] == [5, 5]
+
+
+def test_one_column_keeps_no_other_alive():
+    kept, dropped = np.arange(3), np.arange(3.0)
+    alive = weakref.ref(dropped)
+    column = through_pyarrow(pd.DataFrame({"a": kept, "b": dropped}, copy=False))["a"]
+    del dropped
+    gc.collect()
+    assert alive() is None
+    assert np.shares_memory(column, kept)
+
+
+def test_the_index_never_becomes_a_column_of_an_array():
+    frame = pd.DataFrame({"a": [1.0, 2, 3], "b": [4, 5, 6]}).query("a != 2").iloc[[1, 0, 1]]
+    for source in (frame, towpath.table(frame), pa.table(frame)):
+        assert convert(source, "numpy").tolist() == [[3, 6], [1, 4], [3, 6]]

@@ -8,6 +8,7 @@ from dlpack_structs import IS_COPIED, READ_ONLY, Producer, capsule_name, content
 from layouts import DTYPES, LAYOUTS, Only, assert_same_bits, assert_shares, laid_out
 from towpath import CopyNeeded, ExchangeError
 
+OTHER_NAME = b"other"  # A capsule only points at its name.
 V1 = {"max_version": (1, 0)}
 both_forms = pytest.mark.parametrize("version", [(1, 0), None], ids=["versioned", "legacy"])
 CUDA = {"device_type": 2, "data": 0x7F00DEAD0000}
@@ -109,7 +110,7 @@ def test_a_capsule_is_used_once(version):
     assert producer.deletions == 1
 
 
-@pytest.mark.parametrize("given", [new_capsule(8, b"other", None), new_capsule(8, None, None), 3])
+@pytest.mark.parametrize("given", [new_capsule(8, OTHER_NAME, None), new_capsule(8, None, None), 3])
 def test_what_is_no_tensor(given):
     class Confused:
         def __dlpack__(self, **_):

@@ -81,6 +81,13 @@ def test_a_long_chain_of_hand_overs():
             array = towpath.from_dlpack(towpath.asarray(numpy.from_dlpack(array)).__dlpack__())
             buffer = towpath.Buffer.from_pointer(8, 0, towpath.Buffer(buffer))
         del array, buffer
+
+        import pyarrow, threading
+        tables = [pyarrow.table({"a": [1]})]
+        for _ in range(5_000):
+            tables[0] = pyarrow.table(towpath.table(tables[0]))
+        threading.stack_size(512 * 1024)
+        threading.Thread(target=tables.clear).start()
     """)
 
 

@@ -3,13 +3,14 @@
 pandas writes to a block in place only if no other live block or index refers to its values.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas._libs.internals import BlockValuesRefs
-from pandas.core.internals.managers import SingleBlockManager
+from pandas._libs.internals import BlockPlacement, BlockValuesRefs
+from pandas.core.internals.blocks import ensure_block_shape, new_block_2d
+from pandas.core.internals.managers import BlockManager, SingleBlockManager
 
 from towpath.compat.arrays import Array, Values, numpy_parts
 
@@ -40,6 +41,29 @@ def column_values(frame: pd.DataFrame) -> Iterator[Values]:
     yield from frame._iter_column_arrays()
 
 
+def replace_values(
+    data: Any, which: Callable[[Values], bool], change: Callable[[Values], Values]
+) -> None:
+    """For a frame or a series that nothing else refers to yet. The dtypes stay as they are."""
+    for block in data._mgr.blocks:
+        if which(block.values):
+            block.values = change(block.values)
+
+
+def frame_of(columns: list[Values], index: pd.Index, labels: pd.Index) -> pd.DataFrame:
+    """With a block for each column, so that none is copied, and no dtype is inferred."""
+    blocks = [
+        new_block_2d(ensure_block_shape(values, 2), BlockPlacement(slice(i, i + 1)))
+        for i, values in enumerate(columns)
+    ]
+    manager = BlockManager(blocks, [labels, index])
+    return pd.DataFrame._from_mgr(manager, manager.axes)
+
+
+def is_arrow(values: Values) -> bool:
+    return isinstance(values, pd.arrays.ArrowExtensionArray)
+
+
 def is_borrowed(values: Values) -> bool:
     """Whether pyarrow made it as a view, which it marks read-only."""
     data, _ = numpy_parts(values)
@@ -55,13 +79,17 @@ def shared_series(values: Array) -> pd.Series:
     return series
 
 
-def copy_before_writes(data: Any, *, only_borrowed: bool = False) -> None:
-    """Makes pandas treat a new frame's or series' memory as shared, for good."""
+def copy_before_writes(data: Any, *, spare_fresh: bool = False) -> None:
+    """Makes pandas treat a new frame's or series' memory as shared, for good.
+
+    `spare_fresh` leaves out the writable ndarrays, for a caller that borrows only read-only ones.
+    """
     for block in data._mgr.blocks:
-        if not only_borrowed or is_borrowed(block.values):
+        array, _ = numpy_parts(block.values)
+        if not (spare_fresh and array is not None and array.flags.writeable):
             block.refs.add_index_reference(_OUTSIDER)
     index = data.index
-    if only_borrowed and not isinstance(index, (pd.RangeIndex, pd.MultiIndex)):
+    if not isinstance(index, (pd.RangeIndex, pd.MultiIndex)):
         if index._references is None:
             index._references = BlockValuesRefs()
             index._references.add_index_reference(index)

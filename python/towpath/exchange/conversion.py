@@ -1,10 +1,11 @@
 """`convert`, `explain` and `table`."""
 
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any, Literal, Self
 
-from towpath._engine import ExchangeError, Table, copy_rule, import_table
-from towpath.exchange.library import ARROW_METHODS, Copy, spread_struct
+from towpath._engine import ExchangeError, Table, allow_copy, copy_rule, import_table
+from towpath.exchange.library import ARROW_METHODS, Copy, may_be_read_once, spread_struct
 from towpath.exchange.registry import SHORTCUTS, SOURCES, TARGETS
 
 Action = Literal["shares", "copies", "refused"]
@@ -56,7 +57,9 @@ def explain(obj: Any, to: str) -> Explanation:
     target = TARGETS[to]
     remarks = []
     try:
-        if _may_be_read_once(obj):
+        if may_be_read_once(obj):
+            if schema := getattr(obj, "__arrow_c_schema__", None):
+                obj = SimpleNamespace(__arrow_c_schema__=schema)
             obj = import_table(obj, schema_only=True)
             remarks.append("a stream is judged by its schema alone, since reading may use it up")
         source = SOURCES[type(obj)]
@@ -81,15 +84,9 @@ def table(obj: Any, *, copy: Copy = None) -> Table:
     if isinstance(obj, Mapping):
         from towpath.exchange.libraries.pyarrow import side_by_side
 
-        columns = {name: convert(column, "pyarrow", copy) for name, column in obj.items()}
-        return import_table(side_by_side(columns))
+        if any(isinstance(column, list) for column in obj.values()):
+            allow_copy(copy, "a list holds objects, not an array")
+        return import_table(side_by_side(obj, lambda column: convert(column, "pyarrow", copy)))
     if (found := SOURCES[type(obj)].read_columns(obj, copy)) is not None:
         return spread_struct(found).table
     return import_table(convert(obj, "pyarrow", copy))
-
-
-def _may_be_read_once(obj: object) -> bool:
-    offered = {name for name in ARROW_METHODS if hasattr(obj, name)}
-    return (
-        bool(offered) and all("stream" in name for name in offered) and not hasattr(obj, "__len__")
-    )

@@ -1,9 +1,13 @@
 """What `convert` knows of any library, and the two kinds that adapters are."""
 
+import json
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 from towpath._engine import (
+    ALIGNED,
+    DENSE,
+    WRITABLE,
     Array,
     CopyNeeded,
     DType,
@@ -13,15 +17,11 @@ from towpath._engine import (
     find_lack,
     import_table,
     read,
+    stack,
 )
 
 Copy: TypeAlias = bool | None
 Step: TypeAlias = Callable[[Any], Any]
-
-# The traits that a consumer may need of an array, numbered as in src/array/array.h.
-C_ORDER, _, DENSE, FORWARD, WHOLE_STEPS, ALIGNED, LINE_ALIGNED, WRITABLE = (
-    1 << i for i in range(8)
-)
 
 ARROW_METHODS = (
     "__arrow_c_stream__",
@@ -36,6 +36,8 @@ class Columns(NamedTuple):
 
     table: Table
     is_series: bool  # Its one column is the whole of the data, and not a table's.
+    # The same as a pyarrow table, if it began as one. There, each column can be freed alone.
+    original: Any = None
 
 
 def import_columns(obj: object, copy: Copy, *, is_series: bool | None = None) -> Columns:
@@ -54,6 +56,35 @@ def spread_struct(columns: Columns) -> Columns:
     if not columns.is_series or columns.table._fields()[0][1] != "+s":
         return columns
     return Columns(import_table(columns.table._column(0), trusted=True), False)
+
+
+def read_table(table: Table, dtype: DType | None, copy: Copy) -> Array:
+    """As for a frame, the columns that hold a pandas index are left behind."""
+    names = table.column_names
+    try:
+        index = [
+            name
+            for name in json.loads(table._metadata()[b"pandas"])["index_columns"]
+            if name in names
+        ]
+    except (ValueError, TypeError, LookupError):
+        index = []
+    if not index:
+        return read(table, dtype, copy)
+    allow_copy(copy, "a table's columns lie apart, and must be put side by side")
+    columns = tuple(
+        (name, import_table(table._column(i), as_column=True, trusted=True), None)
+        for i, name in enumerate(names)
+        if name not in index
+    )
+    return stack(columns, table.num_rows, dtype)
+
+
+def may_be_read_once(obj: object) -> bool:
+    offered = [name for name in ARROW_METHODS if hasattr(obj, name)]
+    return (
+        bool(offered) and all("stream" in name for name in offered) and not hasattr(obj, "__len__")
+    )
 
 
 def name_columns(names: list[Any]) -> str:
@@ -93,6 +124,13 @@ class Source:
         return iter(())
 
 
+class Tables(Source):
+    """towpath's own."""
+
+    def read_array(self, obj: Any, dtype: DType | None, copy: Copy, on_host: bool) -> Array:
+        return read_table(obj, dtype, copy)
+
+
 def _is_plain_array(obj: object, source: Source) -> bool:
     try:
         return source.read_columns(obj, False) is None and asarray(obj, copy=False).device == "cpu"
@@ -106,6 +144,7 @@ class Library(Source):
     title: str
     needs = 0  # The traits without which it would copy, fail or abort.
     ignores_readonly = False
+    keeps_metadata = False  # Arrow's, in which pandas notes its index.
 
     def wrapper(self, source: Source) -> Step | None:
         """For `convert`'s shortcut: the quickest way to share an ndarray that has what it `needs`.

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from towpath import _engine
-from towpath.exchange.library import WRITABLE, Library, Source, Step, TableLibrary
+from towpath._engine import WRITABLE
+from towpath.exchange.library import Library, Source, Step, TableLibrary, Tables
 
 NAMES = ("numpy", "torch", "jax", "tensorflow", "mxnet", "cupy", "pyarrow", "pandas", "polars")
 _NAME_OF_PACKAGE = {name: name for name in NAMES} | {"jaxlib": "jax", "ml_dtypes": "numpy"}
@@ -45,7 +46,7 @@ def _find_source(kind: type) -> Source:
     for base in kind.__mro__:
         if name := _NAME_OF_PACKAGE.get(str(base.__module__).partition(".")[0]):
             return TARGETS[name]
-    return PLAIN
+    return Tables() if kind is _engine.Table else Source()
 
 
 def _find_reader(kind: type) -> Any:
@@ -73,7 +74,6 @@ def _find_shortcut(pair: tuple[type, str]) -> Step | None:
     return shortcut
 
 
-PLAIN = Source()
 TARGETS = _Memo(_find_target)
 SOURCES = _Memo(_find_source)
 SHORTCUTS = _Memo(_find_shortcut)

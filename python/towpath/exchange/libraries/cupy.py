@@ -5,6 +5,8 @@ from typing import Any
 import cupy
 
 from towpath._engine import (
+    ALIGNED,
+    WHOLE_STEPS,
     Array,
     CopyNeeded,
     DType,
@@ -14,7 +16,7 @@ from towpath._engine import (
     find_lack,
     read,
 )
-from towpath.exchange.library import ALIGNED, WHOLE_STEPS, Copy, Library, Source
+from towpath.exchange.library import Copy, Library, Source
 
 
 class CuPy(Library):

@@ -4,8 +4,8 @@ from typing import Any
 
 import jax
 
-from towpath._engine import Array, DType, ExchangeError, allow_copy, read
-from towpath.exchange.library import DENSE, LINE_ALIGNED, ArrayLibrary, Copy
+from towpath._engine import DENSE, LINE_ALIGNED, Array, DType, ExchangeError, allow_copy, read
+from towpath.exchange.library import ArrayLibrary, Copy
 
 _WIDE = ("int64", "uint64", "float64", "complex128")
 

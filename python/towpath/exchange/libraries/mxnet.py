@@ -5,8 +5,8 @@ from typing import Any
 
 import mxnet as mx
 
-from towpath._engine import Array, DType, ExchangeError, allow_copy, read
-from towpath.exchange.library import ALIGNED, C_ORDER, ArrayLibrary, Copy
+from towpath._engine import ALIGNED, C_ORDER, Array, DType, ExchangeError, allow_copy, read
+from towpath.exchange.library import ArrayLibrary, Copy
 
 _DTYPES = ("bool", "int8", "int32", "int64", "uint8", "float16", "bfloat16", "float32", "float64")
 _MOST_ITEMS = 2**63 - 2 if mx.runtime.Features().is_enabled("INT64_TENSOR_SIZE") else 2**31 - 2

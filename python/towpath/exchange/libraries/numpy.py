@@ -13,6 +13,7 @@ from towpath.exchange.library import (
     Source,
     Step,
     import_columns,
+    may_be_read_once,
 )
 
 
@@ -44,7 +45,7 @@ class NumPy(ArrayLibrary):
         is_numeric = obj.dtype.kind in "biufc" or obj.dtype.name == "bfloat16"
         if is_numeric and (type(obj) is np.ndarray or not _has_masked_items(obj)):
             return None
-        from towpath.exchange.libraries.pyarrow import from_ndarray
+        from towpath.exchange.libraries.pyarrow_numpy import from_ndarray
 
         return import_columns(
             from_ndarray(obj, copy), copy, is_series=obj.ndim == 1 and not obj.dtype.names
@@ -59,14 +60,16 @@ class NumPy(ArrayLibrary):
     def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
         if source is self and isinstance(obj, np.ndarray):
             return obj.copy(order="K") if copy else obj
+        if may_be_read_once(obj) and (columns := source.read_columns(obj, None)) is not None:
+            obj = columns.table._column(0) if columns.is_series else columns.table
         try:
             return asarray(obj, device="cpu", copy=copy).__array__()
         except TypeError:
             # NumPy has types for times and text, which an Array has not.
-            columns = source.read_columns(obj, copy)
+            columns = source.read_columns(obj, None if copy else copy)
             if columns is None or not columns.is_series:
                 raise
-            from towpath.exchange.libraries.pyarrow import to_ndarray
+            from towpath.exchange.libraries.pyarrow_numpy import to_ndarray
 
             if (array := to_ndarray(columns.table, copy)) is None:
                 raise

@@ -8,14 +8,22 @@ import numpy as np
 import pandas as pd
 
 from towpath import _engine
-from towpath._engine import Array, DType, Table, allow_copy, asarray, import_table, read
-from towpath.compat import sharing
-from towpath.compat.arrays import Values, arrow_of, is_masked, numpy_parts
-from towpath.exchange.libraries import pandas_arrow
-from towpath.exchange.library import (
+from towpath._engine import (
     ALIGNED,
     WHOLE_STEPS,
-    ArrayLibrary,
+    Array,
+    DType,
+    Table,
+    allow_copy,
+    asarray,
+    import_table,
+    read,
+)
+from towpath.compat import sharing
+from towpath.compat.arrays import Values, arrow_of, is_masked, numpy_parts
+from towpath.exchange.libraries import pandas_export, pandas_import
+from towpath.exchange.libraries.pyarrow import as_pyarrow
+from towpath.exchange.library import (
     Columns,
     Copy,
     Library,
@@ -37,16 +45,25 @@ def _as_data(obj: Any, copy: Copy) -> Any:
             raise TypeError(f"a {type(obj).__name__} is neither an array nor a table")
         if isinstance(obj, (pd.RangeIndex, pd.MultiIndex)):
             allow_copy(copy, f"a {type(obj).__name__} holds no array of its values")
-        obj = pd.Series(obj, copy=False)
+        obj = (
+            obj.to_frame(index=False)
+            if isinstance(obj, pd.MultiIndex)
+            else pd.Series(obj, copy=False)
+        )
     if sharing.TRACKS_WRITES:
         return obj
     allow_copy(copy, _UNTRACKED)
     return obj.copy()
 
 
+def _twin(obj: Any, copy: Copy) -> Any:
+    data = _as_data(obj, copy)
+    return pandas_export.isolate(data) if copy else data.copy(deep=False)
+
+
 def _parts(name: str | None, values: Values) -> tuple[str | None, Array | Table, Array | None]:
     """One column as the engine stacks it."""
-    if isinstance(values, pd.arrays.ArrowExtensionArray):
+    if sharing.is_arrow(values):
         return name, import_table(arrow_of(values), as_column=True), None
     if not is_masked(values) and not (type(values) is np.ndarray and values.dtype.kind in "biufc"):
         what = "the data" if name is None else f"column {name!r}"
@@ -69,7 +86,7 @@ def _read_series(series: pd.Series, dtype: DType | None, copy: Copy) -> Array:
     values, hold = sharing.hold_series(series)
     if type(values) is np.ndarray:
         return read(values, dtype, copy, readonly=True, keep=hold)
-    if isinstance(values, pd.arrays.ArrowExtensionArray):
+    if sharing.is_arrow(values):
         return read(arrow_of(values), dtype, copy)
     parts = _parts(None, values)
     if not values.isna().any():
@@ -102,13 +119,13 @@ class Pandas(TableLibrary):
         return (_read_series if isinstance(data, pd.Series) else _read_frame)(data, dtype, copy)
 
     def read_columns(self, obj: Any, copy: Copy) -> Columns:
-        held = _as_data(obj, copy).copy(deep=bool(copy))
-        is_series = isinstance(held, pd.Series)
-        arrow = (pandas_arrow.from_series if is_series else pandas_arrow.from_frame)(held, copy)
-        table = import_table(arrow, trusted=True, keep=held)
+        data = _twin(obj, copy)
+        is_series = isinstance(data, pd.Series)
+        arrow = (pandas_export.from_series if is_series else pandas_export.from_frame)(data, copy)
+        table = import_table(arrow, trusted=True)
         if not is_series:
-            _origins[table] = held
-        return Columns(table, is_series)
+            _origins[table] = data
+        return Columns(table, is_series, arrow)
 
     def viewer(self, kind: type) -> Step | None:
         return _view_series if kind is pd.Series and sharing.TRACKS_WRITES else None
@@ -118,26 +135,24 @@ class Pandas(TableLibrary):
 
     def remarks(self, obj: Any, target: Library) -> Iterator[str]:
         index = obj.index if isinstance(obj, (pd.Series, pd.DataFrame)) else None
-        if index is None or target is self or pandas_arrow.is_default(index):
-            return
+        is_range = isinstance(index, pd.RangeIndex)
         if (
-            isinstance(obj, pd.DataFrame)
-            and isinstance(target, TableLibrary)
-            and not isinstance(index, pd.RangeIndex)
+            index is None
+            or target is self
+            or (is_range and index.name is None and (index.start, index.step) == (0, 1))
         ):
+            return
+        goes_as_table = isinstance(obj, pd.DataFrame) and isinstance(target, TableLibrary)
+        if goes_as_table and not is_range:
             yield "the index goes along as a column"
-        elif (
-            isinstance(obj, pd.Series)
-            or isinstance(target, ArrayLibrary)
-            or target.title != "pyarrow"
-        ):
+        elif not (goes_as_table and target.keeps_metadata):
             yield "the index is left behind"
 
     def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
         if isinstance(obj, Table):
             obj = _origins.get(obj, obj)
         if source is self or isinstance(obj, pd.DataFrame):
-            return _as_data(obj, copy).copy(deep=bool(copy))
+            return _twin(obj, copy)
         data = super().receive(obj, source, copy)
         return data if sharing.TRACKS_WRITES else _as_data(data, copy)
 
@@ -155,8 +170,7 @@ class Pandas(TableLibrary):
         return data
 
     def from_columns(self, columns: Columns, copy: Copy) -> Any:
-        frame = pandas_arrow.to_frame(columns.table, copy)
-        sharing.copy_before_writes(frame, only_borrowed=True)
+        frame = pandas_import.to_frame(as_pyarrow(columns), copy)
         if not columns.is_series:
             return frame
         return frame.iloc[:, 0].rename(columns.table.column_names[0] or None)

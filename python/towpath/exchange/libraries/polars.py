@@ -110,7 +110,8 @@ class Polars(TableLibrary):
         return (lambda series: series.to_numpy(allow_copy=False)) if kind is pl.Series else None
 
     def wrapper(self, source: Source) -> Step | None:
-        return pl.Series
+        wrap: Step = pl.Series
+        return wrap
 
     def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
         if source is self and not copy and isinstance(obj, (pl.Series, pl.DataFrame)):

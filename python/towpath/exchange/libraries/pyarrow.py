@@ -2,12 +2,19 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pyarrow as pa
 
-from towpath._engine import Array, DType, ExchangeError, Table, allow_copy, read, validity
+from towpath._engine import (
+    Array,
+    DType,
+    ExchangeError,
+    import_table,
+    read,
+    validity,
+)
 from towpath.exchange.library import (
     Columns,
     Copy,
@@ -15,6 +22,7 @@ from towpath.exchange.library import (
     Step,
     TableLibrary,
     import_columns,
+    read_table,
 )
 
 _SERIES = (pa.Array, pa.ChunkedArray)
@@ -44,81 +52,49 @@ def wrap_with_nan_as_null(row: Any) -> Any:
     return pa.Array.from_buffers(_type_for(row.dtype), len(row), buffers, null_count)
 
 
-def from_ndarray(array: Any, copy: Copy) -> Any:
-    """For what an Array cannot hold: a mask, times, text, objects and records."""
-    if array.dtype.names and array.ndim == 1:
-        return pa.table({name: _from_column(array[name], copy) for name in array.dtype.names})
-    if array.ndim == 2:
-        return pa.table({str(i): _from_column(column, copy) for i, column in enumerate(array.T)})
-    return _from_column(array, copy)
-
-
-def _from_column(column: Any, copy: Copy) -> Any:
-    if column.dtype.kind == "S":
-        column = column.astype(object)  # pyarrow would cut each item at its first NUL.
-    if not (column.dtype.isnative and column.flags.aligned):
-        allow_copy(copy, "the items are big-endian or unaligned")
-        column = column.astype(column.dtype.newbyteorder("="))
+def as_pyarrow(columns: Columns) -> Any:
+    if columns.original is not None:
+        return columns.original
     with refusals():
-        result = pa.array(column.astype(object) if column.dtype.kind == "U" else column)
-    if len(column) and not _lies_at(result, column.ctypes.data):
-        allow_copy(copy, f"Arrow lays out this array of {column.dtype} in another way")
-    return result
+        return pa.table(columns.table)
 
 
-def _lies_at(array: Any, address: int) -> bool:
-    buffers = array.buffers() if isinstance(array, pa.Array) else []
-    return len(buffers) == 2 and buffers[1] is not None and buffers[1].address == address
-
-
-def to_ndarray(table: Table, copy: Copy) -> Any:
-    """The table's one column, if it holds text or times that NumPy has a type for. Else None."""
-    column = pa.chunked_array(table._column(0))
-    kind, types = column.type, pa.types
-    if types.is_timestamp(kind) and kind.tz is not None:
-        raise TypeError(f"NumPy's times have no zone, so {kind.tz} would be lost: remove it first")
-    if types.is_string_view(kind):
-        column = column.cast(pa.large_string())
-    if not (
-        types.is_timestamp(kind)
-        or types.is_duration(kind)
-        or types.is_date(kind)
-        or types.is_string(column.type)
-        or types.is_large_string(column.type)
-    ):
-        return None
-    array = (
-        column.chunk(0).to_numpy(zero_copy_only=False)
-        if column.num_chunks == 1
-        else column.to_numpy()
-    )
-    if array.flags.writeable and len(array):  # pyarrow's views never are.
-        allow_copy(copy, f"NumPy lays out this column of {kind} in another way")
-    return array
-
-
-def side_by_side(columns: dict[Any, Any]) -> Any:
-    if wide := [name for name, column in columns.items() if not isinstance(column, _SERIES)]:
-        raise TypeError(f"column {wide[0]!r} has more than one dimension")
+def side_by_side(columns: Mapping[Any, Any], convert: Step) -> Any:
+    """A table of these columns, each of which is a list or else is given to `convert`."""
+    arrays = []
+    for name, column in columns.items():
+        try:
+            with refusals():
+                arrays.append(pa.array(column) if isinstance(column, list) else convert(column))
+            if not isinstance(arrays[-1], _SERIES):
+                raise TypeError("it has more than one dimension")
+        except (ExchangeError, TypeError) as error:
+            error.args = (f"column {name!r}: {error}",)
+            raise
     with refusals():
-        return pa.table(columns)
+        return pa.table(arrays, names=list(map(str, columns)))
 
 
 class PyArrow(TableLibrary):
     title = "pyarrow"
+    keeps_metadata = True
 
     def read_array(self, obj: Any, dtype: DType | None, copy: Copy, on_host: bool) -> Array:
         if isinstance(obj, pa.Scalar):
             obj = pa.array([obj], obj.type)
             return read(obj, dtype, copy, on_host, readonly=True)[0]
+        if isinstance(obj, (pa.Table, pa.RecordBatch)):
+            return read_table(import_table(obj), dtype, copy)
         is_mutable = getattr(obj, "is_mutable", False)  # A Buffer or a Tensor may be.
         return read(obj, dtype, copy, on_host, readonly=not is_mutable)
 
     def read_columns(self, obj: Any, copy: Copy) -> Columns | None:
+        if not copy and isinstance(obj, (pa.Table, *_SERIES)):
+            is_series = not isinstance(obj, pa.Table)
+            original = pa.table([obj], [""]) if is_series else obj
+            return import_columns(obj, copy, is_series=is_series)._replace(original=original)
         if isinstance(obj, _SERIES):
             return import_columns(obj, copy, is_series=True)
-        if isinstance(obj, (pa.Table, pa.RecordBatch, pa.RecordBatchReader)):
-            return import_columns(obj, copy, is_series=False)
         return super().read_columns(obj, copy)
 
     def viewer(self, kind: type) -> Step | None:
@@ -141,11 +117,14 @@ class PyArrow(TableLibrary):
         return pa.table(columns, names=[str(i) for i in range(len(columns))])
 
     def from_columns(self, columns: Columns, copy: Copy) -> Any:
-        table = columns.table
-        with refusals():
-            if not columns.is_series:
-                return pa.table(table)
-            return (pa.array if table._batch_count <= 1 else pa.chunked_array)(table._column(0))
+        table = as_pyarrow(columns)
+        if not columns.is_series:
+            return table
+        return (
+            table[0]
+            if table[0].num_chunks > 1
+            else (table[0].chunks or [table[0].combine_chunks()])[0]
+        )
 
 
 LIBRARY = PyArrow()

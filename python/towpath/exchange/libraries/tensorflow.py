@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from towpath._engine import Array, DType, allow_copy, asarray, read
-from towpath.exchange.library import C_ORDER, LINE_ALIGNED, ArrayLibrary, Copy, Source, Step
+from towpath._engine import C_ORDER, LINE_ALIGNED, Array, DType, allow_copy, asarray, read
+from towpath.exchange.library import ArrayLibrary, Copy, Source, Step
 
 # Its own spelling of DLPack. Older versions have no `__dlpack__`.
 export_capsule = tf.experimental.dlpack.to_dlpack

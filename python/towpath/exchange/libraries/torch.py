@@ -4,10 +4,21 @@ from typing import Any
 
 import torch
 
-from towpath._engine import Array, DType, ExchangeError, allow_copy, read
-from towpath.exchange.library import ALIGNED, FORWARD, WHOLE_STEPS, ArrayLibrary, Copy, Source, Step
+from towpath._engine import (
+    ALIGNED,
+    FORWARD,
+    WHOLE_STEPS,
+    Array,
+    DType,
+    ExchangeError,
+    allow_copy,
+    read,
+)
+from towpath.exchange.library import ArrayLibrary, Copy, Source, Step
 
-_from_dlpack = torch.from_dlpack
+_from_dlpack: Step = torch.from_dlpack
+_from_numpy: Step = torch.from_numpy
+_to_numpy: Step = torch.Tensor.numpy
 
 # The rest are float8, complex32 and the like. DLPack would pass some off as uint8.
 _DTYPES = {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
@@ -54,10 +65,10 @@ class Torch(ArrayLibrary):
             raise ExchangeError(f"PyTorch cannot export the tensor: {error}") from error
 
     def viewer(self, kind: type) -> Step | None:
-        return torch.Tensor.numpy if kind is torch.Tensor else None
+        return _to_numpy if kind is torch.Tensor else None
 
     def wrapper(self, source: Source) -> Step | None:
-        return torch.from_numpy
+        return _from_numpy
 
     def adopt(self, array: Array) -> Any:
         if array.readonly:  # The caller has accepted that the flag is lost.
