@@ -305,3 +305,7 @@ def take(
 def take_range(
     start: int, step: int, length: int, rows: _Numbers, negatives: int, out: _Numbers | None, /
 ) -> None: ...
+def csv_lines(
+    style: tuple[bytes, ...], fields: list[tuple[object, ...]], start: int, stop: int, /
+) -> str:
+    """The column of a field holds either those rows alone, or every row of the table."""

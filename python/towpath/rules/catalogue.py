@@ -3,6 +3,7 @@
 from towpath.rules import (  # noqa: F401
     aggregation,
     correlation,
+    csv_write,
     distinct,
     filtering,
     group_keys,

@@ -1,0 +1,54 @@
+"""The parts of pandas' `CSVFormatter`, and stock's own way from an array to cells."""
+
+import gc
+import inspect
+import io
+from typing import Any, NamedTuple, TypeAlias
+
+import pandas as pd
+from pandas.core.indexes.base import get_values_for_csv
+
+from towpath._engine import Declined
+from towpath.compat.arrays import Array, Values
+
+Formatter: TypeAlias = Any
+
+
+class Options(NamedTuple):
+    na_rep: str
+    float_format: Any
+    date_format: Any
+    quoting: int
+    decimal: Any
+
+
+def options_of(formatter: Formatter) -> Options:
+    return Options(**formatter._number_format)
+
+
+def stream_of(formatter: Formatter) -> io.TextIOWrapper | io.StringIO:
+    """Where the rows go. Any other kind of stream might count on one `write` for each row."""
+    for referent in gc.get_referents(formatter.writer):  # Nothing else keeps the open stream.
+        if (
+            inspect.isfunction(referent)
+            and "_TemporaryFileWrapper" in referent.__code__.co_qualname
+        ):
+            referent = inspect.unwrap(referent)
+        stream = referent.__self__ if inspect.isbuiltin(referent) else None
+        if type(stream) is io.TextIOWrapper or type(stream) is io.StringIO:
+            return stream
+    raise Declined("a stream with its own write method")
+
+
+def column_arrays(frame: pd.DataFrame) -> list[Values]:
+    return list(frame._iter_column_arrays())
+
+
+def index_array(index: pd.Index) -> Values:
+    return index._values
+
+
+def stock_cells(values: Values, options: Options) -> Array:
+    """The objects that stock gives to the csv module."""
+    cells: Array = get_values_for_csv(values, **options._asdict())
+    return cells

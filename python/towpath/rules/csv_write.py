@@ -1,0 +1,60 @@
+"""`to_csv`, one of stock's chunks of rows at a time.
+
+pandas still opens, compresses and encodes the target, and writes the header. A chunk is about
+100,000 cells, which bounds memory, and is also the unit for which stock chooses a format for times.
+Its text is complete before any is written, so stock can take over at any chunk.
+"""
+
+import codecs
+import io
+
+import pandas as pd
+
+from towpath import _engine
+from towpath._engine import Declined
+from towpath.compat import formats
+from towpath.compat.formats import Formatter
+from towpath.rules.csv_write_fields import Describer, Field
+from towpath.rules.csv_write_style import learn_style
+from towpath.rules.rule import decline, pass_on, replaces
+
+_MIN_ROWS = 1000
+_PLAN = "_towpath_plan"  # On the formatter, which lasts for one call. None once a chunk declines.
+
+
+class _Plan:
+    def __init__(self, formatter: Formatter) -> None:
+        if type(formatter.obj) is not pd.DataFrame:
+            decline("a subclass of DataFrame")
+        options = formats.options_of(formatter)
+        self.stream = formats.stream_of(formatter)
+        self._style = learn_style(formatter.writer.dialect, options.na_rep)
+        describe = Describer(options)
+        self._sources = describe.index(formatter.data_index) if formatter.nlevels else []
+        self._sources += map(describe.array, formats.column_arrays(formatter.obj))
+        if not self._sources:
+            decline("no columns")
+
+    def lines(self, start: int, stop: int) -> str:
+        rows = slice(start, stop)
+        fields = [source if isinstance(source, Field) else source(rows) for source in self._sources]
+        text = _engine.csv_lines(self._style, [*fields], start, stop)
+        stream = self.stream
+        if isinstance(stream, io.TextIOWrapper) and codecs.lookup(stream.encoding).name != "utf-8":
+            text.encode(stream.encoding, stream.errors or "strict")  # Stock fails at the very row.
+        return text
+
+
+@replaces("pandas.io.formats.csvs:CSVFormatter._save_chunk", rows="self.obj", min_rows=_MIN_ROWS)
+def write_chunk(self: Formatter, start_i: int, end_i: int) -> None:
+    state = vars(self)
+    if _PLAN in state and state[_PLAN] is None:
+        pass_on()
+    plan, state[_PLAN] = state.get(_PLAN), None
+    try:
+        plan = plan or _Plan(self)
+        text = plan.lines(start_i, end_i)
+    except (ValueError, ArithmeticError, LookupError, NotImplementedError) as error:
+        raise Declined("a value that cannot be formatted or encoded") from error
+    plan.stream.write(text)
+    state[_PLAN] = plan

@@ -1,0 +1,68 @@
+#include "text/format_time.h"
+
+#include <stdlib.h>
+
+enum { DAY = 86400, BILLION = 1000000000 };
+
+/* From the first of January of these years to 1970's, in days. */
+enum { YEAR_1000 = -354285, YEAR_10000 = 2932897 };
+
+static inline tow_moment split(int64_t ticks, int64_t per_second) {
+    const int64_t rest = ticks % per_second, borrowed = rest < 0;
+    return (tow_moment){ticks / per_second - borrowed,
+                        (uint32_t)((rest + borrowed * per_second) * (BILLION / per_second))};
+}
+
+/* Each case divides by a constant, which compiles to a multiplication. */
+tow_moment tow_moment_from_ticks(int64_t ticks, int tick_places) {
+    switch (tick_places) {
+    case 3: return split(ticks, 1000);
+    case 6: return split(ticks, 1000000);
+    case 9: return split(ticks, BILLION);
+    default: return (tow_moment){ticks, 0};
+    }
+}
+
+int tow_moment_places(tow_moment moment) {
+    if (moment.nanosecond == 0) return moment.second % DAY ? 0 : TOW_DATE_ONLY;
+    if (moment.nanosecond % 1000) return 9;
+    return moment.nanosecond % 1000000 ? 6 : 3;
+}
+
+static char *put_pair(char *out, char separator, uint32_t value) {
+    out[0] = separator;
+    out[1] = (char)('0' + value / 10);
+    out[2] = (char)('0' + value % 10);
+    return out + 3;
+}
+
+/* Years start in March here, so that a leap day ends its year, its four years and its century. */
+static char *put_date(char *out, uint32_t days_since_1000) {
+    enum { MARCH_0_TO_1000 = 365183, FOUR_CENTURIES = 146097, FOUR_YEARS = 1461 };
+    const uint32_t quarters = 4 * (days_since_1000 + MARCH_0_TO_1000) + 3;
+    const uint32_t in_century = quarters % FOUR_CENTURIES | 3;
+    const uint32_t year = quarters / FOUR_CENTURIES * 100 + in_century / FOUR_YEARS;
+    const uint32_t fifths = 5 * (in_century % FOUR_YEARS / 4) + 2; /* Five months have 153 days. */
+    const uint32_t month = fifths / 153 + 3;
+    out = tow_put_digits(out, tow_spread_digits(year + (month > 12)), 4);
+    return put_pair(put_pair(out, '-', month > 12 ? month - 12 : month), '-', fifths % 153 / 5 + 1);
+}
+
+char *tow_format_moment(char *out, tow_moment moment, int places) {
+    const int64_t first = (int64_t)YEAR_1000 * DAY, end = (int64_t)YEAR_10000 * DAY;
+    if (moment.second < first || moment.second >= end) return NULL;
+    const uint64_t seconds = (uint64_t)(moment.second - first);
+    out = put_date(out, (uint32_t)(seconds / DAY));
+    if (places == TOW_DATE_ONLY) return out;
+
+    const uint32_t time = (uint32_t)(seconds % DAY);
+    out = put_pair(put_pair(put_pair(out, ' ', time / 3600), ':', time / 60 % 60), ':', time % 60);
+    if (places == 0) return out;
+    *out = '.';
+    return tow_format_padded(out + 1, moment.nanosecond, 9) - 9 + places;
+}
+
+char *tow_format_utc_offset(char *out, int minutes) {
+    const uint32_t size = (uint32_t)abs(minutes);
+    return put_pair(put_pair(out, minutes < 0 ? '-' : '+', size / 60), ':', size % 60);
+}
