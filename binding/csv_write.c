@@ -35,7 +35,8 @@ static bool fits_form(const tow_csv_field *field) {
     case TOW_CSV_SHORTEST:
     case TOW_CSV_WIDENED: return is_float && field->digits >= 1 && field->digits <= 16;
     case TOW_CSV_FIXED: return is_float && field->digits >= 0 && field->digits <= TOW_MOST_PLACES;
-    case TOW_CSV_TIME: return is_time;
+    case TOW_CSV_TIME:
+    case TOW_CSV_DURATION: return is_time;
     case TOW_CSV_ZONED:
         return is_time && field->other.dtype == TOW_I16 &&
                field->other.length == field->values.length;

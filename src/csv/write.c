@@ -53,8 +53,16 @@ static int shared_places(const tow_csv_field *field, int64_t rows) {
     return places;
 }
 
+static int time_places(const tow_csv_field *field, int64_t rows) {
+    if (field->form != TOW_CSV_DURATION)
+        return field->digits == TOW_CSV_SHARED_PLACES ? shared_places(field, rows) : field->digits;
+    const int shared = shared_places(field, rows);
+    if (shared != TOW_DATE_ONLY && field->digits == TOW_CSV_OWN_PLACES) return field->digits;
+    return shared == 3 ? 6 : shared;
+}
+
 static survey survey_field(const write_job *job, const tow_csv_field *field) {
-    static const char in_numbers[] = "0123456789+-einfaTrueFls", in_times[] = "0123456789+-:. ";
+    static const char in_numbers[] = "0123456789+-einfaTrueFls", in_times[] = "0123456789+-:. days";
     survey found = {.places = field->digits};
     switch (field->form) {
     case TOW_CSV_TEXT:
@@ -67,8 +75,9 @@ static survey survey_field(const write_job *job, const tow_csv_field *field) {
     }
     case TOW_CSV_TIME:
     case TOW_CSV_ZONED:
+    case TOW_CSV_DURATION:
         found.is_plain = is_plain(job, (tow_csv_bytes){in_times, sizeof in_times - 1});
-        if (field->digits == TOW_CSV_SHARED_PLACES) found.places = shared_places(field, job->rows);
+        found.places = time_places(field, job->rows);
         break;
     default:
         found.is_plain = !job->style->needs[(uint8_t)field->point] &&
@@ -157,6 +166,7 @@ static char *put_time(char *out, const tow_csv_field *field, int places, int64_t
     const tow_moment moment = moment_at(field, row);
     if (places == TOW_CSV_OWN_PLACES)
         places = moment.nanosecond ? (int)tow_max(tow_moment_places(moment), 6) : 0;
+    if (field->form == TOW_CSV_DURATION) return tow_format_duration(out, moment, places);
     out = tow_format_moment(out, moment, places);
     if (!out || field->form != TOW_CSV_ZONED) return out;
     return tow_format_utc_offset(out, (int)tow_cell_integer(&field->other, row));

@@ -31,7 +31,7 @@ typedef enum tow_csv_form {
     TOW_CSV_FIXED,    /* Floats, with `digits` places. */
     TOW_CSV_TIME,     /* Ticks, with `digits` places, TOW_DATE_ONLY, or one of those below. */
     TOW_CSV_ZONED,    /* Ticks of local time, and in `other` their minutes ahead of UTC. */
-    TOW_CSV_FORMS,
+    TOW_CSV_DURATION, /* Ticks. Whole days if all are, and never 3 places. */
 } tow_csv_form;
 
 enum {

@@ -48,18 +48,32 @@ static char *put_date(char *out, uint32_t days_since_1000) {
     return put_pair(put_pair(out, '-', month > 12 ? month - 12 : month), '-', fifths % 153 / 5 + 1);
 }
 
+static char *put_clock(char *out, char before, uint32_t second, uint32_t nanosecond, int places) {
+    out = put_pair(out, before, second / 3600);
+    out = put_pair(put_pair(out, ':', second / 60 % 60), ':', second % 60);
+    if (places == 0) return out;
+    *out = '.';
+    return tow_format_padded(out + 1, nanosecond, 9) - 9 + places;
+}
+
 char *tow_format_moment(char *out, tow_moment moment, int places) {
     const int64_t first = (int64_t)YEAR_1000 * DAY, end = (int64_t)YEAR_10000 * DAY;
     if (moment.second < first || moment.second >= end) return NULL;
     const uint64_t seconds = (uint64_t)(moment.second - first);
     out = put_date(out, (uint32_t)(seconds / DAY));
     if (places == TOW_DATE_ONLY) return out;
+    return put_clock(out, ' ', (uint32_t)(seconds % DAY), moment.nanosecond, places);
+}
 
-    const uint32_t time = (uint32_t)(seconds % DAY);
-    out = put_pair(put_pair(put_pair(out, ' ', time / 3600), ':', time / 60 % 60), ':', time % 60);
-    if (places == 0) return out;
-    *out = '.';
-    return tow_format_padded(out + 1, moment.nanosecond, 9) - 9 + places;
+char *tow_format_duration(char *out, tow_moment since_zero, int places) {
+    static const char unit[] = " days ";
+    const int64_t rest = since_zero.second % DAY, days = since_zero.second / DAY - (rest < 0);
+    out = tow_format_signed(out, days);
+    memcpy(out, unit, sizeof unit);
+    out += strlen(" days");
+    if (places == TOW_DATE_ONLY) return out;
+    return put_clock(out + (days < 0), days < 0 ? '+' : ' ',
+                     (uint32_t)(rest < 0 ? rest + DAY : rest), since_zero.nanosecond, places);
 }
 
 char *tow_format_utc_offset(char *out, int minutes) {

@@ -21,6 +21,9 @@ int tow_moment_places(tow_moment moment);
 /* Cuts the fraction of a second to `places`. NULL for a year that does not have four digits. */
 char *tow_format_moment(char *out, tow_moment moment, int places);
 
+/* As "-2 days +23:59:59.5": the days are rounded down, and the time is added to them. */
+char *tow_format_duration(char *out, tow_moment since_zero, int places);
+
 /* As "+01:30", for less than a day either way. */
 char *tow_format_utc_offset(char *out, int minutes);
 

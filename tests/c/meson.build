@@ -3,6 +3,7 @@ c_tests = [
   'array',
   'buffer',
   'copy',
+  'csv_write',
   'factorize',
   'groups',
   'join',

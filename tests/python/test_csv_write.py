@@ -6,6 +6,7 @@ import math
 import tempfile
 import tracemalloc
 
+import dateutil.tz
 import numpy as np
 import pandas as pd
 import pytest
@@ -98,7 +99,7 @@ def test_fixed_places(places):
 
 
 @pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
-@pytest.mark.parametrize("zone", [None, "UTC", "America/St_Johns", "dateutil/Europe/London"])
+@pytest.mark.parametrize("zone", [None, "UTC", "America/St_Johns"])
 def test_times_change_format_between_chunks(unit, zone):
     steps = np.repeat([86400 * 10**9, 10**9, 10**6, 10**3, 1], 5) * np.tile([0, 1, -7, 200, 3], 5)
     times = pd.Series((steps + 86400 * 10**9 * 19000).view("M8[ns]")).dt.as_unit(unit)
@@ -107,6 +108,15 @@ def test_times_change_format_between_chunks(unit, zone):
         times = times.dt.tz_localize("UTC").dt.tz_convert(zone)
     for chunksize in (5, 7, None):
         check_text(times.set_axis(times), chunksize=chunksize)
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_durations_change_format_between_chunks(unit):
+    steps = np.repeat([86400 * 10**9, 10**9, 10**6, 10**3, 1], 5) * np.tile([0, 1, -7, 200, 3], 5)
+    steps = pd.Series(steps.view("m8[ns]")).dt.as_unit(unit).to_numpy().view(np.int64)
+    durations = pd.Series(np.append(steps, [-(2**63), 1 - 2**63, 2**63 - 1]).view(f"m8[{unit}]"))
+    for chunksize in (5, 7, None):
+        check_text(durations, chunksize=chunksize)
 
 
 def test_calendar():
@@ -156,11 +166,13 @@ def test_other_types_go_through_stock():
             "days": pd.Categorical(pd.date_range("2020", periods=4)),
             "mixed": [1, "a,b", decimal.Decimal("1.10"), None],
             "dates": [dt.date(2020, 1, 2), None, dt.datetime(2020, 1, 2, 3), pd.NaT],
+            "only dates": [dt.date(1969, 1, 2), None, dt.date.max, pd.NaT],
             "complex": numbers * 1j,
             "arrow": numbers.astype("double[pyarrow]"),
             "sparse": numbers.astype("Sparse[float]"),
             "spans": pd.interval_range(0, 4),
             "old": pd.date_range("1800", periods=4, tz="Europe/Paris", unit="s"),
+            "zoned": pd.date_range("2020", periods=4, tz=dateutil.tz.tzoffset(None, 60)),
             "swapped": np.arange(4, dtype=">i4"),
         }
     )

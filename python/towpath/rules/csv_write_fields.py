@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.arrays import ArrowExtensionArray, DatetimeArray, IntervalArray, SparseArray
 
 from towpath._engine import Declined
@@ -33,6 +34,7 @@ class Form(IntEnum):
     FIXED = 6
     TIME = 7
     ZONED = 8
+    DURATION = 9
 
 
 class Field(NamedTuple):
@@ -109,6 +111,9 @@ class Describer:
             return self._categorical(values)
         if type(values) is DatetimeArray:
             return self._times(values) if values.tz is None else self._zoned_times(values)
+        if type(values) is pd.arrays.TimedeltaArray:
+            places, ticks = self._places_like(np.array([0, 1], "m8[ms]")), _TICK_PLACES[values.unit]
+            return Field(Form.DURATION, column(values), self._quotes_words, None, places, ticks)
         data, _ = arrays.numpy_parts(values)
         if data is None or type(values) in arrays.TIMES or not data.flags.aligned:
             return None
@@ -163,10 +168,7 @@ class Describer:
     def _zoned_times(self, values: Values) -> Source | None:
         if self._options.date_format is not None or type(values.tz) not in (dt.timezone, ZoneInfo):
             return None
-        # From pandas 3.1, a whole second gets as many places as its neighbours.
-        sample = pd.array(np.array([0, 1], "M8[ms]")).tz_localize(dt.UTC)
-        is_shared = "." in formats.stock_cells(sample, self._options)[0]
-        places = _SHARED_PLACES if is_shared else _OWN_PLACES
+        places = self._places_like(pd.array(np.array([0, 1], "M8[ms]")).tz_localize(dt.UTC))
         tick_places = _TICK_PLACES[values.unit]
 
         def describe(rows: slice) -> Field:
@@ -180,6 +182,11 @@ class Describer:
 
         return describe
 
+    def _places_like(self, whole_and_fraction: Values) -> int:
+        """From pandas 3.1, a whole second gets as many places as its neighbours."""
+        whole, _ = formats.stock_cells(whole_and_fraction, self._options)
+        return _SHARED_PLACES if "." in whole else _OWN_PLACES
+
     def _arrow_text(self, values: Values) -> Source:
         text = arrays.arrow_of(values)
         if text.num_chunks == 1:
@@ -190,8 +197,14 @@ class Describer:
         try:
             return Field(Form.TEXT, column(values), self._quotes_words)
         except Declined:
-            _require_plain(set(map(type, values[~pd.isna(values)])))
-            return self._stock_text(values)
+            nulls = pd.isna(values)
+        kinds = set(map(type, values[~nulls]))
+        if kinds == {dt.date}:
+            days = pa.array(values, pa.date32(), mask=nulls).view(pa.int32()).fill_null(0)
+            seconds = columns.numbers(days.to_numpy() * np.int64(86400), nulls)
+            return Field(Form.TIME, seconds, self._quotes_words, None, _DATE_ONLY)
+        _require_plain(kinds)
+        return self._stock_text(values)
 
     def _categorical(self, values: pd.Categorical) -> Field | None:
         labels = formats.index_array(values.categories)
