@@ -67,6 +67,8 @@ char *tow_format_moment(char *out, tow_moment moment, int places) {
 
 char *tow_format_duration(char *out, tow_moment since_zero, int places) {
     static const char unit[] = " days ";
+    const int64_t longest = INT64_C(9000000000000);
+    if (since_zero.second <= -longest || since_zero.second >= longest) return NULL;
     const int64_t rest = since_zero.second % DAY, days = since_zero.second / DAY - (rest < 0);
     out = tow_format_signed(out, days);
     memcpy(out, unit, sizeof unit);

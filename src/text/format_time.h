@@ -21,7 +21,8 @@ int tow_moment_places(tow_moment moment);
 /* Cuts the fraction of a second to `places`. NULL for a year that does not have four digits. */
 char *tow_format_moment(char *out, tow_moment moment, int places);
 
-/* As "-2 days +23:59:59.5": the days are rounded down, and the time is added to them. */
+/* As "-2 days +23:59:59.5": the days are rounded down, and the time is added to them.
+ * NULL from 9e12 seconds either way, which is about where 64 bits of microseconds end. */
 char *tow_format_duration(char *out, tow_moment since_zero, int places);
 
 /* As "+01:30", for less than a day either way. */

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 import towpath
 from comparison import check, check_declines, result_or_error
+from interpreter import run_python
 from samples import PERIOD, TYPES, fewer_examples, samplers
 
 CHUNK = "CSVFormatter._save_chunk"
@@ -114,7 +115,8 @@ def test_times_change_format_between_chunks(unit, zone):
 def test_durations_change_format_between_chunks(unit):
     steps = np.repeat([86400 * 10**9, 10**9, 10**6, 10**3, 1], 5) * np.tile([0, 1, -7, 200, 3], 5)
     steps = pd.Series(steps.view("m8[ns]")).dt.as_unit(unit).to_numpy().view(np.int64)
-    durations = pd.Series(np.append(steps, [-(2**63), 1 - 2**63, 2**63 - 1]).view(f"m8[{unit}]"))
+    longest = min((9 * 10**12 - 1) * 1000 ** ["s", "ms", "us", "ns"].index(unit), 2**63 - 1)
+    durations = pd.Series(np.append(steps, [-(2**63), -longest, longest]).view(f"m8[{unit}]"))
     for chunksize in (5, 7, None):
         check_text(durations, chunksize=chunksize)
 
@@ -235,6 +237,7 @@ def test_streams():
     ("last", "options", "reason"),
     [
         (np.datetime64("0999-12-31", "s"), {}, "cannot write"),
+        (np.timedelta64(2**62, "s"), {}, "cannot write"),
         (1e300, {"float_format": "%.2f"}, "cannot write"),
         (1.5, {"float_format": lambda x: f"<{x}>"}, "a function"),
         (1.5, {"float_format": "%y"}, "cannot be formatted"),
@@ -262,3 +265,12 @@ def test_memory_is_bounded(tmp_path):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < (tmp_path / "out.csv").stat().st_size / 2
+
+
+def test_the_first_call_of_a_process_is_fast():
+    run_python(f"""
+        import pandas, towpath
+        towpath.install()
+        pandas.Series(range(1000)).to_csv()
+        assert towpath.stats()["Series.to_csv"].steps[{CHUNK!r}]
+    """)

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 from pandas.core.indexes.base import get_values_for_csv
+from pandas.io.formats.csvs import CSVFormatter
 
 from towpath._engine import Declined
 from towpath.compat.arrays import Array, Values
 
-Formatter: TypeAlias = Any
+# pandas would load its module only in the first `to_csv`, which is too late to hook it.
+Formatter: TypeAlias = CSVFormatter
 
 
 class Options(NamedTuple):

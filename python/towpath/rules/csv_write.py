@@ -47,7 +47,7 @@ class _Plan:
 
 @replaces("pandas.io.formats.csvs:CSVFormatter._save_chunk", rows="self.obj", min_rows=_MIN_ROWS)
 def write_chunk(self: Formatter, start_i: int, end_i: int) -> None:
-    state = vars(self)
+    state = self.__dict__
     if _PLAN in state and state[_PLAN] is None:
         pass_on()
     plan, state[_PLAN] = state.get(_PLAN), None
