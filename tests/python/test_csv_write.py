@@ -5,6 +5,7 @@ import io
 import math
 import tempfile
 import tracemalloc
+import uuid
 
 import dateutil.tz
 import numpy as np
@@ -137,7 +138,8 @@ def test_calendar():
 )
 def test_quotes_and_escapes(dtype, quoting, options):
     frame = pd.DataFrame({"a": pd.Series(AWKWARD, dtype=dtype), "b": 1.5})
-    check_text(frame, quoting=quoting, escapechar="\\", **options)
+    for escape in "\\.":
+        check_text(frame, quoting=quoting, escapechar=escape, **options)
     check(lambda: frame.to_csv(quoting=quoting, chunksize=1, **options), fast=CHUNK)
 
 
@@ -169,6 +171,7 @@ def test_other_types_go_through_stock():
             "mixed": [1, "a,b", decimal.Decimal("1.10"), None],
             "dates": [dt.date(2020, 1, 2), None, dt.datetime(2020, 1, 2, 3), pd.NaT],
             "only dates": [dt.date(1969, 1, 2), None, dt.date.max, pd.NaT],
+            "ids": [uuid.UUID(int=n) for n in range(4)],
             "complex": numbers * 1j,
             "arrow": numbers.astype("double[pyarrow]"),
             "sparse": numbers.astype("Sparse[float]"),

@@ -68,8 +68,9 @@ _FLOAT32_FORMS = {
 }
 
 # Making text of these runs none of the program's code, so it can be done again after a decline.
-_NUMBERS = {bool, int, float, complex, Decimal, *(np.dtype(c).type for c in "?bhilqBHILQefdFD")}
-_WORDS = {str, dt.date, dt.time, dt.datetime, dt.timedelta, UUID}
+_NUMBERS = {bool, int, float, complex, Decimal, UUID}  # To the csv module, whatever has `__int__`.
+_NUMBERS |= {np.dtype(code).type for code in "?bhilqBHILQefdFD"}
+_WORDS = {str, dt.date, dt.time, dt.datetime, dt.timedelta}
 _WORDS |= {pd.Timestamp, pd.Timedelta, pd.Period, pd.Interval}
 _KNOWN_ARRAYS = {np.ndarray, *arrays.MASKED, *arrays.BACKED_BY_NUMPY}
 _KNOWN_ARRAYS |= {ArrowExtensionArray, IntervalArray, SparseArray}

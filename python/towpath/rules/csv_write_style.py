@@ -32,13 +32,13 @@ def learn_style(dialect: Any, na_rep: object) -> Style:
         decline("a separator, quote or line end that is not distinct ASCII punctuation")
     if type(na_rep) is not str or len(na_rep) > _LONGEST_NULL or not na_rep.isprintable():
         decline("an na_rep that is not short, printable text")
-    null = _written(dialect, na_rep)
+    null = _written(dialect, dialect.quoting, na_rep)
     if null is None:
         decline("an na_rep that needs an escapechar")
 
     needs, prefixes = bytearray(256), bytearray(256)
     for mark in {*marks, *"\0\r\n"}:
-        cell = _written(dialect, f"a{mark}a")
+        cell = _written(dialect, csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE, f"a{mark}a")
         if cell is None:
             needs[ord(mark)] = _REFUSED
             continue
@@ -50,11 +50,11 @@ def learn_style(dialect: Any, na_rep: object) -> Style:
     return Style(separator, quote_byte, line_end, null_bytes, bytes(needs), bytes(prefixes))
 
 
-def _written(dialect: Any, text: str) -> str | None:
+def _written(dialect: Any, quoting: Any, text: str) -> str | None:
     """As one cell among others. None if it cannot be written."""
     line = io.StringIO()
     try:
-        csv.writer(line, dialect).writerow([text, text])
+        csv.writer(line, dialect, quoting=quoting).writerow([text, text])
     except csv.Error:
         return None
     both = line.getvalue().removesuffix(dialect.lineterminator)
