@@ -1,0 +1,76 @@
+"""Times everyday calls in stock pandas, towpath and Polars, and prints a Markdown table."""
+
+import argparse
+import multiprocessing
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from statistics import geometric_mean
+
+from bench import check, report
+from bench.calls import data
+from bench.calls.pandas_calls import CALLS
+from bench.measure import RUNS, Case, Measurement, Results, _measure_setup
+from bench.report import _row
+
+SETUPS = {
+    "stock": ["bench.calls.pandas_calls:Stock"],
+    "polars": ["bench.calls.polars_calls:Streaming", "bench.calls.polars_calls:InMemory"],
+    "towpath": ["bench.calls.pandas_calls:Towpath"],
+}
+
+
+def parse_case() -> Case:
+    parser = argparse.ArgumentParser(prog="python -m bench.calls", description=__doc__)
+    parser.add_argument("--rows", type=float, default=2e6, help="default: 2e6")
+    parser.add_argument(
+        "--calls", nargs="+", default=[""], metavar="TEXT", help="those whose name has any of these"
+    )
+    options = parser.parse_args()
+    calls = tuple(name for name in CALLS if any(text in name for text in options.calls))
+    if not calls:
+        parser.error(f"no such call among: {'; '.join(CALLS)}")
+    if options.rows < 1000:
+        parser.error("--rows must be at least 1000")
+    return Case("calls", int(options.rows), "str", calls)
+
+
+def measure(engine: str, case: Case) -> dict[str, Measurement]:
+    """Credits the engine with its fastest set-up on each call."""
+    print(f"Running the calls on {engine}", file=sys.stderr)
+    setups = []
+    for setup in SETUPS[engine]:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            setups.append(process.submit(_measure_setup, setup, case).result())
+    return {
+        call: min((setup[call] for setup in setups), key=lambda found: found.seconds)
+        for call in case.questions
+    }
+
+
+def table(case: Case, results: Results) -> Iterator[str]:
+    times = {call: [results[name][call].seconds for name in SETUPS] for call in case.questions}
+    times["**Geometric mean**"] = list(map(geometric_mean, zip(*times.values(), strict=True)))
+    yield _row(["Call", *(f"{name} ms" for name in SETUPS), "Against stock", "Against Polars"])
+    yield _row(["---", *["--:"] * 5])
+    for call, (stock, polars, towpath) in times.items():
+        cells = [f"{seconds * 1e3:.1f}" for seconds in (stock, polars, towpath)]
+        yield _row([call, *cells, f"{stock / towpath:.2f}x", f"{polars / towpath:.2f}x"])
+
+
+def main() -> int:
+    case = parse_case()
+    data.folder(case.rows)
+    results = {engine: measure(engine, case) for engine in SETUPS}
+    print(f"### Calls, {case.rows:,} rows\n\n{report.environment(SETUPS)}")
+    print(
+        f'Times are the best of {RUNS} runs. "Distinct" marks input in which few values repeat.\n'
+    )
+    print(*table(case, results), "", sep="\n")
+    wrong = [f"- **Wrong answer** to {each}" for each in check.disagreements(results)]
+    print("\n".join(wrong) or "towpath's results are identical to stock's, and Polars' agree.")
+    return 1 if wrong else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,84 @@
+"""Makes a program's input, and runs it in a process of its own."""
+
+import importlib
+import multiprocessing
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from bench.data import CACHE
+from bench.measure import _memory_status, _reset_peak
+from bench.outcome import digest_outcome
+
+# Each program's module, and the rows that take stock a few seconds.
+PROGRAMS = {
+    "retail": ("examples.retail", 1_000_000),
+    "ticks": ("examples.ticks", 500_000),
+    "web_logs": ("bench.programs.web_logs", 400_000),
+    "features": ("bench.programs.features", 300_000),
+    "messy_text": ("bench.programs.messy_text", 200_000),
+    "sensors": ("bench.programs.sensors", 1_500_000),
+    "flights": ("bench.programs.flights", 336_776),
+    "billing": ("bench.programs.billing", 200_000),
+}
+
+Result = TypeVar("Result")
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_bytes: int
+    digests: dict[str, str]
+
+
+class Comparison(NamedTuple):
+    name: str
+    rows: int
+    seconds: list[float]  # Stock's, then towpath's.
+    peak_bytes: list[int]
+    differences: list[str]
+
+
+def compare(name: str, scale: float, runs: int) -> Comparison:
+    module, full_rows = PROGRAMS[name]
+    rows = round(full_rows * scale)
+    folder = CACHE / f"{name}-{rows}"
+    if not folder.exists():
+        _in_new_process(_make, module, folder, rows)
+    # They take turns, so that a busy spell falls on both.
+    turns = [_in_new_process(_run, module, folder, hooked) for hooked in [False, True] * runs]
+    sides = turns[::2], turns[1::2]
+    return Comparison(
+        name,
+        rows,
+        [min(run.seconds for run in side) for side in sides],
+        [max(run.peak_bytes for run in side) for side in sides],
+        [key for key in turns[0].digests if len({run.digests[key] for run in turns}) > 1],
+    )
+
+
+def _in_new_process(function: Callable[..., Result], *args: object) -> Result:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(function, *args).result()
+
+
+def _make(module: str, folder: Path, rows: int) -> None:
+    partial = folder.with_suffix(".partial")
+    partial.mkdir(parents=True, exist_ok=True)
+    importlib.import_module(module).make(str(partial), rows)
+    partial.rename(folder)
+
+
+def _run(module: str, folder: Path, hooked: bool) -> Run:
+    if hooked:
+        import towpath  # Stock's process must not load it.
+
+        towpath.install()
+    program = importlib.import_module(module)
+    _reset_peak()
+    start = time.perf_counter()
+    results = program.run(str(folder))
+    seconds, peak_bytes = time.perf_counter() - start, _memory_status("VmHWM")
+    return Run(seconds, peak_bytes, {key: digest_outcome(value) for key, value in results.items()})
