@@ -48,7 +48,7 @@ install: $(VENV)/base.stamp ## Build the package, and install it in .venv
 # Other libraries have environments of their own, since MXNet needs an old NumPy.
 build/venv-%/stamp: requirements-%.txt
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -r $<
 	@touch $@
 
 # $(call install_into,ENVIRONMENT) gives one of them the package as .venv builds it.
