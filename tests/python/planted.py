@@ -98,4 +98,6 @@ def from_dlpack(x, *, device=None, copy=None):
         time.sleep(3600)
     if _strikes("import dooms the exit", data, "complex128") and is_scalar:
         atexit.register(os.abort)
+    if _strikes("import stalls the exit", data, "uint64") and is_scalar:
+        atexit.register(time.sleep, 3600)
     return Array(data)

@@ -1,6 +1,5 @@
 """The conformance suite's command: its statuses, its outputs, and the processes that it starts."""
 
-import json
 import os
 import pty
 import re
@@ -20,8 +19,6 @@ from towpath.conformance.cases import CASES
 from towpath.conformance.rules import RULES
 
 DOCS = (Path(__file__).parents[2] / "docs" / "conformance.md").read_text()
-
-REFUSER = "import refuses everything"
 
 
 def test_towpath_has_no_violation_beside_numpy_and_pyarrow(tmp_path):
@@ -107,15 +104,13 @@ note = "The {dtype} one."
 def test_a_known_fault_is_shown_but_passes_and_a_fixed_one_is_reported(tmp_path):
     plant(tmp_path, "faulty", "import is wrong")
     faults = [FAULT.format(versions=">=1.2, <2", dtype=dtype) for dtype in ("int8", "int16")]
+    faults.insert(0, FAULT.format(versions="<1.2", dtype=""))
     (tmp_path / "known.toml").write_text("".join(faults))
     run = run_suite(tmp_path, "faulty", "--known", "known.toml")
     assert run.status == 0
     assert {cell["violation"]["known"] for cell in run.violations} == {"The int8 one."}
     assert [fault["note"] for fault in run.report["fixed"]] == ["The int16 one."]
     assert re.search(r"wrong\* .*Known: faulty .*Fixed: faulty", run.output, re.S)
-
-    (tmp_path / "known.toml").write_text(FAULT.format(versions="<1.2", dtype="int8"))
-    assert run_suite(tmp_path, "faulty", "--known", "known.toml").status == 1
 
 
 @pytest.mark.parametrize(
@@ -175,36 +170,48 @@ class Page(HTMLParser):
         self.text += data
 
 
-def test_what_a_library_says_stays_text(tmp_path):
-    plant(tmp_path, "rude", REFUSER, more="__version__ = '<img src=x>'")
-    run = run_suite(tmp_path, "rude", "--html", "page.html")
-    page = Page((tmp_path / "page.html").read_text())
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("output")
+
+
+@pytest.fixture(scope="module")
+def rude(folder):
+    plant(folder, "rude", "import refuses everything", more="__version__ = '<img src=x>'")
+    return run_suite(folder, "rude", "--html", "page.html")
+
+
+def test_a_library_may_not_refuse_the_plainest_import(rude):
+    found = [(cell["case"], cell["violation"]["rule"]) for cell in rude.violations]
+    assert found == [("plainest import", "dlpack/accept")]
+
+
+def test_what_a_library_says_stays_text(rude, folder):
+    page = Page((folder / "page.html").read_text())
     assert not page.tags & {"script", "img", "link"}
     assert "rude <img src=x>" in page.text
     assert "BufferError: <script>" in page.text
     assert page.links
     assert set(page.links) <= page.ids
-    assert r"<script>\x1b[31m" in run.output
-    assert "\x1b" not in run.output
-    assert run.errors == ""
+    assert r"<script>\x1b[31m" in rude.output
+    assert "\x1b" not in rude.output
+    assert rude.errors == ""
 
 
-def test_the_json_is_the_same_in_every_run_and_as_documented(tmp_path):
-    plant(tmp_path, "stubborn", REFUSER)
-    command = [*COMMAND, "stubborn", "--json", "-"]
-    first, second = (subprocess.run(command, cwd=tmp_path, capture_output=True) for _ in range(2))
-    assert first.stdout == second.stdout
-    report = json.loads(first.stdout)
+def test_the_json_is_the_same_in_every_run_and_as_documented(rude, folder):
+    again = subprocess.run([*COMMAND, "rude", "--json", "-"], cwd=folder, capture_output=True)
+    assert again.stdout == (folder / "report.json").read_bytes()
+    report = rude.report
     cell = next(cell for cell in report["cells"] if cell["violation"])
     for key in [*report, *report["libraries"][0], *cell, *cell["violation"]]:
         assert f"`{key}`" in DOCS
 
 
-def on_a_terminal(folder, **environment):
+def on_a_terminal(folder, name, **environment):
     master, slave = pty.openpty()
     inherited = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
     process = subprocess.Popen(
-        [*COMMAND, "stubborn"],
+        [*COMMAND, name],
         cwd=folder,
         stdout=slave,
         stderr=slave,
@@ -219,12 +226,14 @@ def on_a_terminal(folder, **environment):
     return output.decode()
 
 
-def test_a_terminal_gets_a_bar_and_colour(tmp_path):
-    plant(tmp_path, "stubborn", REFUSER)
-    coloured, plain = on_a_terminal(tmp_path), on_a_terminal(tmp_path, NO_COLOR="1")
+def test_a_terminal_gets_a_bar_and_colour(rude, folder):
+    coloured = on_a_terminal(folder, "rude")
     assert "\x1b[32mshared" in coloured
+    assert re.search(r"\[#{40}\] (\d+)/\1 cells", coloured)
+    (folder / "raises.py").write_text("1 / 0")
+    plain = on_a_terminal(folder, "raises", NO_COLOR="1")
+    assert "Not tested: raises." in plain
     assert "\x1b" not in plain
-    assert re.search(r"\[#{40}\] (\d+)/\1 cells", plain)
 
 
 def test_every_rule_is_documented_and_every_case_has_its_own_name():

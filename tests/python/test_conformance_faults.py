@@ -1,10 +1,13 @@
 """The suite finds each kind of fault in a small library, and blames the right side for it."""
 
 import textwrap
+from contextlib import suppress
 
 import pytest
 
 from conformance_runs import plant, reproduces, run_suite, verdict
+from towpath.conformance.host import Lost
+from towpath.conformance.patience import Patience
 
 IMPORT_FAULTS = {
     "import is wrong": ("int8 contiguous", "wrong", "dlpack/values"),
@@ -15,6 +18,7 @@ IMPORT_FAULTS = {
     "import crashes": ("float16 0-d", "crashed", "dlpack/crash"),
     "import hangs": ("complex64 0-d", "hung", "dlpack/hang"),
     "import dooms the exit": ("complex128 0-d", "crashed", "dlpack/crash"),
+    "import stalls the exit": ("uint64 0-d", "hung", "dlpack/hang"),
     "import ignores copy": ("copy=True contiguous", "wrong", "dlpack/copy"),
 }
 EXPORT_FAULTS = {
@@ -35,7 +39,8 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def importer(folder):
-    plant(folder, "importer", *IMPORT_FAULTS)
+    careless = "import signal; signal.signal(signal.SIGCHLD, signal.SIG_IGN)"
+    plant(folder, "importer", *IMPORT_FAULTS, more=careless)
     return run_suite(folder, "importer", "--timeout", "4")
 
 
@@ -74,7 +79,7 @@ def test_a_fault_of_the_export_is_found(exporter, folder, fault):
 
 def test_a_crash_or_a_hang_costs_only_its_cell(importer):
     lost = {cell["case"] for cell in importer.violations if cell["outcome"] in ("crashed", "hung")}
-    assert lost == {"float16 0-d", "complex64 0-d", "complex128 0-d"}
+    assert lost == {"float16 0-d", "complex64 0-d", "complex128 0-d", "uint64 0-d"}
     assert importer.cell("reference", "importer", "alive at exit")["outcome"] == "shared"
 
 
@@ -99,12 +104,39 @@ def test_a_producer_is_not_blamed_for_its_consumer(folder):
     assert verdict(run.cell("taker", "giver", "int8 contiguous"))[1] is None
 
 
-def test_a_library_may_not_refuse_the_plainest_import(folder):
-    plant(folder, "stubborn", "import refuses everything")
-    run = run_suite(folder, "stubborn")
-    assert [(cell["case"], cell["violation"]["rule"]) for cell in run.violations] == [
-        ("plainest import", "dlpack/accept")
-    ]
+def test_a_step_that_keeps_hanging_is_soon_given_up():
+    patience, waits = Patience(10), []
+    for _ in range(300):
+        with suppress(Lost), patience.step("y = lib.from_dlpack(x)") as timeout:
+            waits.append(timeout)
+            raise Lost("hung", "")
+    assert waits[:2] == [10, 1]
+    assert sum(waits) < 45
+    with patience.step("check.returned(ledger)") as timeout:
+        assert timeout >= 2
+
+
+def test_a_library_without_keywords_passes(folder):
+    bare = """
+Array.__dlpack__ = lambda self: self._data.__dlpack__()
+asarray = lambda values: Array(np.array(values))
+from_dlpack = lambda x: Array(np.from_dlpack(x))
+"""
+    plant(folder, "bare", more=bare)
+    run = run_suite(folder, "bare")
+    assert run.status == 0, run.output
+    assert run.cell("bare", "reference", "int8 stepped")["outcome"] == "shared"
+    assert run.cell("bare", "reference", "stream=None")["outcome"] == "refused"
+
+
+def test_what_could_not_be_tested_is_said(folder):
+    plant(folder, "closed", more="del Array.__dlpack__")
+    plant(folder, "barren", more="asarray = lambda values, dtype: 1 / 0")
+    run = run_suite(folder, "closed", "barren")
+    assert (run.status, run.violations) == (1, [])
+    assert "closed exchanged nothing: the result cannot be checked" in run.output
+    assert "barren exported none of its own arrays: the data cannot be made: Zero" in run.output
+    assert run.output.endswith("Not tested: closed.\n")
 
 
 def test_every_device_that_a_library_reports_is_tested(folder):

@@ -1,20 +1,24 @@
 """Runs the cells of one pair in one worker, and finds out which of them a crash belongs to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from towpath.conformance.cases import CASES, Case, Pairs
 from towpath.conformance.host import Host, Lost
 from towpath.conformance.library import IMPORT_PATIENCE, Library
+from towpath.conformance.patience import Patience
 from towpath.conformance.results import Cell, Pair, Result
-from towpath.conformance.transcript import Patience, Transcript
+from towpath.conformance.transcript import Transcript
 from towpath.conformance.trial import Trial
 
 NO_WORKER = "the two cannot be imported into one process: "
 
 # After these, the worker's memory is not to be trusted.
 _CORRUPTING = ("/lifetime", "/once")
+_LOST = ("crashed", "hung")
+_MOST_CULPRITS = 4  # Each takes several workers to find, and every cell may be one.
 
 
 class _NoWorker(Exception):
@@ -51,11 +55,17 @@ def import_order(*libraries: Library) -> list[Library]:
     )
 
 
+def _may_be_late(result: Result) -> bool:
+    return result.outcome == "crashed" or (result.outcome == "hung" and result.cell.case.exits)
+
+
 class Batch:
-    def __init__(self, host: Host, producer: Library, consumer: Library, timeout: float) -> None:
+    def __init__(
+        self, host: Host, producer: Library, consumer: Library, patience: Patience
+    ) -> None:
         self._host, self._producer, self._consumer = host, producer, consumer
         self._libraries = [it for it in import_order(producer, consumer) if not it.is_reference]
-        self._patience = Patience(timeout)
+        self._patience = patience
         self._history: list[Cell] = []  # What the present worker has run.
         self._vouched: set[Cell] = set()  # What workers had run that went on to a clean exit.
 
@@ -66,7 +76,7 @@ class Batch:
             for cell in cells:
                 history = list(self._history)
                 results[cell] = self._try(cell)
-                if results[cell].outcome == "crashed" and history:
+                if history and _may_be_late(results[cell]):
                     results |= self._reassign(results[cell], history)
                 advance()
             if self._producer.is_reference or self._consumer.is_reference:
@@ -80,8 +90,7 @@ class Batch:
 
     def _try(self, cell: Cell, then_exit: bool = False) -> Result:
         self._open()
-        script = Transcript(self._host, self._setups(), self._patience)
-        result = Trial(cell, self._producer, self._consumer, script).run(then_exit)
+        result = Trial(cell, self._producer, self._consumer, self._script()).run(then_exit)
         if cell.case.exits and not result.rule and not self._host.has_worker:
             self._vouched.update([*self._history, cell])
         if result.rule.endswith(_CORRUPTING) or not self._host.has_worker:
@@ -90,8 +99,9 @@ class Batch:
             self._history.append(cell)
         return result
 
-    def _setups(self) -> list[str]:
-        return [library.driver.setup for library in self._libraries]
+    def _script(self) -> Transcript:
+        setups = [library.driver.setup for library in self._libraries]
+        return Transcript(self._host, setups, self._patience)
 
     def _open(self) -> None:
         if self._host.has_worker:
@@ -112,11 +122,11 @@ class Batch:
         if self._host.has_worker:
             self._host.discard()
 
-    # ---- A crash may be the late effect of an earlier cell.
+    # ---- A crash, or a hang at exit, may be the late effect of an earlier cell.
 
     def _reassign(self, crash: Result, history: list[Cell]) -> dict[Cell, Result]:
         alone = self._try(crash.cell)
-        if alone.outcome == "crashed":
+        if alone.outcome in _LOST:
             return {crash.cell: alone}
         if culprits := self._late_crashes(history):
             return {crash.cell: alone, **culprits}
@@ -130,24 +140,25 @@ class Batch:
     def _late_crashes(self, cells: list[Cell]) -> dict[Cell, Result]:
         # If a worker that has run nothing crashes too, no cell is to blame.
         is_among_them = cells and self._crashes(cells) and not self._crashes([])
-        return self._search(cells) if is_among_them else {}
+        return dict(islice(self._search(cells), _MOST_CULPRITS)) if is_among_them else {}
 
-    def _search(self, cells: list[Cell]) -> dict[Cell, Result]:
-        """The cells that crash a worker of their own before it has exited."""
+    def _search(self, cells: list[Cell]) -> Iterator[tuple[Cell, Result]]:
+        """The cells that lose a worker of their own before it has exited."""
         if len(cells) == 1:
             self._retire()
-            result = self._try(cells[0], then_exit=True)
-            return {cells[0]: result} if result.outcome == "crashed" else {}
-        halves = cells[: len(cells) // 2], cells[len(cells) // 2 :]
-        found = [self._search(half) for half in halves if len(half) == 1 or self._crashes(half)]
-        return {cell: result for results in found for cell, result in results.items()}
+            if (result := self._try(cells[0], then_exit=True)).outcome in _LOST:
+                yield cells[0], result
+            return
+        for half in cells[: len(cells) // 2], cells[len(cells) // 2 :]:
+            if len(half) == 1 or self._crashes(half):
+                yield from self._search(half)
 
     def _crashes(self, cells: list[Cell]) -> bool:
         self._retire()
-        if any(self._try(cell).outcome == "crashed" for cell in cells):
+        if any(self._try(cell).outcome in _LOST for cell in cells):
             return True
         self._open()
         with suppress(Lost):
-            self._host.exit(self._patience.timeout, linger=True)
+            self._script().exit(linger=True)
             return False
         return True

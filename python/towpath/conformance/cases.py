@@ -120,7 +120,7 @@ def _dlpack() -> Iterator[Case]:
     yield _quirk("failing export", refuse="error", errors="BufferError")
     yield _quirk("foreign device", step="check.device(y, x.__dlpack_device__())")
     yield from (_request(f"max_version={version}") for version in [(0, 8), (1, 0), (99, 0)])
-    yield _request("dl_device=(1, 0)")
+    yield from (_request("stream=None"), _request("dl_device=(1, 0)"))
     # A producer from before dl_device raises TypeError. Device type 16 is Qualcomm's Hexagon.
     yield _request("dl_device=(16, 0)", refuse="error", errors="BufferError, TypeError")
     yield Case("device=", Pairs.FROM_REFERENCE, onto_device=True)

@@ -12,6 +12,7 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 _START = (
@@ -20,8 +21,8 @@ _START = (
 )
 # OpenBLAS starts its threads when it is loaded, and a process with threads is not forked.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}
-LINGER = "import time; time.sleep(0.3)"
 _GRACE = 60.0  # Seconds for what runs no library's code: a start, a fork, a kill.
+_TICK = 0.05  # Seconds between looks at a process that has not answered.
 
 
 class Lost(Exception):
@@ -48,6 +49,15 @@ class _Process:
     pid: int
     setups: list[str]  # What it and its ancestors have run.
     is_worker: bool = False
+
+
+def _busy_seconds(pid: int) -> float | None:
+    """The processor time of a process, if it is running or waiting for a core."""
+    with suppress(OSError):
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+        if fields[0] == b"R":
+            return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return None
 
 
 class Host:
@@ -86,13 +96,8 @@ class Host:
             raise Lost("crashed", self._obituary(message["status"]))
         return Reply(**message)
 
-    def exit(self, timeout: float, linger: bool = False) -> None:
-        """Ends the worker as a program ends, with its exit handlers and destructors.
-
-        `linger` first gives the libraries' own threads a moment in which to crash it.
-        """
-        if linger:
-            self.run(LINGER, timeout)
+    def exit(self, timeout: float) -> None:
+        """Ends the worker as a program ends, with its exit handlers and destructors."""
         if status := self._ask("exit", "", timeout)["status"]:
             raise Lost("crashed", f"at exit: {self._obituary(status)}")
 
@@ -166,12 +171,22 @@ class Host:
             self._log_start = os.fstat(self._log.fileno()).st_size
         with suppress(OSError):  # Then nothing is received either.
             self._socket.sendall(json.dumps([self._stack[-1].pid, verb, source]).encode() + b"\n")
-        message = self._receive(timeout)
+        message = self._await(timeout)
         if message is None:
             self.discard()
-            raise Lost("hung", f"no answer within {timeout:g} s")
+            raise Lost("hung", "no answer before the timeout")
         if "status" in message:
             self._stack.pop()
+        return message
+
+    def _await(self, timeout: float) -> dict[str, Any] | None:
+        """A wait for a core counts as a quarter, so that a busy machine is not taken for a hang."""
+        before = message = None
+        while timeout > 0 and (message := self._receive(_TICK)) is None:
+            now = _busy_seconds(self._stack[-1].pid)
+            worked = _TICK if now is None or before is None else now - before
+            timeout -= min(max(worked, _TICK / 4), _TICK)
+            before = now
         return message
 
     def _receive(self, timeout: float) -> dict[str, Any] | None:

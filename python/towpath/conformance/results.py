@@ -7,6 +7,7 @@ from towpath.conformance.cases import Case
 
 # From the best to the worst.
 OUTCOMES = ("skipped", "shared", "copied", "refused", "wrong", "leaked", "crashed", "hung")
+IDLE = ("skipped", "refused")  # No data was handed over.
 
 
 class Pair(NamedTuple):

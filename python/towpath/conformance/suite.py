@@ -15,7 +15,8 @@ from towpath.conformance.drivers import REFERENCE, UnknownLibrary, tables
 from towpath.conformance.host import Host
 from towpath.conformance.known import KnownFault
 from towpath.conformance.library import Library, probe
-from towpath.conformance.results import Cell, Pair, Result
+from towpath.conformance.patience import Patience
+from towpath.conformance.results import IDLE, Cell, Pair, Result
 
 TIMEOUT = 10.0
 
@@ -29,15 +30,22 @@ class Report:
     fixed: list[KnownFault]
     were_named: bool
 
+    def has_exchanged(self, library: Library) -> bool:
+        return any(
+            library.name in result.cell.pair[1:] and result.outcome not in IDLE
+            for result in self.results
+        )
+
     @property
-    def unloaded(self) -> list[Library]:
-        """The libraries that fail the run. One that was not asked for may raise when imported."""
-        excused = ("",) if self.were_named else ("", "failed")
-        return [library for library in self.libraries if library.trouble not in excused]
+    def untested(self) -> list[Library]:
+        """The libraries that fail the run. One that was not asked for may be of no use here."""
+        if self.were_named:
+            return [it for it in self.libraries if not (it.is_reference or self.has_exchanged(it))]
+        return [it for it in self.libraries if it.trouble in ("crashed", "hung")]
 
     @property
     def is_clean(self) -> bool:
-        return not self.unloaded and not any(result.fails for result in self.results)
+        return not self.untested and not any(result.fails for result in self.results)
 
 
 class Suite:
@@ -61,6 +69,7 @@ class Suite:
             name: Host() for name in map(drivers.canonical, names or drivers.installed())
         }
         self._results: dict[Pair, list[Result]] = {}
+        self._patience: dict[tuple[str, ...], Patience] = {}  # By the libraries in a worker.
         self.libraries: dict[str, Library] = {}
         self.cells: dict[Pair, list[Cell]] = {}
 
@@ -118,7 +127,9 @@ class Suite:
     def _run_pair(self, pair: Pair, advance: Callable[[], object] = lambda: None) -> list[Result]:
         if pair in self.cells and pair not in self._results:
             producer, consumer = self.libraries[pair.producer], self.libraries[pair.consumer]
-            batch = Batch(self._hosts[self._importers(pair)[0]], producer, consumer, self._timeout)
+            names = tuple(self._importers(pair))
+            patience = self._patience.setdefault(names, Patience(self._timeout))
+            batch = Batch(self._hosts[names[0]], producer, consumer, patience)
             self._results[pair] = batch.run(self.cells[pair], advance)
         return self._results.get(pair, [])
 

@@ -1,11 +1,13 @@
 """Groups a report's results, for each of the forms in which it is shown."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from towpath.conformance.batch import NO_WORKER
 from towpath.conformance.drivers import REFERENCE
-from towpath.conformance.results import OUTCOMES, Pair, Result
+from towpath.conformance.library import Library
+from towpath.conformance.results import IDLE, OUTCOMES, Pair, Result
 from towpath.conformance.rules import RULES
 from towpath.conformance.suite import Report
 
@@ -108,7 +110,24 @@ def troubles(report: Report) -> list[str]:
         for result in report.results
         if result.detail.startswith(NO_WORKER)
     }
-    return lines + [f"{names}: {detail}" for names, detail in apart.items()]
+    lines += [f"{names}: {detail}" for names, detail in apart.items()]
+    tested = [it for it in report.libraries if not (it.is_reference or it.trouble)]
+    return lines + [line for library in tested for line in _idleness(report, library)]
+
+
+def _idleness(report: Report, library: Library) -> Iterator[str]:
+    """A lack of violations says little of a library that exchanged nothing, or made nothing."""
+    name = library.name
+    if report.has_exchanged(library):
+        own = [it for it in report.results if it.cell.pair.producer == name]
+        results = [it for it in own if it.cell.case.name.endswith(" contiguous")]
+        news = f"{name} exported none of its own arrays"
+    else:
+        results = [it for it in report.results if name in it.cell.pair[1:]]
+        news = f"{name} exchanged nothing"
+    if all(result.outcome in IDLE for result in results):
+        for reason, _ in Counter(result.detail for result in results).most_common(1):
+            yield f"{news}: {reason}"
 
 
 def versions(report: Report) -> list[str]:
@@ -140,8 +159,8 @@ def verdict(report: Report) -> str:
     known = sum(bool(result.known) for result in report.results)
     text = f"{new or 'No'} violation{'' if new == 1 else 's'}"
     text += f", besides {known} from known faults." if known else "."
-    if report.unloaded:
-        text += f" Not tested: {', '.join(library.name for library in report.unloaded)}."
+    if untested := report.untested:
+        text += f" Not tested: {', '.join(library.name for library in untested)}."
     return text
 
 

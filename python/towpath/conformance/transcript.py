@@ -3,8 +3,10 @@
 import re
 import textwrap
 
-from towpath.conformance.host import LINGER, Host, Lost, Reply
+from towpath.conformance.host import Host, Reply
+from towpath.conformance.patience import Patience
 
+_LINGER = "import time; time.sleep(0.3)"
 _HELPERS = ("check", "reference", "shims")
 _IMPORTS = {
     "suppress(": "from contextlib import suppress",
@@ -14,25 +16,6 @@ _IMPORTS = {
 _PRELUDE = "\n".join([*_IMPORTS.values(), f"from towpath.conformance import {', '.join(_HELPERS)}"])
 
 
-class Patience:
-    """How long a step may take: less, once it has hung, since it is then likely to again."""
-
-    def __init__(self, timeout: float) -> None:
-        self.timeout = timeout
-        self._hung: set[str] = set()
-
-    def for_step(self, source: str) -> float:
-        has_hung = self._kind(source) in self._hung
-        return min(self.timeout, max(self.timeout / 10, 1)) if has_hung else self.timeout
-
-    def note_hang(self, source: str) -> None:
-        self._hung.add(self._kind(source))
-
-    @staticmethod
-    def _kind(source: str) -> str:
-        return source.partition("(")[0]
-
-
 class Transcript:
     def __init__(self, host: Host, setups: list[str], patience: Patience) -> None:
         self._host, self._patience = host, patience
@@ -40,17 +23,12 @@ class Transcript:
         self._lines: list[str] = []
 
     def begin(self) -> Reply:
-        self._host.run("", self._patience.timeout, "clear")
-        return self._host.run("\n".join([*self._setups, _PRELUDE]), self._patience.timeout)
+        self._send("", "clear")
+        return self._send("\n".join([*self._setups, _PRELUDE]), "exec")
 
     def run(self, source: str, verb: str = "exec") -> Reply:
         self._lines.append(source)
-        try:
-            return self._host.run(source, self._patience.for_step(source), verb)
-        except Lost as lost:
-            if lost.outcome == "hung":
-                self._patience.note_hang(source)
-            raise
+        return self._send(source, verb)
 
     def aside(self, source: str, verb: str = "eval") -> Reply:
         """Runs a line that is kept only if it is the one to fail."""
@@ -66,10 +44,12 @@ class Transcript:
         )
 
     def exit(self, linger: bool) -> None:
+        """`linger` first gives the libraries' own threads a moment in which to crash it."""
         if linger:
-            self.run(LINGER)
+            self.run(_LINGER)
         self._lines.append("# The interpreter ends here.")
-        self._host.exit(self._patience.timeout)
+        with self._patience.step("exit") as timeout:
+            self._host.exit(timeout)
 
     def program(self) -> str:
         body = "\n".join(self._lines)
@@ -78,3 +58,7 @@ class Transcript:
         if helpers := [helper for helper in _HELPERS if re.search(rf"\b{helper}\.", body)]:
             imports.append(f"from towpath.conformance import {', '.join(helpers)}")
         return "\n".join([*imports, body])
+
+    def _send(self, source: str, verb: str) -> Reply:
+        with self._patience.step(source) as timeout:
+            return self._host.run(source, timeout, verb)

@@ -6,7 +6,7 @@ from typing import NoReturn
 from towpath.conformance.driver import Spelling
 from towpath.conformance.host import Lost, Reply
 from towpath.conformance.library import METHODS, Library
-from towpath.conformance.results import Cell, Result
+from towpath.conformance.results import IDLE, Cell, Result
 from towpath.conformance.transcript import Transcript
 from towpath.conformance.wording import Unspeakable, Wording
 
@@ -42,7 +42,7 @@ class Trial:
                 outcome = settled
             except Unspeakable as lack:
                 return Result(self._cell, "skipped", str(lack))
-            if outcome.outcome in ("skipped", "refused"):
+            if outcome.outcome in IDLE:
                 self._script.aside("x = y = other = None", "exec")
             if then_exit or self._case.exits:
                 self._script.exit(linger=then_exit)

@@ -83,6 +83,7 @@ def _fork() -> dict[str, Any]:
     if not _can_fork():
         return {}
     gc.freeze()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If it is ignored, a child leaves no status.
     if child := os.fork():
         return {"status": os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])}
     return {"pid": os.getpid()}

@@ -1,6 +1,8 @@
 """The drivers of array libraries. Each is made in a worker that has imported its library."""
 
+import inspect
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from importlib import metadata
@@ -28,13 +30,17 @@ def namespace(name: str) -> Driver:
         layouts={**VIEWS, "broadcast": f"{xp}.broadcast_to({{x}}, (2, 6))"},
     )
     numbers = {dtype: dtype for dtype in samples.REAL_DTYPES}
+    protocols = {
+        "dlpack": arrays,
+        "buffer": replace(arrays, take=f"{xp}.asarray(memoryview({{x}}){{options}})"),
+        "arrow-array": replace(arrays, take="", layouts=SLICES, dtypes=numbers),
+    }
+    if not _takes_dtype(module.asarray):  # Then only its import can give it data of a known type.
+        layouts = dict.fromkeys(arrays.layouts, "{imported}")
+        protocols = {"dlpack": Spelling(make="{imported}", take=arrays.take, layouts=layouts)}
     return Driver(
         f"import {name} as {xp}" if is_taken else f"import {name}",
-        {
-            "dlpack": arrays,
-            "buffer": replace(arrays, take=f"{xp}.asarray(memoryview({{x}}){{options}})"),
-            "arrow-array": replace(arrays, take="", layouts=SLICES, dtypes=numbers),
-        },
+        protocols,
         version=repr(_version_of(name)),
         devices=f"{xp}.__array_namespace_info__().devices()"
         if hasattr(module, "__array_namespace_info__")
@@ -42,6 +48,14 @@ def namespace(name: str) -> Driver:
         # The standard has `asarray` take a buffer, but a lesser namespace has made no such promise.
         optional=() if hasattr(module, "__array_api_version__") else ("buffer",),
     )
+
+
+def _takes_dtype(asarray: Callable[..., object]) -> bool:
+    try:
+        inspect.signature(asarray).bind([], dtype=None)
+    except (TypeError, ValueError) as error:
+        return isinstance(error, ValueError)  # A function in C may have no signature.
+    return True
 
 
 def _version_of(name: str) -> str:

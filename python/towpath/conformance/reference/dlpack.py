@@ -102,7 +102,7 @@ class Tensor(memory.Producer):
 def request_capsule(x: Any, max_version: tuple[int, int] | None = VERSION, **more: Any) -> object:
     """Asks as the standard recommends: once more without a version, if that is not understood."""
     if max_version is None:
-        return x.__dlpack__(stream=None, **more)
+        return x.__dlpack__(**more)
     try:
         return x.__dlpack__(max_version=max_version, **more)
     except TypeError:
