@@ -31,5 +31,7 @@ int tow_py_add_stack_ops(PyObject *module);
 int tow_py_add_table(PyObject *module);
 int tow_py_add_table_import(PyObject *module);
 int tow_py_add_take_ops(PyObject *module);
+int tow_py_add_text_ops(PyObject *module);
+int tow_py_add_time_ops(PyObject *module);
 
 #endif

@@ -43,6 +43,8 @@ python.extension_module(
     'table_import.c',
     'table_schema.c',
     'take_ops.c',
+    'text_ops.c',
+    'time_ops.c',
     'view.c',
   ),
   # include_directories() refuses an absolute path inside the project, where .venv may be.

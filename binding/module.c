@@ -87,6 +87,7 @@ PyMODINIT_FUNC PyInit__engine(void) {
         tow_py_add_dlpack,    tow_py_add_dtypes,    tow_py_add_group_ops,    tow_py_add_invocation,
         tow_py_add_lending,   tow_py_add_ndarray,   tow_py_add_objects,      tow_py_add_row_ops,
         tow_py_add_stack_ops, tow_py_add_table,     tow_py_add_table_import, tow_py_add_take_ops,
+        tow_py_add_text_ops,  tow_py_add_time_ops,
     };
     PyObject *module = PyModule_Create(&definition);
     if (!module) return NULL;

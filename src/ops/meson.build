@@ -21,4 +21,8 @@ engine_sources += files(
   'stack.c',
   'take.c',
   'take_text.c',
+  'text_edit.c',
+  'text_search.c',
+  'time_layout.c',
+  'times.c',
 )

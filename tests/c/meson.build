@@ -17,6 +17,8 @@ c_tests = [
   'table',
   'table_checks',
   'take',
+  'text',
+  'times',
 ]
 
 foreach name : c_tests

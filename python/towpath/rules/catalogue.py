@@ -4,6 +4,9 @@ from towpath.rules import (  # noqa: F401
     aggregation,
     correlation,
     csv_write,
+    dates,
+    dates_parsing,
+    dates_zones,
     distinct,
     filtering,
     group_keys,
@@ -11,6 +14,9 @@ from towpath.rules import (  # noqa: F401
     joining,
     membership,
     sorting,
+    strings,
+    strings_casts,
+    strings_frames,
     taking,
 )
 from towpath.rules.rule import REGISTERED

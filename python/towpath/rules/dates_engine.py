@@ -1,0 +1,86 @@
+"""The engine's ops on times. `src/ops/times.h` says what each one does."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from towpath import _engine
+from towpath.compat import arrays
+from towpath.compat.arrays import Array, Values
+from towpath.compat.columns import NAT
+from towpath.rules.rule import decline
+
+DAY = 86_400  # In seconds.
+_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_SMALL_TABLE = 1024
+
+
+def per_second(times: Values) -> int:
+    return _PER_SECOND[times.unit]
+
+
+def ticks_of(times: Values) -> Array:
+    if type(times) not in arrays.TIMES or times.ndim != 1 or arrays.has_frequency(times):
+        decline("times of a subclass, in a block, or with a frequency")
+    ticks: Array = np.require(times.asi8, requirements=["C", "A"])
+    return ticks
+
+
+class Bins(NamedTuple):
+    """Equal steps, from a multiple of their width, that cover every time of an array."""
+
+    ticks: Array
+    origin: int
+    width: int
+    size: int
+    has_missing: bool
+
+    @classmethod
+    def over(cls, ticks: Array, width: int) -> "Bins":
+        lowest, highest, has_missing = _engine.times_span(ticks)
+        if lowest > highest:
+            decline("no times")
+        if max(-lowest, highest) + 4 * width >= 2**63:
+            decline("times near the end of their range")
+        first = lowest // width
+        return cls(ticks, first * width, width, highest // width - first + 1, has_missing)
+
+    @property
+    def are_few(self) -> bool:
+        """Whether work for each bin is small beside that for each row."""
+        return self.size <= max(len(self.ticks) // 8, _SMALL_TABLE)
+
+    def starts(self) -> Array:
+        """The first time in each bin. Then a missing time if there is any, or else the last."""
+        if not self.are_few:
+            decline("times that lie far apart")
+        with np.errstate(over="ignore"):  # A step may wrap where the sum does not.
+            starts = np.arange(self.size + 1) * self.width + self.origin
+        starts[-1] = NAT if self.has_missing else starts[-2]
+        return starts
+
+    def look_up(self, table: Array) -> Array:
+        """`table` has an item for each of `starts`."""
+        out = np.empty(len(self.ticks), table.dtype)
+        plain = f"u{table.itemsize}"
+        items = np.require(table, requirements=["C", "A"]).view(plain)
+        _engine.times_look_up(self.ticks, (self.origin, self.width), items, out.view(plain))
+        return out
+
+    def shift(self, table: Array) -> Array:
+        out = np.empty_like(self.ticks)
+        _engine.times_shift(self.ticks, (self.origin, self.width), table, out)
+        return out
+
+    def round(self, *, up: bool = False) -> Array:
+        """Rounding up is rounding down in bins that start one tick after a multiple."""
+        lead = self.width - 1 if up else 0
+        out = np.empty_like(self.ticks)
+        _engine.times_floor(self.ticks, (self.origin - lead, self.width), lead, out)
+        return out
+
+    def parts(self, count: int) -> Array:
+        """In which of `count` equal parts of its bin each time lies, or -1."""
+        out = np.empty(len(self.ticks), np.int32)
+        _engine.times_cycle(self.ticks, (self.origin, self.width // count), count, out)
+        return out

@@ -1,0 +1,171 @@
+"""Fields, rounding, periods, zones, and times to and from text."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from comparison import check, check_declines, result_or_error
+
+UNITS = ["s", "ms", "us", "ns"]
+
+
+def times(unit="us", start="1968-11-01", days=800, rows=150, nulls=True, zone=None):
+    """Some fall on a midnight, or one tick before it."""
+    rng = np.random.default_rng(rows)
+    day = pd.Timedelta(days=1) // pd.Timedelta(1, unit)
+    ticks = rng.integers(0, days * day, rows)
+    ticks[::3] = ticks[::3] // day * day - rng.integers(0, 2, len(ticks[::3]))
+    values = np.datetime64(start, unit) + ticks
+    values[rng.random(rows) < 0.1 * nulls] = np.datetime64("NaT", unit)
+    series = pd.Series(values, name="when")
+    return series.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else series
+
+
+def each(series, calls):
+    return {call: result_or_error(eval, call, {"s": series, "pd": pd}) for call in calls}
+
+
+@pytest.mark.parametrize(
+    ("unit", "nulls", "zone"),
+    [
+        ("s", True, None),
+        ("ms", False, "+05:30"),
+        ("us", False, None),
+        ("ns", True, "Europe/Dublin"),
+    ],
+)
+def test_fields(unit, nulls, zone):
+    series = times(unit, nulls=nulls, zone=zone)
+    fields = [
+        "year",
+        "month",
+        "day",
+        "quarter",
+        "day_of_week",
+        "day_of_year",
+        "days_in_month",
+        "is_leap_year",
+    ]
+    fields += ["hour", "minute", "second", "date"]
+    methods = ["day_name", "month_name", "isocalendar"]
+    calls = [f"s.dt.{name}" for name in [*fields, "dayofweek", "is_month_end", "is_year_start"]] + [
+        f"s.dt.{m}()" for m in methods
+    ]
+    calls += ["pd.Index(s)[::-2].year", "s.dt.normalize()", "pd.Index(s).normalize()"]
+    calls += ["s.array.day_name()", "s.array.month_name()"]  # pandas 3.0 goes round these in .dt.
+    check(lambda: each(series, calls), fast=[f"DatetimeArray.{name}" for name in fields + methods])
+
+
+@pytest.mark.parametrize("unit", UNITS)
+def test_rounding(unit):
+    series = times(unit)
+    steps = ["D", "7D", "h", "13min", "s", "ns", "ME"]
+    calls = [f"s.dt.{how}({step!r})" for how in ("floor", "ceil") for step in steps]
+    calls += ["s.dt.round('h')", "(s - s.max()).dt.floor('h')"]
+    check(lambda: each(series, calls), fast={"TimelikeOps._round": 11})
+
+
+def test_the_ends_of_the_range():
+    ends = pd.Series([pd.Timestamp.min, pd.Timestamp.max])
+    calls = ["s.dt.floor('D')", "s.dt.ceil('s')", "s.dt.hour", "s.dt.tz_localize('Asia/Tokyo')"]
+    check_declines(lambda: each(ends, calls), "near the end")
+    wide = pd.Series(np.array(["1678-01-01T01:02", "2261-12-31T23:59"], "M8[ns]"))
+    check(lambda: each(wide, calls), fast={"TimelikeOps._round": 2, "DatetimeArray.hour": 1})
+    check_declines(lambda: wide.dt.year, "far apart")
+    check_declines(lambda: wide.where(wide != wide).dt.year, "no times")
+
+
+@pytest.mark.parametrize(("nulls", "zone"), [(True, None), (False, "America/New_York")])
+def test_periods(nulls, zone):
+    series = times(nulls=nulls, zone=zone)
+    calls = [f"s.dt.to_period({freq!r})" for freq in ["M", "W-WED", "Y-JUN", "D", "B", "h", "?"]]
+    calls += [
+        f"s.dt.to_period('Q-FEB').dt.{name}" for name in ["year", "qyear", "month", "end_time"]
+    ]
+    calls += ["s.dt.to_period('M').astype(str)", "s.dt.to_period('M').dt.strftime('%y %b')"]
+    fast = {"dt64arr_to_periodarr": 10, "PeriodArray.year": 1, "PeriodArray.qyear": 1}
+    check(lambda: each(series, calls), fast=fast)
+
+
+@pytest.mark.parametrize(
+    ("zone", "start", "unit"),
+    [
+        ("Europe/Paris", "2024-03-28", "us"),
+        ("America/Sao_Paulo", "2018-02-15", "s"),  # It repeats the hour before a midnight.
+        ("Pacific/Apia", "2011-12-27", "ns"),  # It skips a day.
+        ("Australia/Lord_Howe", "2050-03-31", "ms"),
+    ],
+)
+def test_zones(zone, start, unit):
+    series = times(unit, start, days=7, rows=600)
+    choices = ["", ", 'NaT', 'NaT'", ", True, 'shift_forward'", ", 'infer', 'shift_backward'"]
+    calls = [f"s.dt.tz_localize({zone!r}{choice})" for choice in choices]
+    aware = f"s.dt.tz_localize('UTC').dt.tz_convert({zone!r})"
+    calls += [f"{aware}.dt.{call}" for call in ["hour", "tz_localize(None)", "floor('D')"]]
+    fast = {"DatetimeArray.tz_localize": 3, "DatetimeArray._local_timestamps": 1}
+    check(lambda: each(series, calls), fast=fast)
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Paris"])
+def test_times_as_text(zone):
+    series = times(start="2023-10-20", days=20, rows=60, zone=zone)
+    formats = ["%Y-%m", "%A %-d %B", "%d %I%p", "%H:%M", "%T", "%f", "%F %z", "%%H", ""]
+    calls = [f"s.dt.strftime({form!r})" for form in formats]
+    calls += ["s.astype(str)", "s.dt.normalize().astype(str)", "(s - s.min()).astype('string')"]
+    fast = {"DatelikeOps.strftime": len(formats), "DatetimeLikeArrayMixin.astype": 3}
+    check(lambda: each(series, calls), fast=fast)
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S.%f", "%m/%d/%Y %H:%M", "%Y%m%d"],
+)
+def test_parsing_distinct_times(form):
+    text = times("us", "1700-01-01", days=200_000, rows=120).dt.strftime(form)
+    calls = ["pd.to_datetime(s)", f"pd.to_datetime(s.astype(object), format={form!r}, utc=True)"]
+    calls += ["pd.to_datetime(pd.Index(s), format='ISO8601')", "pd.to_datetime(s, dayfirst=True)"]
+    calls += ["pd.to_datetime(s.repeat(3))", "pd.to_datetime(s.array)"]
+    check(lambda: each(text, calls), fast={"to_datetime": 3, "_convert_listlike_datetimes": 1})
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        [
+            "2023-02-29 00:00:00",
+            "1900-02-29 00:00:00",
+            "2000-02-29 23:59:59",
+            "2023-04-31 00:00:00",
+        ],
+        [
+            "2023-13-01 00:00:00",
+            "2023-01-00 00:00:00",
+            "0000-01-01 00:00:00",
+            "0001-01-01 00:00:00",
+        ],
+        [
+            "2023-01-01 24:00:00",
+            "2023-01-01 00:60:00",
+            "2023-01-01 00:00:60",
+            "2023-01-01T00:00:00",
+        ],
+        ["2023-1-1 1:2:3", "", "NaT", None, "2023-01-01 00:00:00.123456789"],
+        ["2023-01-01 00:00:00+01:00"],
+    ],
+)
+def test_stock_parses_the_rows_of_another_shape(odd):
+    text = pd.Series([None, "2021-03-04 05:06:07", *odd, "9999-12-31 23:59:59"], dtype="str")
+    options = ["", ", 'coerce'", ", 'coerce', format='ISO8601'", ", 'coerce', format='mixed'"]
+    calls = [f"pd.to_datetime(s{option})" for option in options]
+    check(lambda: each(text, calls), fast="to_datetime")
+
+
+def test_the_format_is_guessed_from_the_first_row():
+    text = pd.Series(["", "Mar 4 2021", "4 Mar 2021", "Apr 5 2021"] * 30)
+    calls = [f"pd.to_datetime(s, 'coerce', cache={cache})" for cache in (True, False)]
+    check(lambda: each(text, calls), fast={"to_datetime": 2})
+
+
+@pytest.mark.parametrize("rows", [["13/01/2021", "14/01/2021"], ["1/2/21 3pm"] * 2, ["1/2/21 3pm"]])
+def test_parsing_warns_as_stock_does(rows):
+    check_declines(lambda: pd.to_datetime(pd.Series(rows)), "a warning in stock")

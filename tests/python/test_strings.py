@@ -1,0 +1,205 @@
+"""String methods, `+`, comparisons and casts, and the two general mechanisms beneath them."""
+
+import gc
+import re
+import threading
+import warnings
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import towpath
+from comparison import assert_identical, check, check_declines, result_or_error, totals
+from towpath._engine import Declined
+from towpath.rules.per_value import quiet_stock
+
+ASCII = ["a", "ab", "B", "Z", "@[`{", " ", "\t", "\x1c", "-", "12", "7", ",", "\n", "x" * 35]
+UNICODE = [*ASCII, "é", "ß", "İ", "漢", "😀", "\u2003", "٣"]
+ARROW = ["str", "string[pyarrow]"]
+
+
+def words(kind="str", letters=UNICODE, rows=60, distinct=25, nulls=True, seed=0):
+    """Sliced, and in chunks of which one is empty, if Arrow holds it."""
+    rng = np.random.default_rng(seed)
+    pool = ["".join(rng.choice(letters, rng.integers(0, 6))) for _ in range(distinct)]
+    picks = [None if nulls and rng.random() < 0.1 else rng.choice(pool).item() for _ in range(rows)]
+    values = pd.array(picks, dtype=kind)
+    if kind in ARROW:
+        whole = pa.array(["before", *picks], pa.large_string())
+        chunks = [whole[1:12], whole[12:12], whole[12:]]
+        values = pd.arrays.ArrowStringArray(pa.chunked_array(chunks), dtype=values.dtype)
+    series = pd.Series(values, index=np.arange(rows)[::-1], name="word", dtype=kind)
+    series.attrs["source"] = "test"
+    return series
+
+
+def each(series, calls):
+    return {call: result_or_error(eval, call, {"s": series, "pd": pd, "re": re}) for call in calls}
+
+
+METHODS = [
+    *(f"s.str.{name}()" for name in ["lower", "upper", "title", "strip", "len", "isdigit"]),
+    *("s.str.casefold()", "s.str.zfill(5)", "s.str.pad(6, 'both')", "s.str.find('b')"),
+    *("s.str[1:3]", "s.str[::-1]", "s.str[2]", "s.str.removeprefix('a')", "s.str.strip('é-')"),
+    *("s.str.startswith(('a', 'B'))", "s.str.endswith('b', na=True)", "s.str.count('a|b')"),
+    *(r"s.str.contains(r'\w\d')", "s.str.contains('b', case=False)", "s.str.contains('b$')"),
+    *("s.str.contains('A', flags=re.I)", "s.str.match('a.')", "s.str.fullmatch(re.compile('a.*'))"),
+    *("s.str.replace('a', 'é')", r"s.str.replace(r'(\d)', r'<\1>', regex=True)"),
+    *("s.str.replace('', '.')", "s.str.contains('(')", "s.str.contains('a', na='x')"),
+    *("s.str.split()", "s.str.rsplit('-', n=1)", "s.str.findall('a')", "s.str.split('-').str[1]"),
+    *("s < 'a'", "s != 'ab'", "pd.Index(s).str.upper()"),
+]
+
+
+@pytest.mark.parametrize("kind", [*ARROW, "string[python]", "object"])
+def test_methods_on_few_distinct_values(kind):
+    series = words(kind)
+    owner = "ArrowStringArray" if kind in ARROW else "ObjectStringArrayMixin"
+    fast = [f"{owner}._str_{name}" for name in ("count", "contains", "replace", "match")]
+    check(lambda: each(series, METHODS), fast=[*fast, "ObjectStringArrayMixin._str_split"])
+
+
+@pytest.mark.parametrize("kind", ARROW)
+def test_methods_on_slices(kind):
+    # Only the last slice has nulls or other characters than ASCII, on which stock's choices depend.
+    series = pd.concat([words(kind, ASCII, 200, 900, nulls=False), words(kind, UNICODE, 40, 900)])
+    before = totals()[0]
+    check(lambda: each(series, METHODS), fast=())
+    ran = totals()[0] - before
+    assert ran["StringMethods.title"] == ran["StringMethods.isdigit"] > 0
+    assert ran["ArrowStringArray._str_match"]
+
+
+@pytest.mark.parametrize("letters", [ASCII, UNICODE])
+@pytest.mark.parametrize("nulls", [False, True])
+def test_the_engines_own_ops(letters, nulls):
+    series = words("str", letters, 90, 900, nulls)
+    ends = [None, -40, -2, 0, 1, 3]
+    patterns = ["", "a", "ab", "aba", "é", "x" * 9, "b1", "\n"]
+    calls = [
+        *(f"s.str[{start}:{stop}]" for start in ends for stop in ends),
+        *(f"s.str.{m}({p!r})" for m in ("contains", "startswith", "endswith") for p in patterns),
+        *(f"s == {pattern!r}" for pattern in patterns),
+        *("s.str.lstrip('ax ')", "s.str.rstrip('')", "s.str.len()", "s.str.contains('a', na=True)"),
+        *("s + 'é'", "'y' * 40 + s", "s + s.shift()", "s + s.astype('string')", "s + '\\ud800'"),
+    ]
+    fast = {
+        "StringMethods.__getitem__": 36,
+        "StringMethods.endswith": 8,
+        "ArrowStringArray._str_contains": 9,
+        "ArrowStringArray._cmp_method": 8,
+        "ArrowExtensionArray._evaluate_op_method": 4,
+    }
+    check(lambda: each(series, calls), fast=fast)
+
+
+def test_every_ascii_character():
+    series = pd.Series([f"{chr(i)}m{chr(i)}" for i in range(128)] + [None], dtype="str")[1:]
+    names = ["lower", "upper", "strip", "lstrip", "rstrip"]
+    calls = [f"s.str.{name}()" for name in names]
+    check(lambda: each(series, calls), fast=[f"StringMethods.{name}" for name in names])
+
+
+@pytest.mark.parametrize("kind", ARROW)
+@pytest.mark.parametrize("shape", [(60, 25), (150, 900)])
+def test_results_with_several_columns(kind, shape):
+    series = words(kind, UNICODE, *shape)
+    calls = [
+        *(f"s.str.split({how}, expand=True)" for how in ["'-'", "'a', n=1", "None", "'a|b'"]),
+        *("s.str.split('ab', regex=False, expand=True)", "s.str.split('', expand=True)"),
+        *("s.where(s == '?').str.split('-', expand=True)", "s.str.extract('a')"),
+        *(r"s.str.extract(r'(?P<n>\d)(\w)?')", "s.str.extract('(?P<n>b)', re.I, expand=False)"),
+        *("s.str.extract('(a*)', expand=False)", "s.str.extract('(q)')"),
+        *("s.str.cat(s.shift(), sep='-')", "s.str.cat([s.shift(), s], na_rep='?')"),
+        *("s.str.cat(s[::-1])", "s.str.cat(sep=',')"),
+    ]
+    fast = {"StringMethods.split": 6, "StringMethods.extract": 4, "StringMethods.cat": 2}
+    check(lambda: each(series, calls), fast=fast)
+
+
+@pytest.mark.parametrize("kind", ["str", "string[pyarrow]", "object"])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["1", "007", "9" * 18],
+        ["1", "9" * 19],
+        ["-0", "1.5", None, "1e3"],
+        ["0x1f", "", " 2", "9" * 30],
+    ],
+)
+def test_text_as_numbers(kind, texts):
+    series = pd.Series(texts * 3, dtype=kind, name="n")
+    calls = [
+        *("pd.to_numeric(s)", "pd.to_numeric(s, 'coerce', downcast='integer')"),
+        *("pd.to_numeric(s, 'coerce', dtype_backend='numpy_nullable')", "s.astype(int)"),
+        "s.astype('float32')",
+    ]
+    check(lambda: each(series, calls), fast="to_numeric")
+
+
+def test_floats_as_text_keep_the_sign_of_zero():
+    series = pd.Series([0.0, -0.0, np.nan, 0.1, 1e22, np.inf] * 3)
+    check(
+        lambda: [series.astype(str), series.astype("f4").astype("string")], fast="_astype_nansafe"
+    )
+
+
+@pytest.mark.parametrize("kind", ARROW)
+def test_map(kind):
+    series = pd.Series(["a", "b", None, "c", "a"], dtype=kind)
+    mappers = [{"a": 1}, {"a": "x", np.nan: "y"}, {}, pd.Series(pd.Categorical([1, 2]), ["b", "a"])]
+    check(lambda: [series.map(mapper) for mapper in mappers], fast={"IndexOpsMixin._map_values": 4})
+
+
+def test_kinds_of_null_stay_apart():
+    series = pd.Series(["a", None, np.nan, pd.NA, "a"], dtype=object)
+    check_declines(series.str.upper, "more than one kind of null")
+
+
+def test_rows_do_not_share_lists():
+    towpath.install(min_rows=0)
+    lists = pd.Series(["a b", None, "a b"]).str.split()
+    lists[0].append("c")
+    assert lists[2] == ["a", "b"]
+    assert gc.isenabled()
+
+
+def test_a_callable_is_called_for_each_row():
+    def compute():
+        counter = iter(range(9))
+        return pd.Series(["a"] * 5).str.replace("a", lambda _: str(next(counter)), regex=True)
+
+    check_declines(compute, "a repl of type function")
+
+
+def test_a_pattern_warns_as_in_stock():
+    def compute():
+        re.purge()
+        return words("object").str.count("[[a]")
+
+    check_declines(compute, "a warning in stock")
+
+
+def test_quiet_stock_leaves_other_threads_warnings_alone():
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        before = list(warnings.filters)
+        with quiet_stock():
+            other = threading.Thread(target=warnings.warn, args=("theirs",))
+            other.start()
+            other.join()
+        with pytest.raises(Declined, match="a warning"), quiet_stock():
+            warnings.warn("ours", stacklevel=1)
+        assert_identical(warnings.filters, before)
+    assert [str(warning.message) for warning in caught] == ["theirs"]
+
+
+def test_a_sample_tells_repeated_values_from_distinct_ones():
+    distinct = pd.Series(np.arange(30_000)).astype(str)
+    towpath.install(min_rows=0, threads=1)
+    for series, is_fast in (distinct, False), (distinct[:300].repeat(100), True):
+        before = totals()[0]
+        series.str.title()
+        assert (totals()[0] - before)["StringMethods.title"] == is_fast
