@@ -1,16 +1,15 @@
 """Times everyday calls in stock pandas, towpath and Polars, and prints a Markdown table."""
 
 import argparse
-import multiprocessing
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from statistics import geometric_mean
 
 from bench import check, report
 from bench.calls import data
+from bench.calls.engine import measure_fastest
 from bench.calls.pandas_calls import CALLS
-from bench.measure import RUNS, Case, Measurement, Results, _measure_setup
+from bench.measure import RUNS, Case, Results
 from bench.report import _row
 
 SETUPS = {
@@ -35,19 +34,6 @@ def parse_case() -> Case:
     return Case("calls", int(options.rows), "str", calls)
 
 
-def measure(engine: str, case: Case) -> dict[str, Measurement]:
-    """Credits the engine with its fastest set-up on each call."""
-    print(f"Running the calls on {engine}", file=sys.stderr)
-    setups = []
-    for setup in SETUPS[engine]:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            setups.append(process.submit(_measure_setup, setup, case).result())
-    return {
-        call: min((setup[call] for setup in setups), key=lambda found: found.seconds)
-        for call in case.questions
-    }
-
-
 def table(case: Case, results: Results) -> Iterator[str]:
     times = {call: [results[name][call].seconds for name in SETUPS] for call in case.questions}
     times["**Geometric mean**"] = list(map(geometric_mean, zip(*times.values(), strict=True)))
@@ -61,7 +47,7 @@ def table(case: Case, results: Results) -> Iterator[str]:
 def main() -> int:
     case = parse_case()
     data.folder(case.rows)
-    results = {engine: measure(engine, case) for engine in SETUPS}
+    results = {name: measure_fastest(name, setups, case) for name, setups in SETUPS.items()}
     print(f"### Calls, {case.rows:,} rows\n\n{report.environment(SETUPS)}")
     print(
         f'Times are the best of {RUNS} runs. "Distinct" marks input in which few values repeat.\n'

@@ -1,0 +1,51 @@
+"""Times the PDS-H queries in stock pandas, Polars, DuckDB and towpath, as a Markdown table."""
+
+import argparse
+import sys
+from statistics import geometric_mean
+
+from bench import check, report
+from bench.calls.engine import measure_fastest
+from bench.measure import RUNS, Case
+from bench.pdsh import data
+from bench.report import _row
+
+SETUPS = {
+    "stock": ["bench.pdsh.pandas_queries:Stock"],
+    "polars": ["bench.pdsh.polars_queries:Streaming", "bench.pdsh.polars_queries:InMemory"],
+    "duckdb": ["bench.pdsh.duckdb_queries:DuckDB"],
+    "towpath": ["bench.pdsh.pandas_queries:Towpath"],
+}
+QUERIES = [f"q{number}" for number in range(1, 23)]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench.pdsh", description=__doc__)
+    parser.add_argument("--scale", type=float, default=0.5, help="default: %(default)s")
+    parser.add_argument("--queries", nargs="+", choices=QUERIES, default=QUERIES, metavar="qN")
+    options = parser.parse_args()
+    if options.scale < 0.01:
+        parser.error("--scale must be at least 0.01")
+    case = Case("pdsh", round(options.scale * data.ROWS_AT_SCALE_ONE), "str", options.queries)
+    data.files(case.rows)
+    results = {name: measure_fastest(name, setups, case) for name, setups in SETUPS.items()}
+
+    times = {query: [results[name][query].seconds for name in SETUPS] for query in case.questions}
+    times["**Geometric mean**"] = list(map(geometric_mean, zip(*times.values(), strict=True)))
+    print(f"### PDS-H, scale {options.scale}\n\n{report.environment(SETUPS)}")
+    print(f"Times are the best of {RUNS} runs, on tables in memory.\n")
+    print(_row(["Query", *(f"{name} ms" for name in SETUPS), "Against stock"]))
+    print(_row(["---", *["--:"] * 5]))
+    for query, own in times.items():
+        print(_row([query, *(f"{each * 1e3:.0f}" for each in own), f"{own[0] / own[-1]:.2f}x"]))
+    wrong = [f"- **Wrong answer** to {each}" for each in check.disagreements(results)]
+    print(
+        "",
+        *wrong or ["towpath's results are identical to stock's, and the others agree."],
+        sep="\n",
+    )
+    return 1 if wrong else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
