@@ -22,6 +22,7 @@ int tow_py_add_dlpack(PyObject *module);
 int tow_py_add_dtypes(PyObject *module);
 int tow_py_add_errors(PyObject *module);
 int tow_py_add_group_ops(PyObject *module);
+int tow_py_add_group_scan_ops(PyObject *module);
 int tow_py_add_invocation(PyObject *module);
 int tow_py_add_lending(PyObject *module);
 int tow_py_add_ndarray(PyObject *module);
@@ -33,5 +34,6 @@ int tow_py_add_table_import(PyObject *module);
 int tow_py_add_take_ops(PyObject *module);
 int tow_py_add_text_ops(PyObject *module);
 int tow_py_add_time_ops(PyObject *module);
+int tow_py_add_window_ops(PyObject *module);
 
 #endif

@@ -25,6 +25,7 @@ python.extension_module(
     'dtypes.c',
     'errors.c',
     'group_ops.c',
+    'group_scan_ops.c',
     'invocation.c',
     'lending.c',
     'module.c',
@@ -46,6 +47,7 @@ python.extension_module(
     'text_ops.c',
     'time_ops.c',
     'view.c',
+    'window_ops.c',
   ),
   # include_directories() refuses an absolute path inside the project, where .venv may be.
   c_args: ['-isystem' + numpy_include, '-DTOW_VERSION="@0@"'.format(meson.project_version())],

@@ -280,6 +280,43 @@ def aggregate(
 def median(groups: _Codes, values: _Column, out: _Numbers, /) -> None: ...
 def group_slice(groups: _Codes, start: int, stop: int, out: _Numbers, /) -> None: ...
 def group_rows(groups: _Codes, /) -> tuple[Buffer, Buffer]: ...
+def group_places(groups: _Codes, from_end: bool, out: _Numbers, /) -> None: ...
+def group_running(groups: _Codes, kind: int, columns: list[_Column], out: _Numbers, /) -> None:
+    """`out` is int64, float32 or float64, with the columns' results for one row side by side."""
+
+def group_shift(groups: _Codes, periods: int, out: _Numbers, /) -> None: ...
+def group_fill(
+    groups: _Codes, values: _Column, backward: bool, limit: int, out: _Numbers, /
+) -> None: ...
+def group_rank(
+    groups: _Codes, values: _Column, ties: int, descending: bool, as_share: bool, out: _Numbers, /
+) -> None: ...
+def group_quantiles(
+    groups: _Codes, values: _Column, shares: list[float], between: int, out: _Numbers, /
+) -> None: ...
+def window_apply(
+    windows: tuple[_Numbers, _Numbers | None, int, int, bool],
+    statistic: tuple[int, int, int, float, int, float, bool, bool],
+    columns: list[_Numbers],
+    out: _Numbers,
+    /,
+) -> None:
+    """The tuples hold the fields of `tow_windows` and `tow_window_statistic`, in order."""
+
+def window_bounds(
+    windows: tuple[_Numbers, _Numbers | None, int, int, bool], begins: _Numbers, ends: _Numbers, /
+) -> None: ...
+def asof(
+    left: tuple[_Numbers, _Numbers],
+    right: tuple[_Numbers, _Numbers],
+    group_count: int,
+    strict: bool,
+    tolerance: int,
+    out: _Numbers,
+    /,
+) -> None:
+    """Each side is its int64 keys and its uint32 groups."""
+
 def trend(column: _Column, /) -> tuple[int, bool]: ...
 def sort_rows(keys: list[_Column], descending: bytes, nulls_first: bool, out: _Numbers, /) -> bool:
     """False only for one key, on which no two rows tie."""

@@ -109,6 +109,25 @@ tow_status tow_group_rows(tow_call *call, const tow_codes *groups, tow_grouped_r
     return place_rows(call, &plan);
 }
 
+tow_status tow_group_starts(tow_call *call, const tow_codes *groups, const tow_column *values,
+                            const uint32_t **starts) {
+    layout plan = {.groups = groups, .values = values};
+    TOW_TRY(plan_layout(call, &plan));
+    tow_free(call, plan.cursors);
+    *starts = plan.starts;
+    return TOW_OK;
+}
+
+const uint32_t *tow_start_from(const uint32_t *starts, int64_t size, int64_t place) {
+    while (size > 0) {
+        const int64_t half = size / 2;
+        const bool is_later = starts[half] < place;
+        starts += is_later ? half + 1 : 0;
+        size = is_later ? size - half - 1 : half;
+    }
+    return starts;
+}
+
 static void store_values(const layout *plan, const placed_block *block) {
     double *const grouped = plan->out;
     tow_block scratch;
@@ -120,8 +139,18 @@ static void store_values(const layout *plan, const placed_block *block) {
         grouped[block->places[i]] = values[block->chosen.positions[i]];
 }
 
+tow_status tow_group_values(tow_call *call, const tow_codes *groups, tow_column values,
+                            tow_grouped_values *grouped) {
+    layout plan = {.groups = groups, .values = &values, .use = store_values};
+    TOW_TRY(plan_layout(call, &plan));
+    *grouped = (tow_grouped_values){plan.starts, NULL, plan.largest};
+    TOW_TRY(TOW_ALLOCATE(call, grouped->values, plan.starts[groups->size]));
+    plan.out = grouped->values;
+    return place_rows(call, &plan);
+}
+
 typedef struct median_job {
-    const layout *plan;
+    tow_grouped_values grouped;
     double *spare;
     bool spare_by_thread; /* Room for the largest group for each thread, or else for every row. */
     char *out;
@@ -130,30 +159,25 @@ typedef struct median_job {
 
 static tow_status median_piece(void *context, tow_piece piece) {
     const median_job *const job = context;
-    const layout *const plan = job->plan;
+    const tow_grouped_values *const grouped = &job->grouped;
     const tow_select_kernels *const select = tow_kernels()->select;
     for (int64_t group = piece.begin; group < piece.end; group++) {
-        const int64_t start = plan->starts[group], count = plan->starts[group + 1] - start;
+        const int64_t start = grouped->starts[group], count = grouped->starts[group + 1] - start;
         double *const spare =
-            job->spare + (job->spare_by_thread ? piece.thread * plan->largest : start);
+            job->spare + (job->spare_by_thread ? piece.thread * grouped->largest : start);
         *(double *)(job->out + group * job->out_stride) =
-            count ? select->median((double *)plan->out + start, spare, count) : (double)NAN;
+            count ? select->median(grouped->values + start, spare, count) : (double)NAN;
     }
     return TOW_OK;
 }
 
 tow_status tow_group_median(tow_call *call, const tow_codes *groups, tow_column values, char *out,
                             int64_t out_stride) {
-    layout plan = {.groups = groups, .values = &values, .use = store_values};
-    TOW_TRY(plan_layout(call, &plan));
-    const int64_t total = plan.starts[groups->size];
-    double *grouped;
-    TOW_TRY(TOW_ALLOCATE(call, grouped, total));
-    plan.out = grouped;
-    TOW_TRY(place_rows(call, &plan));
-
-    const int64_t for_threads = call->caller.threads * plan.largest;
-    median_job job = {&plan, NULL, for_threads < total, out, out_stride};
+    tow_grouped_values grouped;
+    TOW_TRY(tow_group_values(call, groups, values, &grouped));
+    const int64_t total = grouped.starts[groups->size];
+    const int64_t for_threads = call->caller.threads * grouped.largest;
+    median_job job = {grouped, NULL, for_threads < total, out, out_stride};
     TOW_TRY(TOW_ALLOCATE(call, job.spare, tow_min(for_threads, total)));
     const int64_t step = tow_max(1, call->step * groups->size / tow_max(total, 1));
     return tow_parallel_for(&call->caller, groups->size, step, median_piece, &job);
@@ -182,6 +206,31 @@ tow_status tow_group_slice(tow_call *call, const tow_codes *groups, int64_t star
                            uint8_t *marks) {
     slice wanted = {start, stop, marks};
     layout plan = {.groups = groups, .use = mark_slice, .out = &wanted};
+    TOW_TRY(plan_layout(call, &plan));
+    return place_rows(call, &plan);
+}
+
+typedef struct numbering {
+    bool from_end;
+    int64_t *places;
+} numbering;
+
+static void store_places(const layout *plan, const placed_block *block) {
+    const numbering wanted = *(const numbering *)plan->out;
+    int64_t *const places = wanted.places + block->row;
+    if (block->chosen.count < block->count) memset(places, 0xff, (size_t)block->count * 8);
+    for (int64_t i = 0; i < block->chosen.count; i++) {
+        const uint32_t *const start = &plan->starts[block->chosen.groups[i]];
+        const int64_t place = block->places[i];
+        places[block->chosen.positions[i]] =
+            wanted.from_end ? start[1] - place - 1 : place - start[0];
+    }
+}
+
+tow_status tow_group_places(tow_call *call, const tow_codes *groups, bool from_end,
+                            int64_t *places) {
+    numbering wanted = {from_end, places};
+    layout plan = {.groups = groups, .use = store_places, .out = &wanted};
     TOW_TRY(plan_layout(call, &plan));
     return place_rows(call, &plan);
 }

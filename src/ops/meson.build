@@ -1,5 +1,6 @@
 engine_sources += files(
   'aggregate.c',
+  'asof.c',
   'bitmap.c',
   'call.c',
   'codes.c',
@@ -8,6 +9,7 @@ engine_sources += files(
   'dictionary.c',
   'factorize.c',
   'filter.c',
+  'group_order.c',
   'join.c',
   'key_order.c',
   'layout.c',
@@ -16,7 +18,10 @@ engine_sources += files(
   'pairs.c',
   'radix.c',
   'rows.c',
+  'running.c',
   'runs.c',
+  'slide_moments.c',
+  'slide_order.c',
   'sort.c',
   'stack.c',
   'take.c',
@@ -25,4 +30,5 @@ engine_sources += files(
   'text_search.c',
   'time_layout.c',
   'times.c',
+  'window.c',
 )

@@ -5,6 +5,7 @@ c_tests = [
   'copy',
   'csv_write',
   'factorize',
+  'group_scans',
   'groups',
   'join',
   'os',
@@ -19,6 +20,7 @@ c_tests = [
   'take',
   'text',
   'times',
+  'windows',
 ]
 
 foreach name : c_tests

@@ -13,9 +13,9 @@ import pandas as pd
 from towpath.compat import arrays, columns, frames, grouping
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import NAT, Column, Numbers, column
-from towpath.rules import engine, probe
+from towpath.rules import engine, group_order, group_scans, probe
 from towpath.rules.engine import Codes, Reduction
-from towpath.rules.group_keys import GROUPER, groups_of
+from towpath.rules.group_keys import GROUPER, GROUPER_ROWS, groups_of
 from towpath.rules.rule import decline, replaces
 from towpath.rules.taking import gather
 
@@ -42,7 +42,7 @@ _ON_TIMES = {
 }
 
 
-@replaces(f"{GROUPER}._cython_operation", rows="self.axis")
+@replaces(f"{GROUPER}._cython_operation", rows=GROUPER_ROWS)
 def aggregate(
     self: Any,
     values: Values,
@@ -52,8 +52,12 @@ def aggregate(
     *,
     skipna: bool = True,
     ddof: int = 1,
+    ties_method: str = "average",
+    ascending: bool = True,
+    na_option: str = "keep",
+    pct: bool = False,
 ) -> Values:
-    if how not in (*_CHOICES, *_ARITHMETIC, "median", "any", "all"):
+    if how not in (*_CHOICES, *_ARITHMETIC, "median", "any", "all", "rank", *group_scans.RUNNING):
         decline(f"no fast path for {how}")
     if skipna is not True:
         decline("skipna=False")
@@ -61,6 +65,10 @@ def aggregate(
         decline("a min_count or ddof that is not a small integer")
     if (values.ndim, axis) not in ((1, 0), (1, 1), (2, 1)):
         decline("rows that are not along the last axis")
+    if how == "rank":
+        return group_order.rank(groups_of(self), values, ties_method, ascending, na_option, pct)
+    if how in group_scans.RUNNING:
+        return group_scans.accumulate(groups_of(self), values, how)
     if _is_wide_and_row_major(values):
         decline("a wide block whose rows lie together, which stock reads in one pass")
     block = _Block(groups_of(self), values, how, min_count)
@@ -71,7 +79,7 @@ def aggregate(
     return _test(block) if how in ("any", "all") else _calculate(block, ddof)
 
 
-@replaces(f"{GROUPER}._cython_operation", rows="self.axis")
+@replaces(f"{GROUPER}._cython_operation", rows=GROUPER_ROWS)
 def aggregate_before_3_1(
     self: Any,
     kind: str,
@@ -82,8 +90,15 @@ def aggregate_before_3_1(
     *,
     skipna: bool = True,
     ddof: int = 1,
+    ties_method: str = "average",
+    ascending: bool = True,
+    na_option: str = "keep",
+    pct: bool = False,
 ) -> Values:
-    return aggregate(self, values, how, axis, min_count, skipna=skipna, ddof=ddof)
+    ranking: Any = {"ties_method": ties_method, "ascending": ascending, "na_option": na_option}
+    return aggregate(
+        self, values, how, axis, min_count, skipna=skipna, ddof=ddof, pct=pct, **ranking
+    )
 
 
 @dataclass

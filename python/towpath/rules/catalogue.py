@@ -2,6 +2,7 @@
 
 from towpath.rules import (  # noqa: F401
     aggregation,
+    asof,
     correlation,
     csv_write,
     dates,
@@ -10,14 +11,18 @@ from towpath.rules import (  # noqa: F401
     distinct,
     filtering,
     group_keys,
+    group_order,
     group_rows,
+    group_scans,
     joining,
     membership,
+    resampling,
     sorting,
     strings,
     strings_casts,
     strings_frames,
     taking,
+    windows,
 )
 from towpath.rules.rule import REGISTERED
 

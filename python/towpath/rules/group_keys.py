@@ -21,6 +21,8 @@ from towpath.rules.engine import Codes, Trend
 from towpath.rules.rule import decline, pass_on, replaces
 
 GROUPER = "pandas.core.groupby.ops:BaseGrouper"
+# Bins of time have no axis, and `resampling` gives them a count of their rows.
+GROUPER_ROWS = ("self.axis", "self.row_count")
 
 
 def groups_of(grouper: Any) -> Codes:
@@ -29,6 +31,10 @@ def groups_of(grouper: Any) -> Codes:
     except Declined:
         index, ids = grouper.result_index, grouper.ids
     return Codes(np.ascontiguousarray(ids), len(index))
+
+
+def drops_rows(groups: Codes) -> bool:
+    return bool(groups.values.min(initial=0) < 0)
 
 
 def _index_and_ids(grouper: Any) -> tuple[pd.Index, Array]:
@@ -89,21 +95,26 @@ def drop_unobserved(c: Values, sort: bool, observed: bool) -> Values:
     return arrays.categorical(codes.values, c.categories.take(c.codes[rows]), c.ordered)
 
 
-@replaces(f"{GROUPER}.result_index", rows="self.axis", counted=False)
+@replaces(f"{GROUPER}.result_index", rows=GROUPER_ROWS, counted=False)
 def result_index(self: Any) -> pd.Index:
     return _index_and_ids(self)[0]
 
 
-@replaces(f"{GROUPER}.result_index_and_ids", rows="self.axis", counted=False)
+@replaces(f"{GROUPER}.result_index_and_ids", rows=GROUPER_ROWS, counted=False)
 def result_index_and_wide_ids(self: Any) -> tuple[pd.Index, Array]:
     index, ids = _index_and_ids(self)
     return index, ids.astype(np.intp, copy=False)
 
 
+@replaces(f"{GROUPER}.has_dropped_na", rows=GROUPER_ROWS, counted=False)
+def has_dropped_na(self: Any) -> bool:
+    return drops_rows(groups_of(self))
+
+
 # What stock asks before it reduces sorted groups a segment at a time, from pandas 3.1.
 
 
-@replaces(f"{GROUPER}.is_monotonic", rows="self.axis", counted=False)
+@replaces(f"{GROUPER}.is_monotonic", rows=GROUPER_ROWS, counted=False)
 def is_monotonic(self: Any) -> bool:
     return engine.trend(columns.numbers(groups_of(self).values))[0] is Trend.RISING
 
@@ -126,7 +137,7 @@ def find_segments(self: Any) -> tuple[int, Array, Array, Array] | None:
 
 
 if grouping.SEGMENTED_WHEN_SORTED:
-    replaces(f"{GROUPER}._reduceat_segment_info", rows="self.axis")(find_segments)
+    replaces(f"{GROUPER}._reduceat_segment_info", rows=GROUPER_ROWS)(find_segments)
 
 
 # The two steps of stock's own way to combine keys, for the cases that `_index_and_ids` passes on.

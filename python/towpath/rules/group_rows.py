@@ -7,24 +7,36 @@ import numpy as np
 import pandas as pd
 
 from towpath.compat import arrays, columns, grouping
-from towpath.compat.arrays import Values
+from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import Column, column
 from towpath.rules import engine
 from towpath.rules.engine import Codes, Reduction
-from towpath.rules.group_keys import GROUPER, groups_of
+from towpath.rules.group_keys import GROUPER, GROUPER_ROWS, groups_of
 from towpath.rules.rule import decline, replaces
 
-_GROUPBY = "pandas.core.groupby.groupby:GroupBy"
-ROWS = "self._grouper.axis"
+GROUPBY = "pandas.core.groupby.groupby:GroupBy"
+ROWS = ("self._grouper.axis", "self._grouper.row_count")
 
 
-@replaces(f"{GROUPER}.size", rows="self.axis")
+@replaces(f"{GROUPER}.size", rows=GROUPER_ROWS)
 def size(self: Any) -> pd.Series:
     counts = engine.aggregate(groups_of(self), Reduction.COUNT)
     return pd.Series(counts, index=self.result_index, copy=False)
 
 
-@replaces(f"{_GROUPBY}.count", rows=ROWS)
+@replaces(f"{GROUPER}.result_ilocs", rows=GROUPER_ROWS)
+def rows_in_group_order(self: Any) -> Array:
+    """What `apply`, `filter` and a loop over the groups split the data by."""
+    return engine.group_rows(groups_of(self))[1].astype(np.intp)
+
+
+@replaces(f"{GROUPER}._sorted_ids", rows=GROUPER_ROWS, counted=False)
+def groups_in_group_order(self: Any) -> Array:
+    groups = groups_of(self)
+    return np.repeat(np.arange(groups.size), engine.aggregate(groups, Reduction.COUNT))
+
+
+@replaces(f"{GROUPBY}.count", rows=ROWS)
 def count(self: Any) -> Any:
     groups = groups_of(grouping.grouper_of(self))
     is_series = grouping.selected_without_keys(self).ndim == 1
@@ -35,7 +47,7 @@ def count(self: Any) -> Any:
         each = grouping.split_block(values)
         counts = np.empty((len(each), groups.size), np.int64)
         for one, out in zip(each, counts, strict=True):
-            engine.aggregate(groups, Reduction.COUNT, _nulls_of(one), out=out)
+            engine.aggregate(groups, Reduction.COUNT, nulls_of(one), out=out)
         if isinstance(values, arrays.MASKED):
             return pd.arrays.IntegerArray(counts[0], np.zeros(groups.size, np.bool_))
         return counts[0] if is_series else counts
@@ -43,7 +55,7 @@ def count(self: Any) -> Any:
     return grouping.reduce_blocks(self, count_block)
 
 
-def _nulls_of(values: Values) -> Column:
+def nulls_of(values: Values) -> Column:
     """A column with the same nulls, for an array of any type."""
     is_plain = type(values) is np.ndarray and values.dtype.kind in "biufmM"
     if arrays.is_arrow_text(values) or is_plain:
@@ -62,12 +74,12 @@ def count_distinct(self: Any, dropna: bool = True) -> Any:
     return grouping.label_groups(self, counts)
 
 
-@replaces(f"{_GROUPBY}.head", rows=ROWS)
+@replaces(f"{GROUPBY}.head", rows=ROWS)
 def head(self: Any, n: int = 5) -> Any:
     return _slice_groups(self, 0, _row_count(n))
 
 
-@replaces(f"{_GROUPBY}.tail", rows=ROWS)
+@replaces(f"{GROUPBY}.tail", rows=ROWS)
 def tail(self: Any, n: int = 5) -> Any:
     return _slice_groups(self, -_row_count(n), sys.maxsize if n else 0)
 

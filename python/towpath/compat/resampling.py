@@ -1,0 +1,81 @@
+"""The private parts of `resample`, grouped or not."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.core.groupby.ops import BinGrouper
+from pandas.core.resample import DatetimeIndexResampler
+
+from towpath.compat import frames, grouping
+from towpath.compat.arrays import Array
+
+
+def is_grouped(resampler: Any) -> bool:
+    return "_groupby" in vars(resampler)
+
+
+def groupby_of(resampler: Any) -> Any:
+    return resampler._groupby
+
+
+def rule_of(resampler: Any) -> Any:
+    """The `Grouper` that holds the options. None unless it bins NumPy's datetimes."""
+    rule = resampler._timegrouper
+    is_plain = resampler._resampler_cls is DatetimeIndexResampler and rule._arrow_dtype is None
+    return rule if is_plain else None
+
+
+def times_of(resampler: Any, data: Any) -> Any:
+    """An index of each row's time, or None where stock would fail to find them."""
+    rule = resampler._timegrouper
+    if rule.key is None:
+        return data.index
+    if data.ndim == 2:
+        is_one_column = data.columns.is_unique and data.columns.nlevels == 1 and rule.key in data
+        return pd.Index(data[rule.key], name=rule.key) if is_one_column else None
+    # A selected column has lost its times, and stock looks them up with its labels as positions.
+    times, positions = rule._grouper, pd.RangeIndex(len(data))
+    if times is None or resampler.ax.name != rule.key or len(times) != len(data):
+        return None
+    if type(data.index) is not pd.RangeIndex or not data.index.equals(positions):
+        return None
+    if rule._indexer is None:
+        return times
+    unsorted = np.empty(len(data), np.intp)
+    unsorted[rule._indexer] = positions
+    return times.take(unsorted)
+
+
+def without_times(resampler: Any, data: Any) -> Any:
+    """The columns to reduce, in the blocks in which stock reduces them."""
+    key, data = resampler._timegrouper.key, data._consolidate()
+    if key is None or data.ndim == 1:
+        return data
+    options = {"only_slice": True} if frames.VERSION < (3, 1) else {}
+    return data._drop_axis(frozenset([key]), axis=1, **options)
+
+
+def new_bins(ends: Array) -> Any:
+    """A grouper whose bins end at these rows."""
+    grouper = BinGrouper(ends, pd.RangeIndex(len(ends)))
+    number_rows(grouper)
+    return grouper
+
+
+def bins_of(resampler: Any) -> tuple[pd.Index, Any]:
+    """The edges, and the grouper."""
+    edges, grouper = resampler._get_binner()
+    return edges, grouper
+
+
+def number_rows(grouper: Any) -> None:
+    """Gives bins what the rules on groups look for in a grouper: its rows, and their groups."""
+    sizes = np.diff(grouper.bins, prepend=0)
+    ids = np.arange(len(sizes), dtype=np.min_scalar_type(-len(sizes) - 1)).repeat(sizes)
+    grouper.row_count = len(ids)
+    grouping.remember(grouper, grouper.binlabels, ids)
+
+
+def wrap(resampler: Any, result: Any) -> Any:
+    return resampler._wrap_result(result)

@@ -1,0 +1,166 @@
+/* Both ops first lay each group's values side by side, and then share out the groups. */
+#include "ops/group_order.h"
+
+#include <math.h>
+
+#include "ops/layout.h"
+#include "ops/sort.h"
+
+typedef struct rank_job {
+    const tow_codes *groups;
+    tow_column values;
+    tow_group_ranking ranking;
+    const uint32_t *starts;       /* Of the groups, in `rows`. */
+    const uint32_t *valid_starts; /* The same, had the null rows been left out. */
+    int64_t *rows;                /* By group and then by value, with nulls last. */
+    uint64_t *keys;
+    double *out;
+} rank_job;
+
+static tow_status read_keys(void *context, tow_piece piece) {
+    const rank_job *const job = context;
+    for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
+        const int64_t count = tow_block_rows(piece, row);
+        tow_block scratch;
+        const uint64_t *const keys = tow_column_read(job->values, row, count, TOW_AS_KEY, &scratch);
+        for (int64_t i = 0; i < count; i++) {
+            job->keys[row + i] = keys[i];
+            job->out[row + i] = (double)NAN;
+        }
+    }
+    return TOW_OK;
+}
+
+/* Of the row at `place`, which ties with those in [begin, end). */
+static int64_t twice_the_rank(tow_group_ties ties, int64_t begin, int64_t end, int64_t place,
+                              int64_t distinct) {
+    switch (ties) {
+    case TOW_GROUP_TIES_AVERAGE: return begin + 1 + end;
+    case TOW_GROUP_TIES_LOWEST: return 2 * (begin + 1);
+    case TOW_GROUP_TIES_HIGHEST: return 2 * end;
+    case TOW_GROUP_TIES_IN_ORDER: return 2 * (place + 1);
+    default: return 2 * distinct;
+    }
+}
+
+static void rank_group(const rank_job *job, const int64_t *rows, int64_t count) {
+    enum { AHEAD = 16 };
+    const int64_t *const last_row = job->rows + job->groups->length - 1;
+    const tow_group_ties ties = job->ranking.ties;
+    int64_t distinct = 0;
+    for (int64_t begin = 0, end = 0; begin < count; begin = end) {
+        const uint64_t key = job->keys[rows[begin]];
+        do {
+            const int64_t coming = rows[tow_min(end + AHEAD, last_row - rows)];
+            __builtin_prefetch(&job->keys[coming]);
+            __builtin_prefetch(&job->out[coming], 1);
+            end++;
+        } while (end < count && job->keys[rows[end]] == key);
+        distinct++;
+        for (int64_t place = begin; place < end; place++)
+            job->out[rows[place]] = (double)twice_the_rank(ties, begin, end, place, distinct) / 2;
+    }
+    if (!job->ranking.as_share) return;
+    const double whole = (double)(ties == TOW_GROUP_TIES_DENSE ? distinct : count);
+    for (int64_t place = 0; place < count; place++) job->out[rows[place]] /= whole;
+}
+
+static tow_status rank_piece(void *context, tow_piece piece) {
+    const rank_job *const job = context;
+    const uint32_t *start = tow_start_from(job->starts, job->groups->size, piece.begin);
+    for (; *start < piece.end; start++) {
+        const uint32_t *const valid = job->valid_starts + (start - job->starts);
+        rank_group(job, job->rows + *start, tow_min(valid[1] - valid[0], start[1] - start[0]));
+    }
+    return TOW_OK;
+}
+
+tow_status tow_group_rank(tow_call *call, const tow_codes *groups, tow_column values,
+                          tow_group_ranking ranking, double *out) {
+    const tow_chunk codes = tow_codes_chunk(groups);
+    const tow_sort_key keys[] = {{.column = {&codes, 1}},
+                                 {.column = values, .descending = ranking.descending}};
+    rank_job job = {.groups = groups, .values = values, .ranking = ranking, .out = out};
+    TOW_TRY(tow_group_starts(call, groups, NULL, &job.starts));
+    TOW_TRY(tow_group_starts(call, groups, &values, &job.valid_starts));
+    TOW_TRY(TOW_ALLOCATE(call, job.rows, groups->length));
+    TOW_TRY(tow_sort_rows(call, keys, 2, job.rows, NULL));
+    TOW_TRY(TOW_ALLOCATE(call, job.keys, groups->length));
+    TOW_TRY(tow_for_rows(call, groups->length, read_keys, &job));
+    return tow_for_rows(call, job.starts[groups->size], rank_piece, &job);
+}
+
+/* Moves the values below the pivot to the front, and returns how many they are. */
+static int64_t gather_below(double *values, int64_t count, double pivot) {
+    int64_t below = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const double value = values[i];
+        values[i] = values[below];
+        values[below] = value;
+        below += value < pivot;
+    }
+    return below;
+}
+
+/* Quickselect in place, with no branch on the data in its loop: afterwards no value before `rank`
+ * is above the one there, and none after it is below. */
+static void settle_rank(double *values, int64_t count, int64_t rank) {
+    /* Pivots come from scrambled positions, since fixed ones are slow on patterned data. */
+    for (uint32_t random = (uint32_t)count; count > 1;) {
+        random = random * 747796405U + 2891336453U;
+        const double pivot = values[((uint64_t)random * (uint64_t)count) >> 32];
+        int64_t front = gather_below(values, count, pivot);
+        if (front == 0) { /* The pivot is the least, and its equals go first instead. */
+            if (pivot == (double)INFINITY) return;
+            front = gather_below(values, count, nextafter(pivot, (double)INFINITY));
+            if (rank < front || front == 0) return;
+        }
+        if (rank < front) {
+            count = front;
+        } else {
+            values += front;
+            count -= front;
+            rank -= front;
+        }
+    }
+}
+
+static double quantile_of(double *values, int64_t count, tow_quantile_rule rule) {
+    if (count == 0) return (double)NAN;
+    const tow_quantile_place place = tow_quantile_locate(rule, count);
+    settle_rank(values, count, place.rank);
+    if (place.fraction == 0) return values[place.rank];
+    double next = (double)INFINITY;
+    for (int64_t i = place.rank + 1; i < count; i++) next = values[i] < next ? values[i] : next;
+    return tow_quantile_between(rule, place, values[place.rank], next);
+}
+
+typedef struct quantile_job {
+    tow_grouped_values grouped;
+    const double *shares;
+    int64_t share_count;
+    tow_between between;
+    double *out;
+} quantile_job;
+
+static tow_status quantile_piece(void *context, tow_piece piece) {
+    const quantile_job *const job = context;
+    const uint32_t *const starts = job->grouped.starts;
+    for (int64_t group = piece.begin; group < piece.end; group++) {
+        for (int64_t i = 0; i < job->share_count; i++)
+            job->out[group * job->share_count + i] =
+                quantile_of(job->grouped.values + starts[group], starts[group + 1] - starts[group],
+                            (tow_quantile_rule){job->shares[i], job->between});
+    }
+    return TOW_OK;
+}
+
+tow_status tow_group_quantiles(tow_call *call, const tow_codes *groups, tow_column values,
+                               const double *shares, int64_t share_count, tow_between between,
+                               double *out) {
+    quantile_job job = {
+        .shares = shares, .share_count = share_count, .between = between, .out = out};
+    TOW_TRY(tow_group_values(call, groups, values, &job.grouped));
+    const int64_t step = tow_max(1, call->step * groups->size / tow_max(groups->length, 1));
+    return tow_parallel_for(&call->caller, groups->size, step, quantile_piece, &job);
+}

@@ -1,0 +1,102 @@
+"""`resample`, grouped or not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from comparison import check, check_declines, result_or_error
+from samples import fewer_examples, samplers
+
+PLAIN = "Resampler._get_binner"
+REDUCTIONS = ["sum", "mean", "min", "max", "first", "last", "median", "std", "var", "count", "ohlc"]
+RULES = st.sampled_from(["1min", "90s", "2h", "D"])
+FEW_GROUPS = samplers(min_rows=2, distinct=3, layout="plain")
+
+
+def timed(sampler, zone=None, unit="s"):
+    frame = sampler.frame(key="int8", a="float64", b="int64", c="float64")
+    seconds = (sampler.rng.geometric(0.05, sampler.rows) - 1).cumsum() - 4000
+    times = pd.DatetimeIndex(seconds.astype("M8[s]"), name="time").as_unit(unit)
+    return frame.set_axis(times.tz_localize(zone))
+
+
+@pytest.mark.parametrize("how", [*REDUCTIONS, "size", "nunique", "quantile"])
+@fewer_examples(12)
+@given(
+    sampler=FEW_GROUPS,
+    rule=RULES | st.sampled_from(["W", "ME"]),
+    closed=st.sampled_from(["left", "right"]),
+)
+def test_resample(how, sampler, rule, closed):
+    frame = timed(sampler, "UTC").tz_convert("Asia/Kolkata")
+
+    def compute():
+        each = frame, frame["a"], frame["b"][::-1]
+        return [getattr(one.resample(rule, closed=closed), how)() for one in each]
+
+    check(compute, fast={PLAIN: 3})
+
+
+@pytest.mark.parametrize("how", REDUCTIONS)
+@fewer_examples(8)
+@given(
+    sampler=FEW_GROUPS,
+    rule=RULES,
+    zone=st.sampled_from([None, "UTC"]),
+    unit=st.sampled_from(["s", "ns"]),
+    on=st.booleans(),
+)
+def test_grouped_resample(how, sampler, rule, zone, unit, on):
+    frame = timed(sampler, zone, unit)
+    options = {"on": "time"} if on else {}
+    if on:
+        frame = frame.reset_index().sort_values("key", kind="stable", ignore_index=True)
+
+    def compute():
+        bins = frame.groupby("key").resample(rule, **options)
+        return [result_or_error(getattr(one, how)) for one in (bins["a"], bins["b"], bins)]
+
+    is_plain = not sampler.extremes and sampler.rows > 9
+    check(compute, fast=f"Resampler.{how}" if is_plain else ())
+
+
+@fewer_examples(8)
+@given(sampler=FEW_GROUPS, rule=RULES, key=st.sampled_from([None, "time"]))
+def test_bins_as_the_key_of_a_group_by(sampler, rule, key):
+    frame = timed(sampler).sample(frac=1, random_state=0)
+    frame = frame.reset_index() if key else frame
+
+    def compute():
+        groups = frame.groupby(pd.Grouper(key=key, freq=rule))["a"]
+        names = "sum", "count", "cumsum", "cumcount", "shift", "ffill", "rank", "head", "nunique"
+        return [result_or_error(getattr(groups, name)) for name in names], groups.transform("max")
+
+    check(compute, fast=PLAIN)
+
+
+def test_each_group_is_summed_as_stock_sums_it():
+    values = np.random.default_rng(0).normal(size=900) * 10.0 ** (np.arange(900) % 7)
+    values[3] = np.nan
+    series = pd.Series(values, pd.date_range("2020-01-01", periods=900, freq="s"))
+
+    def compute():
+        bins = series.groupby(np.arange(900) % 3).resample("5min")
+        return bins.sum(), bins.mean()
+
+    check(compute, fast=["Resampler.sum", "Resampler.mean"])
+
+
+@pytest.mark.parametrize(
+    ("call", "reason"),
+    [
+        (lambda groups: groups.resample("7min").sum(), "divide a day"),
+        (lambda groups: groups.resample("ME").sum(), "closed"),
+        (lambda groups: groups.resample("MS").sum(), "varying"),
+        (lambda groups: groups.resample("h").sum(min_count=1.0), "another type"),
+    ],
+)
+def test_declines(call, reason):
+    series = pd.Series([1.0, 2.0, 3.0], pd.date_range("2020-01-01", periods=3, freq="h"))
+    check_declines(lambda: call(series.groupby([0, 1, 0])), reason)
