@@ -196,7 +196,8 @@ class Take:
     def run(self) -> None:
         results = _engine.take(self._fixed, [*self._text], self.length, self.rows, self.negatives)
         for offsets, text, validity, nulls in results:
-            buffers = [part and pa.py_buffer(part) for part in (validity, offsets, text)]
+            parts = (validity, offsets, text)
+            buffers = [None if part is None else pa.py_buffer(part) for part in parts]
             array = pa.Array.from_buffers(pa.large_string(), len(self.rows), buffers, nulls)
             self._taken_text.append(array)
 

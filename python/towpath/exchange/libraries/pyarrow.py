@@ -48,7 +48,7 @@ def wrap(row: Any) -> Any:
 
 def wrap_with_nan_as_null(row: Any) -> Any:
     bits, null_count = validity(((row, _NAN_IS_NULL),)) if row.dtype.kind == "f" else (None, 0)
-    buffers = [bits and pa.py_buffer(bits), pa.py_buffer(row)]
+    buffers = [None if bits is None else pa.py_buffer(bits), pa.py_buffer(row)]
     return pa.Array.from_buffers(_type_for(row.dtype), len(row), buffers, null_count)
 
 
