@@ -16,6 +16,7 @@ int tow_py_add_asarray(PyObject *module);
 int tow_py_add_buffer(PyObject *module);
 int tow_py_add_c_api(PyObject *module);
 int tow_py_add_copy_rule(PyObject *module);
+int tow_py_add_csv_read(PyObject *module);
 int tow_py_add_csv_write(PyObject *module);
 int tow_py_add_dispatcher(PyObject *module);
 int tow_py_add_dlpack(PyObject *module);

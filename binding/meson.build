@@ -19,6 +19,7 @@ python.extension_module(
     'buffer.c',
     'c_api.c',
     'copy_rule.c',
+    'csv_read.c',
     'csv_write.c',
     'devices.c',
     'dispatcher.c',

@@ -365,3 +365,28 @@ def csv_lines(
     style: tuple[bytes, ...], fields: list[tuple[object, ...]], start: int, stop: int, /
 ) -> str:
     """The column of a field holds either those rows alone, or every row of the table."""
+
+# Bytes or a file descriptor, their size, and the delimiter, quote and comment as three bytes.
+_CsvSource: TypeAlias = tuple[bytes | bytearray | int, int, bytes]
+
+def csv_split(
+    source: _CsvSource, begin: int, end: int, most_rows: int, width: int, every_line: bool, /
+) -> bytes:
+    """Returns the cuts, as pairs of int64: an offset and a row."""
+
+def csv_read(
+    source: _CsvSource,
+    cuts: _Numbers,
+    sections: _Numbers,
+    width: int,
+    pad: bool,
+    syntax: tuple[bytes, bytes, int],
+    columns: list[tuple[int, int, int, _Numbers | None]],
+    nulls: list[tuple[bytes, _Numbers]],
+    seen: _Numbers,
+    /,
+) -> tuple[list[tuple[Buffer | None, Buffer | None, int]], list[Buffer | None], bool]:
+    """Each column is a position, a type, an index into `nulls`, and an output unless it is text.
+
+    Returns each one's offsets, validity and count of nulls, its bytes, and if a row is indented.
+    """

@@ -1,1 +1,8 @@
-engine_sources += files('write.c')
+engine_sources += files(
+  'read.c',
+  'read_fields.c',
+  'read_rows.c',
+  'read_split.c',
+  'scan.c',
+  'write.c',
+)

@@ -5,14 +5,15 @@
 #define DEFINE_SET(isa)                                                                            \
     extern const tow_cast_kernels tow_cast_##isa;                                                  \
     extern const tow_convert_kernels tow_convert_##isa;                                            \
+    extern const tow_delimit_kernels tow_delimit_##isa;                                            \
     extern const tow_gather_kernels tow_gather_##isa;                                              \
     extern const tow_probe_kernels tow_probe_##isa;                                                \
     extern const tow_reduce_kernels tow_reduce_##isa;                                              \
     extern const tow_select_kernels tow_select_##isa;                                              \
     extern const tow_slot_kernels tow_slots_##isa;                                                 \
-    static const tow_kernel_set isa = {&tow_cast_##isa,  &tow_convert_##isa, &tow_gather_##isa,    \
-                                       &tow_probe_##isa, &tow_reduce_##isa,  &tow_select_##isa,    \
-                                       &tow_slots_##isa}
+    static const tow_kernel_set isa = {&tow_cast_##isa,   &tow_convert_##isa, &tow_delimit_##isa,  \
+                                       &tow_gather_##isa, &tow_probe_##isa,   &tow_reduce_##isa,   \
+                                       &tow_select_##isa, &tow_slots_##isa}
 
 DEFINE_SET(baseline);
 #ifdef __x86_64__

@@ -4,6 +4,7 @@
 
 #include "kernels/cast.h"
 #include "kernels/convert.h"
+#include "kernels/delimit.h"
 #include "kernels/gather.h"
 #include "kernels/probe.h"
 #include "kernels/reduce.h"
@@ -13,6 +14,7 @@
 typedef struct tow_kernel_set {
     const tow_cast_kernels *cast;
     const tow_convert_kernels *convert;
+    const tow_delimit_kernels *delimit;
     const tow_gather_kernels *gather;
     const tow_probe_kernels *probe;
     const tow_reduce_kernels *reduce;

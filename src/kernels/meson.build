@@ -3,6 +3,7 @@ engine_sources += files('kernels.c')
 kernel_sources = files(
   'cast.c',
   'convert.c',
+  'delimit.c',
   'gather.c',
   'probe.c',
   'reduce.c',

@@ -1,1 +1,1 @@
-engine_sources += files('cgroup.c', 'clock.c', 'machine.c', 'pages.c', 'thread.c')
+engine_sources += files('cgroup.c', 'clock.c', 'file.c', 'machine.c', 'pages.c', 'thread.c')

@@ -3,6 +3,7 @@ c_tests = [
   'array',
   'buffer',
   'copy',
+  'csv_read',
   'csv_write',
   'factorize',
   'group_scans',

@@ -4,6 +4,7 @@ from towpath.rules import (  # noqa: F401
     aggregation,
     asof,
     correlation,
+    csv_read,
     csv_write,
     dates,
     dates_parsing,
