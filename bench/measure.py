@@ -49,14 +49,14 @@ def measure_engine(name: str, case: Case) -> dict[str, Measurement]:
     setups = []
     for setup in SETUPS[name]:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            setups.append(process.submit(_measure_setup, setup, case).result())
+            setups.append(process.submit(measure_setup, setup, case).result())
     return {
         question: min((setup[question] for setup in setups), key=lambda found: found.seconds)
         for question in case.questions
     }
 
 
-def _measure_setup(setup: str, case: Case) -> dict[str, Measurement]:
+def measure_setup(setup: str, case: Case) -> dict[str, Measurement]:
     engine = pkgutil.resolve_name(setup)(case.suite, case.rows, case.keys)
     return {question: _measure_question(engine, question) for question in case.questions}
 
@@ -65,8 +65,8 @@ def _measure_question(engine: Engine[Any], question: str) -> Measurement:
     engine.discard()
     gc.collect()
     engine.settle()
-    _reset_peak()
-    idle_bytes = _memory_status("VmRSS")
+    reset_peak()
+    idle_bytes = memory_status("VmRSS")
     times = []
     for _ in range(RUNS):
         answer = None
@@ -75,7 +75,7 @@ def _measure_question(engine: Engine[Any], question: str) -> Measurement:
         start = time.perf_counter()
         answer = engine.answer(question)
         times.append(time.perf_counter() - start)
-    peak_bytes = _memory_status("VmHWM")  # Read now, because the checks allocate too.
+    peak_bytes = memory_status("VmHWM")  # Read now, because the checks allocate too.
     return Measurement(
         setup=type(engine).__name__,
         seconds=min(times),
@@ -97,10 +97,10 @@ def _checksums(engine: Engine[Any], answer: object) -> list[float]:
     return checksums
 
 
-def _reset_peak() -> None:
+def reset_peak() -> None:
     Path("/proc/self/clear_refs").write_text("5")
 
 
-def _memory_status(field: str) -> int:
+def memory_status(field: str) -> int:
     (kibibytes,) = re.findall(rf"{field}:\s+(\d+) kB", Path("/proc/self/status").read_text())
     return int(kibibytes) * 1024

@@ -44,18 +44,18 @@ def section(case: Case, results: Results) -> str:
 
 
 def _table(case: Case, results: Results) -> Iterator[str]:
-    yield _row(["Question", *(f"{name} {unit}" for unit in ("ms", "MiB") for name in results)])
-    yield _row(["---", *["--:"] * (2 * len(results))])
+    yield table_row(["Question", *(f"{name} {unit}" for unit in ("ms", "MiB") for name in results)])
+    yield table_row(["---", *["--:"] * (2 * len(results))])
     for question in case.questions:
         found = [measurements[question] for measurements in results.values()]
         times = [f"{each.seconds * 1e3:.0f} ({each.first_seconds * 1e3:.0f})" for each in found]
         peaks = [f"{each.peak_bytes / 2**20:.0f}" for each in found]
-        yield _row([f"{question} {QUESTIONS[case.suite][question]}", *times, *peaks])
+        yield table_row([f"{question} {QUESTIONS[case.suite][question]}", *times, *peaks])
     means = [f"{_mean_seconds(measurements) * 1e3:.0f}" for measurements in results.values()]
-    yield _row(["Geometric mean", *means, *[""] * len(results)])
+    yield table_row(["Geometric mean", *means, *[""] * len(results)])
 
 
-def _row(cells: list[str]) -> str:
+def table_row(cells: list[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 

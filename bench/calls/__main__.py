@@ -10,7 +10,7 @@ from bench.calls import data
 from bench.calls.engine import measure_fastest
 from bench.calls.pandas_calls import CALLS
 from bench.measure import RUNS, Case, Results
-from bench.report import _row
+from bench.report import table_row
 
 SETUPS = {
     "stock": ["bench.calls.pandas_calls:Stock"],
@@ -37,11 +37,11 @@ def parse_case() -> Case:
 def table(case: Case, results: Results) -> Iterator[str]:
     times = {call: [results[name][call].seconds for name in SETUPS] for call in case.questions}
     times["**Geometric mean**"] = list(map(geometric_mean, zip(*times.values(), strict=True)))
-    yield _row(["Call", *(f"{name} ms" for name in SETUPS), "Against stock", "Against Polars"])
-    yield _row(["---", *["--:"] * 5])
+    yield table_row(["Call", *(f"{name} ms" for name in SETUPS), "Against stock", "Against Polars"])
+    yield table_row(["---", *["--:"] * 5])
     for call, (stock, polars, towpath) in times.items():
         cells = [f"{seconds * 1e3:.1f}" for seconds in (stock, polars, towpath)]
-        yield _row([call, *cells, f"{stock / towpath:.2f}x", f"{polars / towpath:.2f}x"])
+        yield table_row([call, *cells, f"{stock / towpath:.2f}x", f"{polars / towpath:.2f}x"])
 
 
 def main() -> int:

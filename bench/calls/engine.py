@@ -15,7 +15,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from bench.engines import Engine
-from bench.measure import Case, Measurement, _measure_setup
+from bench.measure import Case, Measurement, measure_setup
 
 
 class CallEngine(Engine[Any]):
@@ -50,7 +50,7 @@ def measure_fastest(engine: str, setups: list[str], case: Case) -> dict[str, Mea
     found = []
     for setup in setups:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            found.append(process.submit(_measure_setup, setup, case).result())
+            found.append(process.submit(measure_setup, setup, case).result())
     return {
         call: min((each[call] for each in found), key=lambda each: each.seconds)
         for call in case.questions

@@ -8,7 +8,7 @@ from bench import check, report
 from bench.calls.engine import measure_fastest
 from bench.measure import RUNS, Case
 from bench.pdsh import data
-from bench.report import _row
+from bench.report import table_row
 
 SETUPS = {
     "stock": ["bench.pdsh.pandas_queries:Stock"],
@@ -34,10 +34,12 @@ def main() -> int:
     times["**Geometric mean**"] = list(map(geometric_mean, zip(*times.values(), strict=True)))
     print(f"### PDS-H, scale {options.scale}\n\n{report.environment(SETUPS)}")
     print(f"Times are the best of {RUNS} runs, on tables in memory.\n")
-    print(_row(["Query", *(f"{name} ms" for name in SETUPS), "Against stock"]))
-    print(_row(["---", *["--:"] * 5]))
+    print(table_row(["Query", *(f"{name} ms" for name in SETUPS), "Against stock"]))
+    print(table_row(["---", *["--:"] * 5]))
     for query, own in times.items():
-        print(_row([query, *(f"{each * 1e3:.0f}" for each in own), f"{own[0] / own[-1]:.2f}x"]))
+        print(
+            table_row([query, *(f"{each * 1e3:.0f}" for each in own), f"{own[0] / own[-1]:.2f}x"])
+        )
     wrong = [f"- **Wrong answer** to {each}" for each in check.disagreements(results)]
     print(
         "",

@@ -7,7 +7,7 @@ from statistics import geometric_mean
 
 from bench import report
 from bench.programs.running import PROGRAMS, Comparison, compare
-from bench.report import _row
+from bench.report import table_row
 
 
 def parse_options() -> argparse.Namespace:
@@ -38,10 +38,12 @@ def table(comparisons: list[Comparison]) -> Iterator[str]:
 
     figures = [(*each.seconds, *each.peak_bytes) for each in comparisons]
     yield "| Program | Rows | stock s | towpath s | Speed | stock MiB | towpath MiB | Memory |"
-    yield _row(["---", *["--:"] * 7])
+    yield table_row(["---", *["--:"] * 7])
     for each, own in zip(comparisons, figures, strict=True):
-        yield _row([each.name, f"{each.rows:,}", *cells(*own)])
-    yield _row(["**Geometric mean**", "", *cells(*map(geometric_mean, zip(*figures, strict=True)))])
+        yield table_row([each.name, f"{each.rows:,}", *cells(*own)])
+    yield table_row(
+        ["**Geometric mean**", "", *cells(*map(geometric_mean, zip(*figures, strict=True)))]
+    )
 
 
 def main() -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from bench.data import CACHE
-from bench.measure import _memory_status, _reset_peak
+from bench.measure import memory_status, reset_peak
 from bench.outcome import digest_outcome
 
 # Each program's module, and the rows that take stock a few seconds.
@@ -77,8 +77,8 @@ def _run(module: str, folder: Path, hooked: bool) -> Run:
 
         towpath.install()
     program = importlib.import_module(module)
-    _reset_peak()
+    reset_peak()
     start = time.perf_counter()
     results = program.run(str(folder))
-    seconds, peak_bytes = time.perf_counter() - start, _memory_status("VmHWM")
+    seconds, peak_bytes = time.perf_counter() - start, memory_status("VmHWM")
     return Run(seconds, peak_bytes, {key: digest_outcome(value) for key, value in results.items()})

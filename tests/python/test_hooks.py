@@ -16,6 +16,7 @@ import pytest
 
 import towpath
 from comparison import assert_identical, check, check_declines
+from interpreter import run_python
 from towpath import _engine
 from towpath.rules import catalogue, hooks, tally
 from towpath.rules.rule import Rule
@@ -46,6 +47,18 @@ def test_every_target_is_hooked():
     towpath.install()
     assert hooks.hooked_targets() == set(TARGETS)
     assert [t for t in TARGETS if type(function_of(t)) is not _engine.Dispatcher] == []
+
+
+def test_every_target_is_hooked_in_a_fresh_process():
+    """There, pandas has not yet loaded the modules that it imports only on use."""
+    code = "import pandas, towpath; towpath.install(); print(*towpath.rules.hooks.hooked_targets())"
+    assert set(run_python(code).stdout.split()) == set(TARGETS)
+
+
+def test_no_two_areas_claim_one_target():
+    """Only the first rule that fits is hooked."""
+    claims = {(rule.target, rule.run.__module__) for rule in catalogue.RULES}
+    assert len(claims) == len(dict(claims))
 
 
 def test_no_module_of_pandas_keeps_a_stock_function():
