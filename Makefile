@@ -84,7 +84,8 @@ lint: $(VENV)/dev.stamp install build/c-plain/build.ninja ## Check style, types 
 	@echo clang-tidy
 	@$(call tidy,build/c-plain,src tests/c)
 	@$(call tidy,$(PACKAGE_BUILD),binding)
-	@$(BIN)/clang-tidy --quiet $(call c_files,examples tests/python) -- -std=c11 -Iinclude \
+	@$(BIN)/clang-tidy --quiet $(call c_files,examples tests/fuzz tests/python) -- \
+		-std=c11 -D_GNU_SOURCE -Iinclude -Isrc -Itests/c \
 		-isystem$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("include"))')
 
 test-c: $(C_BUILDS:=/build.ninja) ## Run the C tests: plain, under ASan and UBSan, and under TSan
@@ -125,7 +126,7 @@ test-oldest: ## Run test-python and test-pandas on the oldest supported pandas
 
 test-slow: test-pandas test-packaging test-oldest test-conformance-mxnet test-conformance-kokkos ## Run the slow checks
 
-include tests/ecosystem/slow.mk
+include tests/ecosystem/slow.mk tests/fuzz/fuzz.mk
 
 # ---- Measuring and tidying
 

@@ -169,3 +169,8 @@ def test_the_format_is_guessed_from_the_first_row():
 @pytest.mark.parametrize("rows", [["13/01/2021", "14/01/2021"], ["1/2/21 3pm"] * 2, ["1/2/21 3pm"]])
 def test_parsing_warns_as_stock_does(rows):
     check_declines(lambda: pd.to_datetime(pd.Series(rows)), "a warning in stock")
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_warning_from_the_guess_of_a_format_is_not_printed():
+    check_declines(lambda: pd.to_datetime(pd.Series(["31/01/2024"] * 3)), "a warning in stock")

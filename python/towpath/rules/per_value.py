@@ -148,7 +148,8 @@ def quiet_stock() -> Iterator[None]:
     `catch_warnings` would take other threads' warnings too, and forget which have been shown.
     """
     own = _OwnWarnings()
-    entry = ("error", own, Warning, None, 0)
+    # Not "error": where Cython cannot raise, it would print the exception.
+    entry = ("ignore", own, Warning, None, 0)
     filters: Any = getattr(warnings, "_get_filters", lambda: warnings.filters)()
     filters.insert(0, entry)
     try:
