@@ -18,7 +18,7 @@ import torch
 import towpath
 from bench.report import environment
 
-ROUNDS = 60
+ROUNDS = 300
 ROUND_SECONDS = 0.002
 FRAME_ROWS = 10_000_000
 
@@ -100,7 +100,7 @@ def frames() -> Iterator[str]:
 
 
 def frame_row(frame: pd.DataFrame, share: float, call: str, target: str) -> str:
-    direct, ours = best_seconds([call, f"towpath.convert(x, {target!r})"], frame, rounds=7)
+    direct, ours = best_seconds([call, f"towpath.convert(x, {target!r})"], frame, rounds=15)
     times = f"{direct * 1e3:.1f} | {ours * 1e3:.1f} | {direct / ours:.1f}x"
     return f"| {frame.shape[1]} | {share:.0%} | `{call}` | {times} |"
 

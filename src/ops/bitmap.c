@@ -13,10 +13,12 @@ typedef struct bitmap_job {
 
 static tow_status pack_piece(void *context, tow_piece piece) {
     bitmap_job *const job = context;
+    const bool scans_values = job->column.chunks->nulls == TOW_NULLS_VALUE;
     int64_t null_count = 0;
     for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
         const int64_t count = tow_block_rows(piece, row), bytes = tow_divide_up(count, 8);
         uint8_t nulls[TOW_BLOCK], *const bits = job->bits + row / 8;
+        if (scans_values) tow_column_prefetch(job->column, row + INT64_C(2) * TOW_BLOCK);
         if (tow_column_read_nulls(job->column, row, count, nulls)) {
             memset(nulls + count, 0, (size_t)(bytes * 8 - count));
             null_count += tow_kernels()->cast->pack_bits(bits, nulls, count, job->flip);

@@ -150,6 +150,7 @@ class Library(Source):
         """For `convert`'s shortcut: the quickest way to share an ndarray that has what it `needs`.
 
         That has integers or floats of 32 or 64 bits, and one dimension if this is a table library.
+        For anything unusual it may raise, or give None.
         """
         return None
 

@@ -3,11 +3,17 @@
 from typing import Any
 
 import jax
+import numpy as np
 
 from towpath._engine import DENSE, LINE_ALIGNED, Array, DType, ExchangeError, allow_copy, read
-from towpath.exchange.library import ArrayLibrary, Copy
+from towpath.exchange.library import ArrayLibrary, Copy, Source, Step
 
 _WIDE = ("int64", "uint64", "float64", "complex128")
+
+
+def _wrap(array: Any) -> Any:
+    fits = array.itemsize < 8 or jax.config.jax_enable_x64
+    return jax.dlpack.from_dlpack(array) if fits else None
 
 
 class Jax(ArrayLibrary):
@@ -24,6 +30,12 @@ class Jax(ArrayLibrary):
         if copy is False and not getattr(obj, "is_fully_replicated", True):
             allow_copy(copy, "the array's shards must be gathered from several devices")
         return read(obj, dtype, copy, on_host, readonly=True)
+
+    def viewer(self, kind: type) -> Step | None:
+        return lambda array: np.asarray(memoryview(array))
+
+    def wrapper(self, source: Source) -> Step | None:
+        return _wrap
 
     def check(self, array: Array) -> None:
         if array.dtype.name in _WIDE and not jax.config.jax_enable_x64:

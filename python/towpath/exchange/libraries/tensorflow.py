@@ -56,7 +56,7 @@ class TensorFlow(ArrayLibrary):
         return _view if kind is _EagerTensor else None
 
     def wrapper(self, source: Source) -> Step | None:
-        return lambda array: import_capsule(read(array, readonly=False).__dlpack__())
+        return lambda array: import_capsule(array.__dlpack__())
 
     def adopt(self, array: Array) -> Any:
         # It takes only a legacy capsule, which cannot say read-only. It never reuses memory that
