@@ -144,7 +144,7 @@ static bool write_integer(tow_run to, PyObject *integer) {
 
 static bool write_number(tow_run to, PyObject *number) {
     Py_complex parts = {0, 0};
-    const bool wants_integer = to.dtype <= TOW_U64;
+    const bool wants_integer = tow_dtype_is_integer(to.dtype);
     if (PyLong_Check(number)) {
         if (wants_integer) return write_integer(to, number);
         parts.real = PyLong_AsDouble(number);

@@ -23,9 +23,9 @@ static tow_run make_plain(tow_run run, int64_t count, scratch *room) {
     if (is_plain(run)) return run;
     const tow_run plain = tow_run_of(room, run.dtype);
     move(plain, run, count);
-    const int64_t part = tow_dtype_alignment(run.dtype);
+    const int64_t parts = tow_dtype_kind(run.dtype) == TOW_KIND_COMPLEX ? 2 : 1;
     if (run.swapped)
-        tow_kernels()->cast->swap_bytes(plain.first, part, count * plain.stride / part);
+        tow_kernels()->cast->swap_bytes(plain.first, plain.stride / parts, count * parts);
     return plain;
 }
 

@@ -26,20 +26,22 @@ tow_dtype tow_dtype_find(int kind, int64_t width) {
 static int64_t float_width(tow_dtype dtype) {
     if (dtype == TOW_BF16) return 4;
     const int64_t part = tow_dtype_alignment(dtype);
-    return dtype <= TOW_U64 ? tow_min(2 * part, 8) : part;
+    return tow_dtype_is_integer(dtype) ? tow_min(2 * part, 8) : part;
 }
 
+/* Beside a signed type, an unsigned one needs twice its width. */
 static tow_dtype promote_integers(tow_dtype a, tow_dtype b) {
-    if (tow_dtype_kind(a) == tow_dtype_kind(b)) return a > b ? a : b;
-    const tow_dtype with_sign = a < b ? a : b, without = a < b ? b : a;
-    const int64_t width = tow_max(tow_dtype_width(with_sign), 2 * tow_dtype_width(without));
-    return width > 8 ? TOW_F64 : tow_dtype_find(TOW_KIND_SIGNED, width);
+    const bool has_sign = tow_dtype_is_signed(a) || tow_dtype_is_signed(b);
+    const int64_t width = tow_max(tow_dtype_width(a) << (has_sign && !tow_dtype_is_signed(a)),
+                                  tow_dtype_width(b) << (has_sign && !tow_dtype_is_signed(b)));
+    if (width > 8) return TOW_F64;
+    return tow_dtype_find(has_sign ? TOW_KIND_SIGNED : TOW_KIND_UNSIGNED, width);
 }
 
 tow_dtype tow_dtype_promote(tow_dtype a, tow_dtype b) {
     if (a == b || b == TOW_BOOL) return a;
     if (a == TOW_BOOL) return b;
-    if (a <= TOW_U64 && b <= TOW_U64) return promote_integers(a, b);
+    if (tow_dtype_is_integer(a) && tow_dtype_is_integer(b)) return promote_integers(a, b);
     const int64_t width = tow_max(float_width(a), float_width(b));
     if (tow_dtype_kind(a) == TOW_KIND_COMPLEX || tow_dtype_kind(b) == TOW_KIND_COMPLEX)
         return tow_dtype_find(TOW_KIND_COMPLEX, 2 * width);

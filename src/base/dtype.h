@@ -36,6 +36,10 @@ static inline bool tow_dtype_is_signed(tow_dtype dtype) {
     return dtype <= TOW_I64;
 }
 
+static inline bool tow_dtype_is_integer(tow_dtype dtype) {
+    return dtype <= TOW_U64;
+}
+
 static inline bool tow_dtype_is_float(tow_dtype dtype) {
     return tow_dtype_kind(dtype) == TOW_KIND_FLOAT;
 }

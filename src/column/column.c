@@ -124,7 +124,7 @@ tow_key_range tow_column_read_range(tow_column column, int64_t row, int64_t coun
     tow_block block;
     const bool any_null = tow_column_read_nulls(column, row, count, nulls);
     const run part = run_at(column, row, count);
-    if (!any_null && part.count == count && !tow_dtype_is_float(part.chunk->dtype))
+    if (!any_null && part.count == count && tow_dtype_is_integer(part.chunk->dtype))
         return convert->from[part.chunk->dtype]->range(numbers_in(part, &block), count);
 
     const uint64_t *keys = tow_column_read(column, row, count, TOW_AS_KEY, &block);
