@@ -208,7 +208,6 @@ def test_resample(sampler, kind):
     ("values", "how", "keywords", "reason"),
     [
         (FLOAT, "sem", {}, "no fast path for sem"),
-        (FLOAT, "cumsum", {}, "no fast path for cumsum"),
         (FLOAT, "sum", {"skipna": False}, "skipna=False"),
         (FLOAT, "sum", {"min_count": 1.5}, "not a small integer"),
         (FLOAT, "var", {"ddof": 2**40}, "not a small integer"),

@@ -148,10 +148,11 @@ def quiet_stock() -> Iterator[None]:
     `catch_warnings` would take other threads' warnings too, and forget which have been shown.
     """
     own = _OwnWarnings()
-    # Not "error": where Cython cannot raise, it would print the exception.
-    entry = ("ignore", own, Warning, None, 0)
+    # An error keeps `re` from caching a pattern, after which it would not warn again. But pandas
+    # issues a UserWarning where Cython cannot raise, and would print the exception.
+    entries = [("ignore", own, UserWarning, None, 0), ("error", own, Warning, None, 0)]
     filters: Any = getattr(warnings, "_get_filters", lambda: warnings.filters)()
-    filters.insert(0, entry)
+    filters[:0] = entries
     try:
         with in_stock():
             yield
@@ -161,8 +162,9 @@ def quiet_stock() -> Iterator[None]:
         decline("a warning in stock" if own.seen else "an error in stock")
     finally:
         own.thread = None  # Another thread may have copied the list.
-        with suppress(ValueError):
-            filters.remove(entry)
+        for entry in entries:
+            with suppress(ValueError):
+                filters.remove(entry)
     if own.seen:
         decline("a warning in stock")
 
