@@ -111,7 +111,9 @@ test-sanitized: $(VENV)/dev.stamp ## Run the Python tests of hand-overs under AS
 test-ecosystem: $(VENV)/base.stamp build/venv-ecosystem/stamp build/venv-mxnet/stamp ## Test hand-overs with the real libraries
 	$(call install_into,build/venv-ecosystem)
 	$(call install_into,build/venv-mxnet)
-	build/venv-ecosystem/bin/python -m pytest tests/ecosystem $(ARGS)
+	build/venv-ecosystem/bin/python -m pytest -n $(JOBS) --dist=worksteal tests/ecosystem \
+		--ignore=tests/ecosystem/test_conformance.py $(ARGS)
+	build/venv-ecosystem/bin/python -m pytest tests/ecosystem/test_conformance.py
 	build/venv-mxnet/bin/python -m pytest tests/mxnet
 
 test-pandas: $(VENV)/dev.stamp install ## Check that pandas' own tests pass as they do in stock

@@ -110,8 +110,8 @@ class Polars(TableLibrary):
         return (lambda series: series.to_numpy(allow_copy=False)) if kind is pl.Series else None
 
     def wrapper(self, source: Source) -> Step | None:
-        wrap: Step = pl.Series
-        return wrap
+        # An ndarray is quicker, but Polars may then keep it until its own next call.
+        return lambda array: pl.Series(read(array))
 
     def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
         if source is self and not copy and isinstance(obj, (pl.Series, pl.DataFrame)):

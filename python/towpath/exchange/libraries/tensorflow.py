@@ -34,7 +34,8 @@ def _value_of(variable: Any, copy: Copy) -> Any:
 
 def _view(tensor: Any) -> Any:
     """From any other device, the buffer protocol would copy in silence."""
-    return np.asarray(memoryview(tensor)) if "CPU" in tensor.backing_device else None
+    is_plain = tensor.dtype in _DTYPES and "CPU" in tensor.backing_device
+    return np.asarray(memoryview(tensor)) if is_plain else None
 
 
 class TensorFlow(ArrayLibrary):
