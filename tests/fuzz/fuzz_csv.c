@@ -1,6 +1,7 @@
 /* The first two bytes choose the settings, and the rest is a CSV. */
 #include "csv_read_reference.h"
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): libFuzzer finds it by name. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
