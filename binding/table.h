@@ -5,6 +5,7 @@
 #include "binding.h"
 
 #include "interop/table.h"
+#include "python_calls.h"
 
 /* These take the table over, even if they fail. A column's table has exactly one. */
 PyObject *tow_py_table_new(tow_table *table);
@@ -37,7 +38,6 @@ PyObject *tow_py_table_metadata(PyObject *self, PyObject *none);
 PyObject *tow_py_table_fields(PyObject *self, PyObject *none);
 
 /* For a method with keywords. */
-#define TOW_PY_WITH_KEYWORDS(function)                                                             \
-    (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS
+#define TOW_PY_WITH_KEYWORDS(function) TOW_PY_METHOD(function), METH_VARARGS | METH_KEYWORDS
 
 #endif

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import Any, Literal, Self
 
 from towpath._engine import ExchangeError, Table, allow_copy, copy_rule, import_table
-from towpath.exchange.library import ARROW_METHODS, Copy, may_be_read_once, spread_struct
+from towpath.exchange.library import Copy, arrow_methods_of, may_be_read_once, spread_struct
 from towpath.exchange.registry import SHORTCUTS, SOURCES, TARGETS
 
 Action = Literal["shares", "copies", "refused"]
@@ -79,7 +79,7 @@ def table(obj: Any, *, copy: Copy = None) -> Table:
     raises CopyNeeded.
     """
     copy = copy_rule(copy)
-    if hasattr(obj, "__arrow_c_schema__") and not any(hasattr(obj, name) for name in ARROW_METHODS):
+    if hasattr(obj, "__arrow_c_schema__") and not arrow_methods_of(obj):
         return import_table(obj)
     if isinstance(obj, Mapping):
         from towpath.exchange.libraries.pyarrow import side_by_side

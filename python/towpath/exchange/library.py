@@ -23,7 +23,7 @@ from towpath._engine import (
 Copy: TypeAlias = bool | None
 Step: TypeAlias = Callable[[Any], Any]
 
-ARROW_METHODS = (
+_ARROW_METHODS = (
     "__arrow_c_stream__",
     "__arrow_c_array__",
     "__arrow_c_device_stream__",
@@ -80,8 +80,12 @@ def read_table(table: Table, dtype: DType | None, copy: Copy) -> Array:
     return stack(columns, table.num_rows, dtype)
 
 
+def arrow_methods_of(obj: object) -> list[str]:
+    return [name for name in _ARROW_METHODS if hasattr(obj, name)]
+
+
 def may_be_read_once(obj: object) -> bool:
-    offered = [name for name in ARROW_METHODS if hasattr(obj, name)]
+    offered = arrow_methods_of(obj)
     return (
         bool(offered) and all("stream" in name for name in offered) and not hasattr(obj, "__len__")
     )
@@ -108,7 +112,7 @@ class Source:
 
     def read_columns(self, obj: Any, copy: Copy) -> Columns | None:
         """None if `read_array` gives all that the object means."""
-        if isinstance(obj, Array) or not any(hasattr(obj, name) for name in ARROW_METHODS):
+        if isinstance(obj, Array) or not arrow_methods_of(obj):
             return None
         return import_columns(obj, copy)
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from towpath._engine import (
     Array,
+    Buffer,
     DType,
     ExchangeError,
     import_table,
@@ -41,15 +42,14 @@ def refusals() -> Iterator[None]:
         raise ExchangeError("; ".join(map(str, error.args))) from error
 
 
-def wrap(row: Any) -> Any:
+def wrap(row: Any, bits: Buffer | None = None, null_count: int = 0) -> Any:
     """Shares an ndarray of contiguous numbers. `pa.array` is slower, and imports pandas."""
-    return pa.Array.from_buffers(_type_for(row.dtype), len(row), [None, pa.py_buffer(row)], 0)
+    buffers = [None if bits is None else pa.py_buffer(bits), pa.py_buffer(row)]
+    return pa.Array.from_buffers(_type_for(row.dtype), len(row), buffers, null_count)
 
 
 def wrap_with_nan_as_null(row: Any) -> Any:
-    bits, null_count = validity(((row, _NAN_IS_NULL),)) if row.dtype.kind == "f" else (None, 0)
-    buffers = [None if bits is None else pa.py_buffer(bits), pa.py_buffer(row)]
-    return pa.Array.from_buffers(_type_for(row.dtype), len(row), buffers, null_count)
+    return wrap(row, *validity(((row, _NAN_IS_NULL),))) if row.dtype.kind == "f" else wrap(row)
 
 
 def as_pyarrow(columns: Columns) -> Any:
