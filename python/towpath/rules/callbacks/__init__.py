@@ -1,0 +1,1 @@
+"""What towpath can learn of a function that a program passes to pandas, and how it runs one."""
