@@ -1,0 +1,31 @@
+/* NumPy's pairwise sum, bit for bit. A run is halved until it is a leaf, which is added up in eight
+ * lanes. The halves do not depend on one another, so threads may share them out.
+ *
+ * `np.sum` of one array, at any stride, is `0 + tow_pairwise_sum_f64(...)`, and so never -0.0. If
+ * NumPy casts the numbers first, as for the mean of integers, it adds one such sum to its total for
+ * each `np.getbufsize()` of them. */
+#ifndef TOW_KERNELS_PAIRWISE_H
+#define TOW_KERNELS_PAIRWISE_H
+
+#include <stdint.h>
+
+#include "kernels/variant.h"
+
+enum { TOW_PAIRWISE_LANES = 8, TOW_PAIRWISE_LEAF = 128 };
+
+/* The length of the first half of a run that is longer than a leaf. */
+static inline int64_t tow_pairwise_half(int64_t count) {
+    return count / 2 / TOW_PAIRWISE_LANES * TOW_PAIRWISE_LANES;
+}
+
+/* double tow_pairwise_sum_f64(const double *values, int64_t count) */
+#define T double
+#define SUFFIX f64
+#include "kernels/pairwise_tmpl.h"
+
+/* float tow_pairwise_sum_f32(const float *values, int64_t count) */
+#define T float
+#define SUFFIX f32
+#include "kernels/pairwise_tmpl.h"
+
+#endif
