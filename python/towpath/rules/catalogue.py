@@ -16,6 +16,7 @@ from towpath.rules import (  # noqa: F401
     group_rows,
     group_scans,
     joining,
+    mapping,
     membership,
     resampling,
     sorting,

@@ -1,4 +1,4 @@
-"""Between text and numbers, and `map` of text through a dict or a Series."""
+"""Between text and numbers."""
 
 from typing import Any
 
@@ -76,11 +76,3 @@ def format_floats(arr: Array, dtype: Any, copy: bool = True, skipna: bool = Fals
     if not is_floats or not isinstance(dtype, pd.StringDtype):
         pass_on()
     return per_value.by_distinct(arr, lambda floats: pd.Series(floats).astype(dtype).array)
-
-
-@replaces("pandas.core.base:IndexOpsMixin._map_values", rows="self")
-def map_text(self: Any, mapper: Any, na_action: Any = None) -> Values:
-    values = arrays.values_of(self)
-    if type(mapper) not in (dict, pd.Series) or not arrays.is_arrow_text(values):
-        pass_on()
-    return per_value.by_distinct(values, lambda text: strings.map_values(text, mapper, na_action))
