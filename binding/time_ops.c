@@ -1,7 +1,7 @@
 /* The ops on times. */
 #include "arguments.h"
 
-#include "ops/time_layout.h"
+#include "ops/time_read.h"
 
 static const Py_buffer *hold_flat(tow_invocation *invocation, PyObject *object) {
     const Py_buffer *const view = tow_py_hold(invocation, object);
@@ -106,15 +106,20 @@ static PyObject *times_cycle(tow_invocation *invocation, PyObject *args) {
 }
 
 static PyObject *times_read(tow_invocation *invocation, PyObject *args) {
-    PyObject *text_object, *out_object;
-    const char *layout;
+    PyObject *text_object, *offset_object, *out_object;
+    const char *format;
+    int is_iso, in_nanoseconds, offset = TOW_ANY_OFFSET;
     tow_column text;
-    if (!PyArg_ParseTuple(args, "OsO", &text_object, &layout, &out_object) ||
+    if (!PyArg_ParseTuple(args, "OsppOO", &text_object, &format, &is_iso, &in_nanoseconds,
+                          &offset_object, &out_object) ||
+        (offset_object != Py_None && !PyArg_Parse(offset_object, "i", &offset)) ||
         !tow_py_column(invocation, text_object, &text) ||
         !tow_py_require(tow_column_dtype(text) == TOW_TEXT, "text"))
         return NULL;
+    const tow_time_syntax syntax = {format, is_iso, in_nanoseconds};
     int64_t *const out = tow_py_output(invocation, out_object, tow_column_length(text) * 8);
-    if (!out || !TOW_PY_RUN(invocation, tow_times_read(&invocation->call, text, layout, out)))
+    if (!out ||
+        !TOW_PY_RUN(invocation, tow_times_read(&invocation->call, text, syntax, offset, out)))
         return NULL;
     Py_RETURN_NONE;
 }

@@ -28,7 +28,7 @@ engine_sources += files(
   'take_text.c',
   'text_edit.c',
   'text_search.c',
-  'time_layout.c',
+  'time_read.c',
   'times.c',
   'window.c',
 )

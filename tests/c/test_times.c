@@ -1,7 +1,6 @@
-#include <time.h>
-
-#include "ops/time_layout.h"
+#include "ops/time_read.h"
 #include "samples.h"
+#include "time_reference.h"
 
 typedef struct binned {
     tow_times times;
@@ -80,46 +79,61 @@ static tow_status floors_and_cycles(tow_call *call) {
     return TOW_OK;
 }
 
-/* The C library says which dates exist: it moves any other into the next month. */
-static tow_status read_layout(tow_call *call) {
-    enum { SIZE = sizeof "dd/mm/YYYY HH:MM:SS.fff" - 1, ROOM = 100 };
+static const char *const formats[] = {
+    "%d/%b/%Y:%H:%M:%S %z",
+    "%A, %B %d, %y %I:%M %p",
+    "%Y%j %a %H%%",
+    "%Y-%m-%dT%H:%M:%S%z",
+    "%M:%S",
+};
+
+/* What the C library writes is read back, and it reads anything else as the engine does. */
+static tow_status read_by_format(tow_call *call) {
+    const tow_time_syntax syntax = {DRAW_FROM(formats), draw(2), draw(2)};
+    const int32_t offset = draw(2) ? TOW_ANY_OFFSET : 0;
     const int64_t length = draw_length();
-    char *const bytes = NEW(char, length *SIZE + 1);
-    int64_t *const offsets = NEW(int64_t, length + 1), *const expected = NEW(int64_t, length);
+    cell *const cells = NEW(cell, length);
+    int64_t *const expected = NEW(int64_t, length), *const found = new_output(length * 8);
+    tow_time_reader reader;
+    REQUIRE(tow_time_reader_init(&reader, syntax));
     for (int64_t row = 0; row < length; row++) {
-        const int year = (int)(draw(2) ? draw(10000) : draw(100) * 100), month = (int)draw(14);
-        const int day = (int)draw(33), hour = (int)draw(25), minute = (int)draw(61);
-        const int second = (int)draw(61), milli = (int)draw(1000);
-        char text[ROOM];
-        REQUIRE(snprintf(text, ROOM, "%02d/%02d/%04d %02d:%02d:%02d.%03d", day, month, year, hour,
-                         minute, second, milli) == SIZE);
-        struct tm time = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
-        const int64_t seconds = timegm(&time) + (hour * 60 + minute) * INT64_C(60) + second;
-        const bool is_spoilt = draw(9) == 0, is_cut = draw(9) == 0;
-        const bool exists = year && time.tm_mon == month - 1 && time.tm_mday == day && hour < 24 &&
-                            minute < 60 && second < 60;
-        if (is_spoilt) text[draw(SIZE)] = draw(2) ? ';' : '-';
-        expected[row] =
-            exists && !is_spoilt && !is_cut ? (seconds * 1000 + milli) * 1000 : TOW_NO_TIME;
-        offsets[row + 1] = offsets[row] + SIZE - is_cut;
-        memcpy(bytes + offsets[row], text, SIZE - is_cut);
+        const time_t seconds = draw(INT64_C(16000000000)) - 8000000000;
+        struct tm parts;
+        gmtime_r(&seconds, &parts)->tm_gmtoff = draw(2) * (draw(2879) - 1439) * 60;
+        cell *const made = &cells[row];
+        made->length = write_with_library(made->text, LONGEST_TEXT, syntax.format, &parts);
+        made->null = draw(9) == 0;
+        const bool is_spoilt = draw(3) == 0;
+        if (is_spoilt) made->text[draw(made->length)] = "0139 :-aZ"[draw(9)];
+        if (is_spoilt) made->length -= draw(2);
+        tow_zoned_time time;
+        const bool is_read = check_reading(&reader, syntax, made->text, made->length, &time);
+        CHECK(is_read || is_spoilt);
+        const bool counts = is_read && !made->null && (offset || !time.offset);
+        expected[row] = counts ? time.ticks : TOW_NO_TIME;
     }
-    const tow_chunk chunk = {.length = length,
-                             .dtype = TOW_TEXT,
-                             .values = bytes,
-                             .size = offsets[length],
-                             .offsets = offsets};
-    int64_t *const found = new_output(length * 8);
-    TOW_TRY(tow_times_read(call, (tow_column){&chunk, 1}, "dd/mm/YYYY HH:MM:SS.fff", found));
+    const tow_chunk model = {.dtype = TOW_TEXT, .nulls = TOW_NULLS_VALIDITY};
+    TOW_TRY(tow_times_read(call, lay_out(cells, length, model), syntax, offset, found));
     for (int64_t row = 0; row < length; row++) CHECK_EQUAL(found[row], expected[row]);
-    CHECK_EQUAL(tow_times_read(call, (tow_column){&chunk, 1}, "fffffff", found), TOW_DECLINED);
     return TOW_OK;
+}
+
+static void formats_that_are_refused(void) {
+    static const char *const refused[] = {
+        "",     "day",  "%",          "%Y%",
+        "%U",   "%Y%y", "%j %b",      "%H%I",
+        "%d\t", "%-d",  "%d\xc3\xa9", "%Y-------------------------------------------------",
+    };
+    tow_time_reader reader;
+    for (int64_t i = 0; i < COUNT_OF(refused); i++)
+        CHECK(!tow_time_reader_init(&reader, (tow_time_syntax){.format = refused[i]}));
 }
 
 int main(void) {
     RUN_TRIALS(span);
     RUN_TRIALS(tables);
     RUN_TRIALS(floors_and_cycles);
-    RUN_TRIALS(read_layout);
+    RUN_TRIALS(read_by_format);
+    RUN(formats_that_are_refused);
     return check_report();
 }

@@ -160,6 +160,54 @@ def test_stock_parses_the_rows_of_another_shape(odd):
     check(lambda: each(text, calls), fast="to_datetime")
 
 
+FORMATS = [
+    "%d/%b/%Y:%H:%M:%S %z",
+    "%A, %B %-d, %Y %-I:%M %p",
+    "%a %b %e %H:%M:%S %Y",
+    "%-m/%-d/%y %I:%M:%S",
+    "%Y%j%H%M%S",
+    "%Y%m%-d %-H%%",
+    "%Y-%m-%dT%H:%M:%S.%f%z",
+    "%Y-%m-%d %H:%M:%S%z",
+    "%H:%M:%S.%f",
+]
+
+
+def spoilt_times(form, seed, rows=200):
+    """Distinct times in one zone, of which some have a character changed, dropped or added."""
+    rng = np.random.default_rng(seed)
+    zone = rng.choice(["Z", "+0000", "-03:30", "+1400", "+01" if "%S%z" in form else "+01:00"])
+    form = form.replace("%z", zone).replace(".%f", rng.choice([".%f", ".%f123", ".%f4", ".5"]))
+    moments = times("us", "1600-01-01" if seed % 2 else "1900-01-01", 130_000, rows, nulls=False)
+    strings = [moment.strftime(form) for moment in moments]
+    for row in rng.permutation(np.arange(1, rows))[: rows // 3]:
+        old, place = strings[row], rng.integers(len(strings[row]) + 1)
+        new = rng.choice([*"0123456789 \t:+-.ZzMa\u0662", "", "", "60", "  "])
+        strings[row] = old[:place] + new + old[place + rng.integers(2) :]
+        strings[row] = rng.choice([strings[row]] * 5 + [old.upper(), old.lower(), "", None])
+    return pd.Series(strings, dtype="str")
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_parsing_agrees_with_stock_on_spoilt_text(form):
+    given = form.replace("%-", "%").replace("%e", "%d")
+    formats = [given, *([None, "ISO8601"] if form.endswith("%z") and "%m" in form else [])]
+    calls = [f"pd.to_datetime(s, 'coerce', utc=True, format={each!r})" for each in formats]
+    fast = {"to_datetime": len(calls)}
+    calls += [f"pd.to_datetime(s, {errors!r}, format={given!r})" for errors in ("raise", "coerce")]
+    text = spoilt_times(form, seed=FORMATS.index(form))
+    check(lambda: each(text, calls), fast=fast)
+
+
+@pytest.mark.parametrize(("zone", "directive"), [("Z", "%z"), ("-0330", "%z"), ("UTC", "%Z")])
+def test_a_shared_offset_becomes_the_zone(zone, directive):
+    text = times(rows=300).dt.strftime(f"%d %b %Y %H:%M:%S {zone}")
+    form = f"%d %b %Y %H:%M:%S {directive}"
+    check(lambda: pd.to_datetime(text, format=form), fast="to_datetime")
+    text[299] = "01 Jan 2020 00:00:00 +0100"
+    check_declines(lambda: pd.to_datetime(text, format=form), "an error in stock")
+
+
 def test_the_format_is_guessed_from_the_first_row():
     text = pd.Series(["", "Mar 4 2021", "4 Mar 2021", "Apr 5 2021"] * 30)
     calls = [f"pd.to_datetime(s, 'coerce', cache={cache})" for cache in (True, False)]

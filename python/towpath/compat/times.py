@@ -55,6 +55,12 @@ def parse_times(text: Values, **options: Any) -> pd.Index:
     return datetimes._convert_listlike_datetimes(text, **options)
 
 
+def guess_format(text: Values, dayfirst: Any) -> str | None:
+    """From the first string that stands for a time."""
+    guess: str | None = datetimes._guess_datetime_format_for_array(np.asarray(text), dayfirst)
+    return guess
+
+
 def from_numpy(utc: Array, zone: Any) -> Values:
     """Raises for a unit or a byte order that pandas does not store."""
     unit, _ = np.datetime_data(utc.dtype)

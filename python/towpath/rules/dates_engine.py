@@ -1,5 +1,6 @@
 """The engine's ops on times. `src/ops/times.h` says what each one does."""
 
+import time
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,10 @@ from towpath.rules.rule import decline
 DAY = 86_400  # In seconds.
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _SMALL_TABLE = 1024
+_MONTHS = "January February March April May June July August September October November December"
+_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_ENGLISH = {"B": _MONTHS.split(), "A": _WEEKDAYS.split(), "p": ["AM", "PM"]}
+_ENGLISH |= {whole.lower(): [name[:3] for name in _ENGLISH[whole]] for whole in "AB"}
 
 
 def per_second(times: Values) -> int:
@@ -24,6 +29,14 @@ def ticks_of(times: Values) -> Array:
         decline("times of a subclass, in a block, or with a frequency")
     ticks: Array = np.require(times.asi8, requirements=["C", "A"])
     return ticks
+
+
+def require_english(format: str) -> None:
+    """The engine knows only English names, and stock uses the locale's."""
+    for letter, names in _ENGLISH.items():
+        moments = ((2000, i + 1, 1, i % 2 * 12, 0, 0, i % 7, 1, 0) for i in range(len(names)))
+        if f"%{letter}" in format and [time.strftime(f"%{letter}", m) for m in moments] != names:
+            decline("names in a language other than English")
 
 
 class Bins(NamedTuple):

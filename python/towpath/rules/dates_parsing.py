@@ -1,31 +1,32 @@
 """`to_datetime` of text.
 
-The engine reads the rows that have the first row's layout, where each field has a fixed place.
-Stock reads the others, after the first row, from which it guesses the format. With no such layout,
-stock reads each distinct value once.
+Stock reads the first rows, which settles the format, the unit and the zone. The engine then reads
+every row that it is sure of, and stock the others. With a format that the engine lacks, stock reads
+each distinct value once.
 """
 
 import re
-from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.extensions import no_default
-from pandas.tseries.api import guess_datetime_format
 
 from towpath import _engine
+from towpath._engine import Declined
 from towpath.compat import arrays, times
-from towpath.compat.arrays import Values
+from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import NAT, column
 from towpath.rules import per_value
-from towpath.rules.per_value import quiet_stock
+from towpath.rules.dates_engine import require_english
+from towpath.rules.per_value import Compute, quiet_stock
 from towpath.rules.rule import decline, pass_on, replaces
 from towpath.rules.strings_casts import is_text
 
-_FIELDS = {"%Y": "YYYY", "%m": "mm", "%d": "dd", "%H": "HH", "%M": "MM", "%S": "SS"}
-_FORMAT = re.compile(r"((?:%[YmdHMS]|[-/:. T_])+?)(\.%f)?(%z|Z)?")
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?\Z")
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:([ T])\d\d:\d\d(?:(:\d\d)(\.\d+)?)?([-+Z].*)?)?")
+# Stock tries its ISO 8601 parser on these first, which takes more kinds of offset.
+_ZONED_ISO_FORMAT = re.compile(r"%Y-%m-%d[ T]%H:%M:%S(\.%f)?%z")
 _HEAD = 32  # More than the number of strings that stand for no time.
 
 
@@ -76,52 +77,71 @@ def parse(
 
     result = None
     if exact is True or exact is no_default:
-        result = _read_layout(text, format, dayfirst, compute)
+        result = _read_by_format(text, format, dayfirst, bool(utc), compute)
     if result is None:
         result = per_value.by_distinct(text, compute)
     return pd.DatetimeIndex(result, name=name, copy=False)
 
 
-def _read_layout(
-    text: Values, format: Any, dayfirst: Any, compute: Callable[[Values], Values]
+def _read_by_format(
+    text: Values, format: Any, dayfirst: Any, utc: bool, compute: Compute
 ) -> Values | None:
-    present = np.flatnonzero(~pd.isna(text[:_HEAD]))
-    if not len(present) or type(first := text[present[0]]) is not str:
-        return None
+    head_rows = _first_present(text)
+    head = per_value.spread(text, head_rows)
     with quiet_stock():
-        if format is None:
-            format = guess_datetime_format(first, dayfirst=dayfirst)
-        elif format == "ISO8601":
-            format = guess_datetime_format(first) if _ISO.match(first) else None
-            format = format if format and format.startswith("%Y-%m-%d") else None
-    layout = _layout_of(format, first)
-    if layout is None:
+        model = compute(head)
+        spelling = _spell_format(head, format, dayfirst)
+    if spelling is None or model.unit not in ("us", "ns"):
         return None
-    ticks = np.empty(len(text), np.int64)
-    _engine.times_read(column(text), layout, ticks)
-    rows = np.append(present[0], np.flatnonzero(ticks == NAT))
-    if ticks[rows[0]] == NAT or len(rows) > len(text) // 2 + _HEAD:
+    is_iso = format == "ISO8601" or bool(_ZONED_ISO_FORMAT.fullmatch(spelling))
+    zone = model.tz and model.tz.utcoffset(None)
+    offset = None if utc or zone is None else zone // timedelta(minutes=1)
+
+    def read(values: Values) -> Array:
+        ticks = np.empty(len(values), np.int64)
+        _engine.times_read(column(values), spelling, is_iso, model.unit == "ns", offset, ticks)
+        return ticks
+
+    try:
+        require_english(spelling)
+        if (read(head) == NAT).all():
+            return None
+    except Declined:
         return None
-    others = per_value.spread(text, rows)
-    with quiet_stock():
-        parsed = compute(others)
-    if parsed.unit != "us" or parsed.asi8[0] != ticks[rows[0]]:
-        return None
-    ticks[rows] = parsed.asi8
-    return times.from_ticks(parsed, ticks)
+    return _complete(text, read(text), head_rows, model, compute)
 
 
-def _layout_of(format: object, example: str) -> str | None:
-    """As `tow_times_read` takes it. A zone must be spelt Z."""
-    match = _FORMAT.fullmatch(format) if type(format) is str else None
-    if match is None:
+def _first_present(text: Values) -> Array:
+    rows = np.flatnonzero(~pd.isna(text[: 8 * _HEAD]))
+    return (rows if len(rows) >= _HEAD else np.flatnonzero(~pd.isna(text)))[:_HEAD]
+
+
+def _spell_format(head: Values, format: Any, dayfirst: Any) -> str | None:
+    """A format for the engine, which may take fewer strings than stock's does."""
+    if format is None:
+        format = times.guess_format(head, dayfirst)
+    elif format == "ISO8601":
+        formats = [_spell_iso(match) for match in map(_ISO_TIME.fullmatch, head) if match]
+        format = max(formats, key=formats.count, default=None)
+    if type(format) is not str or not format.isprintable():
         return None
-    fields, fraction, zone = match.groups()
-    named = re.findall("%.", fields)
-    if len(set(named)) < len(named) or not {"%Y", "%m", "%d"} <= set(named):
-        return None
-    layout, end = re.sub("%.", lambda field: _FIELDS[field[0]], fields), "Z" if zone else ""
-    digits = len(example) - len(layout) - len(end) - 1
-    if fraction and not 1 <= digits <= 6:
-        return None
-    return layout + ("." + "f" * digits if fraction else "") + end
+    return re.sub(r" %Z\Z", " UTC", format)
+
+
+def _spell_iso(time: re.Match[str]) -> str:
+    parts = [f"{time[1]}%H:%M", ":%S", ".%f", "%z"]
+    return "%Y-%m-%d" + "".join(part for group, part in enumerate(parts, 1) if time[group])
+
+
+def _complete(
+    text: Values, ticks: Array, head_rows: Array, model: Values, compute: Compute
+) -> Values | None:
+    """Stock reads the rows that the engine left, after the first ones, from which it guesses."""
+    rows = per_value.present_rows(text, ticks == NAT)
+    if len(rows):
+        rows = np.append(head_rows, rows)
+        parsed = per_value.on_rows(text, rows, compute)
+        if parsed.dtype != model.dtype:
+            return None
+        ticks[rows] = parsed.asi8
+    return times.from_ticks(model, ticks)

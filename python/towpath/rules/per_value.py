@@ -63,6 +63,23 @@ def by_distinct(values: Values, compute: Compute, share: float = FOR_PYTHON) -> 
     return (find_distinct(values, share) or decline("mostly distinct values")).apply(compute)
 
 
+def present_rows(values: Values, marks: Array) -> Array:
+    """The marked rows that are not null."""
+    rows = engine.marked_rows(marks)
+    return rows[~pd.isna(spread(values, rows))] if len(rows) else rows
+
+
+def on_rows(values: Values, rows: Array, compute: Compute) -> Values:
+    """Stock's results for the rows that the engine left, unless that is most of the work."""
+    others = spread(values, rows)
+    if distinct := find_distinct(others, FOR_PYTHON):
+        return distinct.apply(compute)
+    if len(rows) > len(values) // 2 + _TOO_FEW_TO_SAMPLE:
+        decline("mostly distinct values")
+    with quiet_stock():
+        return compute(others)
+
+
 def spread(results: Values, codes: Array) -> Values:
     if arrays.is_arrow_text(results):
         return strings_engine.take(results, codes)
