@@ -58,6 +58,11 @@ def stats() -> dict[str, CallStats]:
     return dict(snapshot)
 
 
+def note(reason: str) -> None:
+    """Records why the running rule took a slower way than it might have."""
+    _calls[_current_call.get() or ""].reasons[reason] += 1
+
+
 def watch_small_calls(name: str, dispatcher: Dispatcher) -> None:
     _dispatchers[name] = dispatcher
 
