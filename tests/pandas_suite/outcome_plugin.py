@@ -1,7 +1,7 @@
-"""A pytest plugin that records each test's outcome, and can install towpath in the workers."""
+"""A pytest plugin that records each test's outcome, with towpath installed or without."""
 
+import gc
 import json
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -10,39 +10,29 @@ import pytest
 def pytest_addoption(parser):
     parser.addoption("--outcomes", help="the JSON file to write")
     parser.addoption("--towpath", action="store_true", help="run the tests with towpath installed")
+    parser.addoption("--leave-out", help="a JSON file that lists tests not to run")
 
 
 def pytest_configure(config):
-    if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(Recorder(Path(config.option.outcomes)))
-    elif config.option.towpath:
-        config.pluginmanager.register(Installer())
-
-
-class Installer:
-    """Installs towpath in an xdist worker, and sends its counts to the controller."""
-
-    def pytest_sessionstart(self):
-        import towpath
-
-        towpath.install()
-
-    def pytest_sessionfinish(self, session):
-        import towpath
-
-        session.config.workeroutput["calls"] = {
-            name: (entry.fast, entry.stock) for name, entry in towpath.stats().items()
-        }
+    config.pluginmanager.register(Recorder(config.option))
 
 
 class Recorder:
-    """Gathers the workers' reports and counts in the controller."""
-
-    def __init__(self, path):
-        self.path = path
+    def __init__(self, options):
+        self.options = options
         self.outcomes = {}
-        self.fast = Counter()
-        self.stock = Counter()
+
+    def pytest_sessionstart(self):
+        if self.options.towpath:
+            import towpath
+
+            towpath.install()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items):
+        left_out = set(json.loads(Path(self.options.leave_out).read_text()))
+        items[:] = [item for item in items if item.nodeid not in left_out]
+        gc.freeze()  # Or every full collection would walk all the tests.
 
     def pytest_runtest_logreport(self, report):
         # Set-up and tear-down report too, and matter only when they do not pass.
@@ -51,13 +41,15 @@ class Recorder:
         elif report.skipped or report.when == "call":
             self.outcomes.setdefault(report.nodeid, report.outcome)
 
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_testnodedown(self, node):
-        output = getattr(node, "workeroutput", {})  # A worker that crashes leaves none.
-        for name, (fast, stock) in output.get("calls", {}).items():
-            self.fast[name] += fast
-            self.stock[name] += stock
-
     def pytest_sessionfinish(self):
-        record = {"outcomes": self.outcomes, "fast": self.fast, "stock": self.stock}
-        self.path.write_text(json.dumps(record))
+        calls = {}
+        if self.options.towpath:
+            import towpath
+
+            calls = towpath.stats()
+        record = {
+            "outcomes": self.outcomes,
+            "fast": {name: entry.fast for name, entry in calls.items()},
+            "stock": {name: entry.stock for name, entry in calls.items()},
+        }
+        Path(self.options.outcomes).write_text(json.dumps(record))

@@ -1,68 +1,99 @@
-"""Runs pandas' own tests in stock and with every fast path on, and lists the tests that are lost.
+"""Runs pandas' own tests with every fast path on, and lists those that only stock passes.
 
-Stock's outcomes are the reference, because some of these tests fail in any given environment.
+Some of these tests fail in any given environment, so whichever do not pass are run again in stock.
 """
 
 import argparse
-import hashlib
 import json
 import os
-import platform
 import subprocess
 import sys
 import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-OUTPUT = HERE.parents[1] / "build" / "pandas-suite"
+OUTPUT = HERE.parents[1] / "build" / "pandas-suite" / version("pandas")
 PANDAS = Path(find_spec("pandas").origin).parent
-DEFAULT_TARGETS = ["groupby", "reshape", "copy_view"]
-LIBRARIES = ["pandas", "numpy", "pyarrow", "pytest", "hypothesis"]
+TESTS = PANDAS / "tests"
+BATCH_BYTES = 400_000  # Of source. A batch repays starting a process, and a crash costs only one.
+EMPTY_RECORD = {"outcomes": {}, "fast": {}, "stock": {}}
 
 
-def run_pytest(targets, log, *options):
-    """Runs the tests under pandas' own configuration, and returns the plugin's record."""
+def batches(targets):
+    batch, size = [], 0
+    for target in targets:
+        path = TESTS / target
+        for file in sorted(path.rglob("test_*.py")) if path.is_dir() else [path]:
+            batch.append(file)
+            size += Path(str(file).partition("::")[0]).stat().st_size
+            if size >= BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def run_pytest(files, log, *options, leave_out=()):
+    """Runs the tests under pandas' own configuration. None if the process did not finish."""
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(filter(None, [str(HERE), os.getenv("PYTHONPATH")])),
         "PYTHONHASHSEED": "1",  # Some tests take their parameters, and so their names, from sets.
         "TOWPATH_MIN_ROWS": "0",
     }
     with tempfile.TemporaryDirectory() as folder, log.open("w") as output:
-        record = Path(folder, "outcomes.json")
+        record, left_out = Path(folder, "outcomes.json"), Path(folder, "left-out.json")
+        left_out.write_text(json.dumps(list(leave_out)))
         command = [
-            *(sys.executable, "-m", "pytest", "-n", "2", "-q", "--tb=short"),
+            *(sys.executable, "-m", "pytest", "-q", "--tb=short", "--assert=plain"),
             *("-c", PANDAS / "pyproject.toml", "--no-strict-data-files"),
             # The default mode puts site-packages ahead of a towpath that PYTHONPATH names.
-            "--import-mode=append",
+            *("--import-mode=append", "--continue-on-collection-errors"),
             *("-m", "not network and not db and not clipboard"),
-            *("-p", "no:cacheprovider", "-p", "outcome_plugin", f"--outcomes={record}"),
-            *options,
-            *(PANDAS / "tests" / target for target in targets),
+            *("-p", "no:cacheprovider", "-p", "no:logging", "-p", "outcome_plugin"),
+            *(f"--outcomes={record}", f"--leave-out={left_out}", *options, *files),
         ]
         done = subprocess.run(command, cwd=folder, env=environment, stdout=output, stderr=output)
-        if done.returncode not in (0, 1) or not record.exists():  # 1 means that a test failed.
-            sys.exit(f"pytest stopped with status {done.returncode}: see {log}")
-        return json.loads(record.read_text())
+        is_finished = done.returncode in (0, 1, 5)  # Or else some failed, or none was chosen.
+        return json.loads(record.read_text()) if is_finished and record.exists() else None
 
 
-def stock_outcomes(targets):
-    versions = [platform.python_version(), *map(version, LIBRARIES)]
-    key = hashlib.sha256(repr((versions, sorted(targets))).encode()).hexdigest()[:12]
-    cache = OUTPUT / f"stock-{version('pandas')}-{key}.json"
-    if not cache.exists():
-        print("Running the tests in stock", flush=True)
-        outcomes = run_pytest(targets, cache.with_suffix(".log"))["outcomes"]
-        cache.write_text(json.dumps(outcomes))
-    return json.loads(cache.read_text())
+def passed(record):
+    return {test for test, end in record["outcomes"].items() if end == "passed"}
+
+
+def compare(number, files):
+    """Returns towpath's record for a batch, and the tests that it loses."""
+
+    def passed_in_stock(chosen, leave_out=()):
+        log = OUTPUT / f"{number}-stock.log"
+        record = run_pytest(chosen, log, leave_out=leave_out)
+        return passed(record or sys.exit(f"pytest did not finish in stock: see {log}"))
+
+    log = OUTPUT / f"{number}-towpath.log"
+    record = run_pytest(files, log, "--towpath") or EMPTY_RECORD
+    kept = passed(record)
+    clean = set(map(file_of, kept)) - set(map(file_of, record["outcomes"].keys() - kept))
+    doubtful = [file for file in files if file not in clean]
+    lost = passed_in_stock(doubtful, kept) if doubtful else set()
+    if lost:  # A test may pass alone, and fail in stock too when others have run before it.
+        lost &= passed_in_stock(files)
+    for test in sorted(lost):
+        print(f"{record['outcomes'].get(test, 'not run')}: {test} (see {log})", flush=True)
+    return record, lost
+
+
+def file_of(test):
+    return PANDAS / test.partition("::")[0]
 
 
 def print_shares(fast, stock):
     """Prints the share of steps that ran fast under the busiest calls, and then under all."""
-    busiest = sorted(fast, key=lambda name: fast[name] + stock[name], reverse=True)[:15]
-    counts = {name: (fast[name], stock[name]) for name in busiest}
-    counts["all hooked calls"] = (sum(fast.values()), sum(stock.values()))
+    counts = {name: (fast[name], stock[name]) for name, _ in (fast + stock).most_common(15)}
+    counts["all hooked calls"] = (fast.total(), stock.total())
     for name, (fast_calls, stock_calls) in counts.items():
         if calls := fast_calls + stock_calls:
             print(f"{fast_calls / calls:7.1%} of {calls:9,} ran fast: {name}")
@@ -73,31 +104,31 @@ def main():
     parser.add_argument(
         "targets",
         nargs="*",
-        default=DEFAULT_TARGETS,
-        help=f"folders or files under pandas/tests (default: {' '.join(DEFAULT_TARGETS)})",
+        default=["."],
+        help="folders or files under pandas/tests (default: all)",
     )
-    targets = parser.parse_args().targets
-    for target in targets:
-        if not (PANDAS / "tests" / target.partition("::")[0]).exists():
-            parser.error(f"{target} is not in {PANDAS / 'tests'}")
+    parser.add_argument("--jobs", type=int, default=2, help="default: %(default)s")
+    options = parser.parse_args()
+    for target in options.targets:
+        if not (TESTS / target.partition("::")[0]).exists():
+            parser.error(f"{target} is not in {TESTS}")
     OUTPUT.mkdir(parents=True, exist_ok=True)
 
-    passing = sorted(test for test, end in stock_outcomes(targets).items() if end == "passed")
-    if not passing:
-        sys.exit(f"Stock passes none of these tests: see the logs in {OUTPUT}")
-    print("Running the tests with towpath", flush=True)
-    log = OUTPUT / f"towpath-{version('pandas')}.log"
-    record = run_pytest(targets, log, "--towpath")
-
-    lost = [test for test in passing if record["outcomes"].get(test) != "passed"]
-    for test in lost:
-        print(f"{record['outcomes'].get(test, 'not run')}: {test}")
-    print_shares(record["fast"], record["stock"])
-    print(f"pandas {version('pandas')}: {len(lost)} lost of the {len(passing):,} that stock passes")
-    if lost:
-        sys.exit(f"The failures are in {log}")
-    if not any(record["fast"].values()):
-        sys.exit("No fast path ran")
+    work = list(batches(options.targets))
+    print(f"Running {len(work)} batches of pandas' tests, with logs in {OUTPUT}", flush=True)
+    fast, stock, kept_count, lost_count = Counter(), Counter(), 0, 0
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for record, lost in pool.map(compare, range(len(work)), work):
+            fast.update(record["fast"])
+            stock.update(record["stock"])
+            kept_count += len(passed(record))
+            lost_count += len(lost)
+    print_shares(fast, stock)
+    print(f"pandas {version('pandas')}: {kept_count:,} passed, {lost_count:,} lost")
+    if lost_count:
+        sys.exit(1)
+    if not kept_count or not fast.total():
+        sys.exit("No test passed on a fast path")
 
 
 if __name__ == "__main__":

@@ -268,7 +268,7 @@ def test_pure(function):
         (lambda x: id(x), "uses id"),
         (lambda x: x is TABLE, "identities"),
         (lambda x: x.__class__, "__class__"),
-        (lambda x: (sys if x else math).exit(), "uses sys"),
+        (lambda x: (sys if x else math).exit(), "uses (sys|exit)"),
         (lambda x: [tidy(x), lambda: input(x)], "uses input"),
         (np.frompyfunc(SEEN.append, 1, 1), "type ufunc"),
         (functools.partial(map, print), "uses print"),

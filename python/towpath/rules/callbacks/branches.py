@@ -1,6 +1,6 @@
 """Puts the two sides of a branch together, so that the graph grows as the function does."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from towpath.rules.callbacks.expressions import After, Choice, Closure, Constant, Node, Unary
 
@@ -40,8 +40,8 @@ class Evaluations:
             self._certain[node] = frozenset([node]).union(*parts)
         return self._certain[node]
 
-    def project(self, paths: Node, pick: Callable[[Paused], Node], *, whole: bool) -> Node:
-        """`paths` with a value for each end. Only a `whole` one keeps what else they compute."""
+    def project(self, paths: Node, slot: str | int | None, *, whole: bool) -> Node:
+        """`paths` with one slot, or None, at each end. A `whole` one keeps all they compute."""
         done: dict[Node, Node] = {}
 
         def visit(node: Node) -> Node:
@@ -50,8 +50,10 @@ class Evaluations:
                     done[node] = Choice(node.condition, visit(node.then), visit(node.otherwise))
                 elif isinstance(node, After):
                     done[node] = self.after([node.first] if whole else [], visit(node.then))
+                elif isinstance(node, Paused):
+                    done[node] = Constant(None) if slot is None else node.slots[slot]
                 else:
-                    done[node] = pick(node) if isinstance(node, Paused) else node
+                    done[node] = node
             return done[node]
 
         return visit(paths)

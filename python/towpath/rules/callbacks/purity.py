@@ -213,7 +213,7 @@ def _is_known_function(value: Any) -> bool:
     if kind is BuiltinFunctionType:
         return value.__name__ in _C_FUNCTIONS.get(value.__self__, ())
     if isinstance(value, FunctionType):  # A dispatcher answers for the function that it hides.
-        module = value.__globals__.get("__name__")
+        module = str(value.__globals__.get("__name__"))
         return value.__code__.co_qualname in _PYTHON_FUNCTIONS.get(module, ())
     if kind is np.ufunc:
         return vars(np).get(value.__name__) is value

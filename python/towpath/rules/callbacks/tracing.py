@@ -146,7 +146,8 @@ class _Frame:
     def _merge(self, paths: Node, machine: Machine) -> None:
         """A variable that only some paths set is unset afterwards."""
         ends, project = branches.ends(paths), self.tracer.evaluations.project
-        slots, merged = {}, []
+        slots: dict[str | int, Node] = {}
+        merged: list[Node] = []
         for name in [name for name in ends[0].slots if all(name in end.slots for end in ends)]:
             values = {end.slots[name] for end in ends}
             if len(values) == 1:
@@ -154,11 +155,11 @@ class _Frame:
                 continue
             if any(isinstance(value, Loop) for value in values):
                 decline("a loop whose length is not known")
-            slots[name] = project(paths, lambda end, name=name: end.slots[name], whole=not merged)
+            slots[name] = project(paths, name, whole=not merged)
             merged.append(slots[name])
             machine.shared |= values
         machine.restore(slots)
-        machine.computed += merged or [project(paths, lambda _: _NOTHING, whole=True)]
+        machine.computed += merged or [project(paths, None, whole=True)]
 
 
 def _known_truth(condition: Node) -> bool | None:
