@@ -92,6 +92,28 @@ static PyObject *times_floor(tow_invocation *invocation, PyObject *args) {
     Py_RETURN_NONE;
 }
 
+static PyObject *times_round(tow_invocation *invocation, PyObject *args) {
+    binned in;
+    if (!read_binned(invocation, args, &in)) return NULL;
+    int64_t *const out = tow_py_output(invocation, in.out, in.times.length * 8);
+    if (!out || !TOW_PY_RUN(invocation, tow_times_round(&invocation->call, in.times, in.bins, out)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+static PyObject *times_divide(tow_invocation *invocation, PyObject *args) {
+    binned in;
+    int form;
+    if (!read_binned(invocation, args, &in) || !PyArg_Parse(in.argument, "i", &form) ||
+        !tow_py_require(form >= 0 && form < TOW_QUOTIENTS, "a form of quotient"))
+        return NULL;
+    void *const out = tow_py_output(invocation, in.out, in.times.length * 8);
+    if (!out || !TOW_PY_RUN(invocation, tow_times_divide(&invocation->call, in.times, in.bins,
+                                                         (tow_quotient)form, out)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
 static PyObject *times_cycle(tow_invocation *invocation, PyObject *args) {
     binned in;
     int cycle;
@@ -127,9 +149,11 @@ static PyObject *times_read(tow_invocation *invocation, PyObject *args) {
 int tow_py_add_time_ops(PyObject *module) {
     static tow_py_function functions[] = {
         {.name = "times_cycle", .run = times_cycle},
+        {.name = "times_divide", .run = times_divide},
         {.name = "times_floor", .run = times_floor},
         {.name = "times_look_up", .run = times_look_up},
         {.name = "times_read", .run = times_read},
+        {.name = "times_round", .run = times_round},
         {.name = "times_shift", .run = times_shift},
         {.name = "times_span", .run = times_span},
         {0},

@@ -27,6 +27,8 @@ engine_sources += files(
   'take.c',
   'take_text.c',
   'text_edit.c',
+  'text_format.c',
+  'text_numbers.c',
   'text_search.c',
   'time_read.c',
   'times.c',

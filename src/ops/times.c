@@ -1,5 +1,7 @@
 #include "ops/times.h"
 
+#include <math.h>
+
 /* Divides by a multiplication, which is several times quicker than the instruction. */
 typedef struct divisor {
     uint64_t value;
@@ -12,6 +14,7 @@ typedef struct times_job {
     divisor width;
     divisor cycle;
     uint64_t lead;
+    tow_quotient form;
     tow_time_table table;
     void *out;
 } times_job;
@@ -130,6 +133,56 @@ tow_status tow_times_floor(tow_call *call, tow_times times, tow_time_bins bins, 
     times_job job = job_of(times, bins, out);
     job.lead = (uint64_t)lead;
     return tow_for_rows(call, times.length, floor_piece, &job);
+}
+
+static tow_status round_piece(void *context, tow_piece piece) {
+    const times_job job = *(const times_job *)context;
+    const uint64_t width = job.width.value;
+    int64_t *const out = job.out;
+    for (int64_t row = piece.begin; row < piece.end; row++) {
+        const int64_t time = job.ticks[row];
+        const uint64_t bin = bin_of(&job, time), start = job.origin + bin * width;
+        const bool goes_up = 2 * ((uint64_t)time - start) + bin % 2 > width;
+        out[row] = time == TOW_NO_TIME ? time : (int64_t)(start + goes_up * width);
+    }
+    return TOW_OK;
+}
+
+tow_status tow_times_round(tow_call *call, tow_times times, tow_time_bins bins, int64_t *out) {
+    times_job job = job_of(times, bins, out);
+    return tow_for_rows(call, times.length, round_piece, &job);
+}
+
+static inline double add_share(const times_job *job, double whole, int64_t rest) {
+    const double sum = whole + (double)rest / (double)(int64_t)job->width.value;
+    if (!rest || fabs(whole) >= 0x1p52) return sum;
+    if (sum == whole) return nextafter(sum, INFINITY);
+    return sum == whole + 1 ? nextafter(sum, -INFINITY) : sum;
+}
+
+static tow_status divide_piece(void *context, tow_piece piece) {
+    const times_job job = *(const times_job *)context;
+    const uint64_t first = (uint64_t)((int64_t)job.origin / (int64_t)job.width.value);
+    for (int64_t row = piece.begin; row < piece.end; row++) {
+        const int64_t time = job.ticks[row];
+        const uint64_t whole = first + bin_of(&job, time);
+        if (job.form == TOW_QUOTIENT_WHOLE) {
+            ((uint64_t *)job.out)[row] = whole;
+            continue;
+        }
+        double real = (double)(int64_t)whole;
+        if (job.form == TOW_QUOTIENT_FLOAT)
+            real = add_share(&job, real, (int64_t)((uint64_t)time - whole * job.width.value));
+        ((double *)job.out)[row] = time == TOW_NO_TIME ? NAN : real;
+    }
+    return TOW_OK;
+}
+
+tow_status tow_times_divide(tow_call *call, tow_times times, tow_time_bins bins, tow_quotient form,
+                            void *out) {
+    times_job job = job_of(times, bins, out);
+    job.form = form;
+    return tow_for_rows(call, times.length, divide_piece, &job);
 }
 
 static tow_status cycle_piece(void *context, tow_piece piece) {

@@ -48,6 +48,24 @@ TOW_CHECKED tow_status tow_times_shift(tow_call *call, tow_times times, tow_time
 TOW_CHECKED tow_status tow_times_floor(tow_call *call, tow_times times, tow_time_bins bins,
                                        int64_t lead, int64_t *out);
 
+/* The nearest start of a bin, and of two the one with an even number. No time lies before the
+ * origin. */
+TOW_CHECKED tow_status tow_times_round(tow_call *call, tow_times times, tow_time_bins bins,
+                                       int64_t *out);
+
+typedef enum tow_quotient {
+    TOW_QUOTIENT_WHOLE,       /* int64_t, rounded down. It means nothing for a missing time. */
+    TOW_QUOTIENT_WHOLE_FLOAT, /* The same as a double, or NaN. */
+    /* That, plus the remainder's share of a bin. A sum that only rounding made whole moves back to
+     * the next double. */
+    TOW_QUOTIENT_FLOAT,
+    TOW_QUOTIENTS,
+} tow_quotient;
+
+/* Each time divided by the bins' width. The origin is a multiple of it, and before every time. */
+TOW_CHECKED tow_status tow_times_divide(tow_call *call, tow_times times, tow_time_bins bins,
+                                        tow_quotient form, void *out);
+
 /* The number of each time's bin, modulo `cycle`, or -1. No time lies before the origin. */
 TOW_CHECKED tow_status tow_times_cycle(tow_call *call, tow_times times, tow_time_bins bins,
                                        int32_t cycle, int32_t *out);

@@ -33,4 +33,28 @@ static inline int64_t tow_days_since_1970(uint32_t year, uint32_t month, uint32_
     return (int64_t)(before_year + (153 * months + 2) / 5 + day) - 719469;
 }
 
+/* Splits seconds since 1970. False for a year that does not have four digits. */
+static inline bool tow_days_since_1000(int64_t seconds, uint32_t *days, uint32_t *second_of_day) {
+    const int64_t day = 86400, first = tow_days_since_1970(1000, 1, 1) * day;
+    if (seconds < first || seconds >= tow_days_since_1970(10000, 1, 1) * day) return false;
+    *days = (uint32_t)((uint64_t)(seconds - first) / day);
+    *second_of_day = (uint32_t)((uint64_t)(seconds - first) % day);
+    return true;
+}
+
+typedef struct tow_date {
+    uint32_t year, month, day;
+} tow_date;
+
+/* Years start in March here, so that a leap day ends its year, its four years and its century. */
+static inline tow_date tow_date_after_1000(uint32_t days) {
+    enum { MARCH_0_TO_1000 = 365183, FOUR_CENTURIES = 146097, FOUR_YEARS = 1461 };
+    const uint32_t quarters = 4 * (days + MARCH_0_TO_1000) + 3;
+    const uint32_t in_century = quarters % FOUR_CENTURIES | 3;
+    const uint32_t year = quarters / FOUR_CENTURIES * 100 + in_century / FOUR_YEARS;
+    const uint32_t fifths = 5 * (in_century % FOUR_YEARS / 4) + 2; /* Five months have 153 days. */
+    const uint32_t month = fifths / 153 + 3;
+    return (tow_date){year + (month > 12), month > 12 ? month - 12 : month, fifths % 153 / 5 + 1};
+}
+
 #endif

@@ -2,10 +2,9 @@
 
 #include <stdlib.h>
 
-enum { DAY = 86400, BILLION = 1000000000 };
+#include "text/calendar.h"
 
-/* From the first of January of these years to 1970's, in days. */
-enum { YEAR_1000 = -354285, YEAR_10000 = 2932897 };
+enum { DAY = 86400, BILLION = 1000000000 };
 
 static inline tow_moment split(int64_t ticks, int64_t per_second) {
     const int64_t rest = ticks % per_second, borrowed = rest < 0;
@@ -36,16 +35,9 @@ static char *put_pair(char *out, char separator, uint32_t value) {
     return out + 3;
 }
 
-/* Years start in March here, so that a leap day ends its year, its four years and its century. */
-static char *put_date(char *out, uint32_t days_since_1000) {
-    enum { MARCH_0_TO_1000 = 365183, FOUR_CENTURIES = 146097, FOUR_YEARS = 1461 };
-    const uint32_t quarters = 4 * (days_since_1000 + MARCH_0_TO_1000) + 3;
-    const uint32_t in_century = quarters % FOUR_CENTURIES | 3;
-    const uint32_t year = quarters / FOUR_CENTURIES * 100 + in_century / FOUR_YEARS;
-    const uint32_t fifths = 5 * (in_century % FOUR_YEARS / 4) + 2; /* Five months have 153 days. */
-    const uint32_t month = fifths / 153 + 3;
-    out = tow_put_digits(out, tow_spread_digits(year + (month > 12)), 4);
-    return put_pair(put_pair(out, '-', month > 12 ? month - 12 : month), '-', fifths % 153 / 5 + 1);
+static char *put_date(char *out, tow_date date) {
+    out = tow_put_digits(out, tow_spread_digits(date.year), 4);
+    return put_pair(put_pair(out, '-', date.month), '-', date.day);
 }
 
 static char *put_clock(char *out, char before, uint32_t second, uint32_t nanosecond, int places) {
@@ -57,12 +49,11 @@ static char *put_clock(char *out, char before, uint32_t second, uint32_t nanosec
 }
 
 char *tow_format_moment(char *out, tow_moment moment, int places) {
-    const int64_t first = (int64_t)YEAR_1000 * DAY, end = (int64_t)YEAR_10000 * DAY;
-    if (moment.second < first || moment.second >= end) return NULL;
-    const uint64_t seconds = (uint64_t)(moment.second - first);
-    out = put_date(out, (uint32_t)(seconds / DAY));
+    uint32_t days, second;
+    if (!tow_days_since_1000(moment.second, &days, &second)) return NULL;
+    out = put_date(out, tow_date_after_1000(days));
     if (places == TOW_DATE_ONLY) return out;
-    return put_clock(out, ' ', (uint32_t)(seconds % DAY), moment.nanosecond, places);
+    return put_clock(out, ' ', second, moment.nanosecond, places);
 }
 
 char *tow_format_duration(char *out, tow_moment since_zero, int places) {

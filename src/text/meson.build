@@ -6,4 +6,5 @@ engine_sources += files(
   'parse_number.c',
   'parse_time.c',
   'time_reader.c',
+  'time_writer.c',
 )

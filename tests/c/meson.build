@@ -20,6 +20,7 @@ c_tests = [
   'table_checks',
   'take',
   'text',
+  'text_casts',
   'times',
   'windows',
 ]

@@ -79,6 +79,29 @@ static tow_status floors_and_cycles(tow_call *call) {
     return TOW_OK;
 }
 
+static tow_status nearest_and_quotients(tow_call *call) {
+    const binned in = draw_binned();
+    const int64_t length = in.times.length, width = in.bins.width;
+    int64_t *const nearest = new_output(length * 8), *const wholes = new_output(length * 8);
+    double *const reals = new_output(length * 8);
+    TOW_TRY(tow_times_round(call, in.times, in.bins, nearest));
+    TOW_TRY(tow_times_divide(call, in.times, in.bins, TOW_QUOTIENT_WHOLE, wholes));
+    TOW_TRY(tow_times_divide(call, in.times, in.bins, TOW_QUOTIENT_FLOAT, reals));
+    for (int64_t row = 0; row < length; row++) {
+        const int64_t time = in.times.ticks[row], bin = bin_of(in, row);
+        if (bin < 0) {
+            CHECK(nearest[row] == TOW_NO_TIME && isnan(reals[row]));
+            continue;
+        }
+        const int64_t distance = llabs(nearest[row] - time), steps = nearest[row] - in.bins.origin;
+        CHECK(steps % width == 0 && 2 * distance + steps / width % 2 <= width);
+        CHECK_EQUAL(wholes[row], in.bins.origin / width + bin);
+        CHECK_EQUAL(floor(reals[row]), wholes[row]);
+        CHECK(fabs(reals[row] - (double)time / (double)width) < 1e-12);
+    }
+    return TOW_OK;
+}
+
 static const char *const formats[] = {
     "%d/%b/%Y:%H:%M:%S %z",
     "%A, %B %d, %y %I:%M %p",
@@ -133,6 +156,7 @@ int main(void) {
     RUN_TRIALS(span);
     RUN_TRIALS(tables);
     RUN_TRIALS(floors_and_cycles);
+    RUN_TRIALS(nearest_and_quotients);
     RUN_TRIALS(read_by_format);
     RUN(formats_that_are_refused);
     return check_report();

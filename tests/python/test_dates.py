@@ -60,9 +60,9 @@ def test_fields(unit, nulls, zone):
 def test_rounding(unit):
     series = times(unit)
     steps = ["D", "7D", "h", "13min", "s", "ns", "ME"]
-    calls = [f"s.dt.{how}({step!r})" for how in ("floor", "ceil") for step in steps]
-    calls += ["s.dt.round('h')", "(s - s.max()).dt.floor('h')"]
-    check(lambda: each(series, calls), fast={"TimelikeOps._round": 11})
+    calls = [f"s.dt.{how}({step!r})" for how in ("floor", "ceil", "round") for step in steps]
+    calls += ["s.dt.floor('30min').dt.round('h')", "(s - s.max()).dt.floor('h')"]
+    check(lambda: each(series, calls), fast={"TimelikeOps._round": 17})
 
 
 def test_the_ends_of_the_range():
@@ -114,6 +114,41 @@ def test_times_as_text(zone):
     calls += ["s.astype(str)", "s.dt.normalize().astype(str)", "(s - s.min()).astype('string')"]
     fast = {"DatelikeOps.strftime": len(formats), "DatetimeLikeArrayMixin.astype": 3}
     check(lambda: each(series, calls), fast=fast)
+
+
+@pytest.mark.parametrize(
+    ("unit", "zone"), [("s", None), ("ms", "-03:30"), ("us", "Asia/Tokyo"), ("ns", None)]
+)
+def test_distinct_times_as_text(unit, zone):
+    series = times(unit, "1890-01-01", days=100_000, rows=200, zone=zone)
+    formats = ["%F %T.%f", "%a %A %b %B %e %j %w", "%-m/%-d/%y %-I:%M %p", "{%Y}\u5e74 100%% at %D"]
+    formats += ["%R%z %Z"] * (zone != "Asia/Tokyo")
+    calls = [f"s.dt.strftime({form!r})" for form in formats]
+    steps = ["D", "s", "ms", "us", "ns"] * (zone is None)
+    calls += [f"s.dt.floor({step!r}).astype(str)" for step in steps]
+    fast = {"DatelikeOps.strftime": len(formats), "DatetimeLikeArrayMixin.astype": len(steps)}
+    check(lambda: each(series, calls), fast=fast)
+
+
+def test_stock_writes_what_the_engine_does_not():
+    series = times("s", "0990-01-01", days=9000)
+    calls = ["s.dt.strftime('%Y %T')", "s.astype(str)", "s.dt.strftime('%s %N %-y %')"]
+    check_declines(lambda: each(series, calls), "mostly distinct values")
+
+
+@pytest.mark.parametrize(("unit", "nulls"), [("s", False), ("us", True), ("ns", False)])
+def test_durations_as_numbers(unit, nulls):
+    series = times(unit, days=9000, nulls=nulls) - np.datetime64("1980-01-01", unit)
+    calls = ["s.dt.days", "s.dt.total_seconds()", "(s // 1000).dt.total_seconds()"]
+    check(lambda: each(series, calls), fast="TimedeltaArray.days")
+
+
+def test_numbers_as_durations():
+    series = pd.Series(np.arange(-50, 50) * 997)
+    calls = [f"pd.to_timedelta(s, {unit!r})" for unit in ["W", "D", "h", "m", "s", "ms", "ns", "?"]]
+    calls += ["pd.to_timedelta(s.astype('i4'), 'D')", "pd.to_timedelta(s * 10**13, 'D')"]
+    calls += ["pd.to_timedelta(s.astype('Int64').shift(), 'h')"]
+    check(lambda: each(series, calls), fast={"_ints_to_td64ns": 5})
 
 
 @pytest.mark.parametrize(

@@ -139,6 +139,51 @@ def test_text_as_numbers(kind, texts):
     check(lambda: each(series, calls), fast="to_numeric")
 
 
+def decimals(rows=150):
+    rng = np.random.default_rng(1)
+    values = rng.normal(size=rows) * 10.0 ** rng.integers(-9, 15, rows)
+    forms = ["{:.0f}", "{:.2f}", "{!r}", "{:.20f}", "{:.12e}", "{:019.0f}"]
+    return [forms[i % len(forms)].format(value) for i, value in enumerate(values.tolist())]
+
+
+@pytest.mark.parametrize("kind", ["str", "object"])
+@pytest.mark.parametrize(
+    "odd",
+    [
+        [None, "-0", ".5", "5.", "-.5", "1e-400", "+1", " 2 ", "inf", "1e999", "9" * 18],
+        ["", "-", ".", "1,5", "1_0", "1e 5", "nan", "0x1f", "1.2.3", "1e", "--1", "\u0663"],
+    ],
+)
+def test_distinct_decimals(kind, odd):
+    series = pd.Series(decimals() + odd, dtype=kind)
+    calls = ["pd.to_numeric(s, 'coerce')", "pd.to_numeric(s, 'coerce', downcast='float')"]
+    calls += ["pd.to_numeric(s)", "s.astype(float)", "s[:150].astype('f4')"]
+    fast = {"to_numeric": 2, "ArrowStringArray.astype": kind == "str"}
+    check(lambda: each(series, calls), fast=fast)
+
+
+@pytest.mark.parametrize(
+    "last", ["7", None, "x", "", " 7", "7.0", "9" * 19, "9" * 20, "-" + "9" * 19]
+)
+def test_one_row_decides_the_dtype_of_integers(last):
+    series = pd.Series([*map(str, range(-99, 99)), "9" * 18, last], dtype="str")
+    calls = [
+        "pd.to_numeric(s)",
+        "pd.to_numeric(s, 'coerce')",
+        "pd.to_numeric(s[:99], downcast='signed')",
+    ]
+    calls += [f"s[:{rows}].astype({dtype!r})" for rows in (99, 200) for dtype in ("i1", "u8", "i8")]
+    check(lambda: each(series, calls), fast={"to_numeric": 1, "ArrowStringArray.astype": 2})
+
+
+@pytest.mark.parametrize("kind", ["int8", "int64", "uint64", "float32", "float64"])
+def test_distinct_numbers_as_text(kind):
+    bits = np.random.default_rng(2).bytes(200 * np.dtype(kind).itemsize)
+    powers = (7.0 ** np.arange(-8, 22) if "float" in kind else np.arange(11)).astype(kind)
+    series = pd.Series(np.append(np.frombuffer(bits, kind), powers))
+    check(lambda: [series.astype(str), series[::-2].astype("string")], fast={"_astype_nansafe": 2})
+
+
 def test_floats_as_text_keep_the_sign_of_zero():
     series = pd.Series([0.0, -0.0, np.nan, 0.1, 1e22, np.inf] * 3)
     check(

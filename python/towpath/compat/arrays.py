@@ -33,6 +33,14 @@ def is_arrow_text(values: Values) -> bool:
     return type(values) is arrays.ArrowStringArray
 
 
+def is_arrow_text_dtype(dtype: Any) -> bool:
+    return type(dtype) is pd.StringDtype and dtype.storage == "pyarrow"
+
+
+def text_array(text: pa.Array, dtype: Any) -> Values:
+    return arrays.ArrowStringArray(text, dtype=dtype)
+
+
 def numpy_parts(values: Values) -> tuple[Array | None, Array | None]:
     """The ndarray behind `values`, if there is one, and its mask, if it has one."""
     if type(values) is np.ndarray:

@@ -9,12 +9,11 @@ from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import pandas as pd
-import pyarrow as pa
 from pandas._libs import parsers
 from pandas.io.parsers import c_parser_wrapper
 
 from towpath._engine import Declined
-from towpath.compat.arrays import Values
+from towpath.compat.arrays import Values, is_arrow_text_dtype
 
 Reader: TypeAlias = Any  # A TextFileReader.
 Chunk: TypeAlias = dict[int, Values]  # Columns, by their position in a row.
@@ -81,7 +80,7 @@ class Request:
             raise Declined("a function for usecols")
         if isinstance(self._stock.dtype, defaultdict):
             raise Declined("a defaultdict for dtype")
-        if not is_arrow_text(pd.api.types.pandas_dtype(str)):
+        if not is_arrow_text_dtype(pd.api.types.pandas_dtype(str)):
             raise Declined("a str dtype that Arrow does not back")
 
     def _header_rows(self) -> int:
@@ -212,14 +211,6 @@ class Request:
         if hasattr(stock, "_maybe_infer_categoricals"):
             stock._maybe_infer_categoricals(whole)
         return [whole[1]]
-
-
-def is_arrow_text(dtype: Any) -> bool:
-    return type(dtype) is pd.StringDtype and dtype.storage == "pyarrow"
-
-
-def text_array(text: pa.Array, dtype: Any) -> Values:
-    return pd.arrays.ArrowStringArray(text, dtype=dtype)
 
 
 def concatenate(pieces: list[Values]) -> Values:

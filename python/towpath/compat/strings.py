@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas._config import using_string_dtype
 from pandas.core.roperator import radd
 from pandas.core.strings.accessor import StringMethods
 from pandas.core.strings.object_array import ObjectStringArrayMixin
@@ -26,6 +27,12 @@ def wrap_result(accessor: Any, values: Values) -> Any:
 def has_nan_for_null(text: Values) -> bool:
     """True of `str`, whose methods give NumPy arrays. Those of `string` give nullable ones."""
     return text.dtype.na_value is np.nan
+
+
+def inferred_dtype() -> Any:
+    """The dtype that stock gives to new text, if Arrow holds that."""
+    dtype = pd.StringDtype(na_value=np.nan)
+    return dtype if using_string_dtype() and dtype.storage == "pyarrow" else None
 
 
 def needs_python_regex(text: Values, pattern: str) -> bool:

@@ -11,8 +11,11 @@ from pandas.core.arrays import period
 from pandas.core.tools import datetimes
 
 from towpath.compat.arrays import Array, Values
+from towpath.compat.frames import VERSION
 
-FLOOR, CEILING = RoundTo.MINUS_INFTY, RoundTo.PLUS_INFTY
+FLOOR, CEILING, NEAREST = RoundTo.MINUS_INFTY, RoundTo.PLUS_INFTY, RoundTo.NEAREST_HALF_EVEN
+# From 3.1, `total_seconds` divides the whole seconds and the rest apart.
+SPLITS_SECONDS = VERSION >= (3, 1)
 DAILY = pd.PeriodDtype("D")._dtype_code  # The codes of longer periods are lower.
 
 

@@ -7,6 +7,8 @@ from towpath.rules import (  # noqa: F401
     csv_read,
     csv_write,
     dates,
+    dates_durations,
+    dates_formatting,
     dates_parsing,
     dates_zones,
     distinct,

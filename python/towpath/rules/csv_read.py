@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from pandas.io.parsers import TextFileReader
 
-from towpath.compat import parsers, parsers_reader
+from towpath.compat import arrays, parsers, parsers_reader
 from towpath.compat.arrays import Array, Values
 from towpath.compat.parsers import Chunk, Reader, Request
 from towpath.compat.parsers_reader import Substitute
@@ -127,7 +127,7 @@ if parsers_reader.HAS_PARALLEL_READER:
 
 
 def _holds_text(column: Column) -> bool:
-    return parsers.is_arrow_text(column.pieces[0].dtype)
+    return arrays.is_arrow_text_dtype(column.pieces[0].dtype)
 
 
 def _share(path: str, request: Request, text: Text, workers: int) -> tuple[Array, list[int]]:

@@ -16,7 +16,7 @@ import pandas as pd
 import pyarrow as pa
 
 from towpath import _engine
-from towpath.compat import arrays, parsers
+from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
 from towpath.compat.parsers import Field, Nulls, Request
 from towpath.rules.csv_read_source import Text
@@ -153,7 +153,7 @@ class Table:
             words = (seen & EARLY_WORD or seen & (WORD | DOUBTFUL) == WORD for seen in column.seen)
             if dtype is None and not all(words):
                 return None
-            return parsers.text_array(values, dtype or pd.StringDtype("pyarrow", np.nan))
+            return arrays.text_array(values, dtype or pd.StringDtype("pyarrow", np.nan))
         if column.type is Type.TIME:
             layout, unit = _TIMES.get(union, (None, None))
             if not (layout and self._request.takes_dates_as(column.asked, layout)):
@@ -179,7 +179,7 @@ def _declared_type(asked: Field) -> Type:
     dtype = asked.dtype
     if dtype is None:
         return Type.TIME if asked.is_date else Type.REAL
-    if parsers.is_arrow_text(dtype):
+    if arrays.is_arrow_text_dtype(dtype):
         return Type.TEXT
     if isinstance(dtype, np.dtype) and dtype.kind in "iufbO":
         types = {"i": Type.INTEGER, "u": Type.INTEGER, "f": Type.REAL, "b": Type.BOOL}

@@ -1,4 +1,4 @@
-"""Fields of times and periods, rounding, `to_period`, and times as text.
+"""Fields of times and periods, rounding, and `to_period`.
 
 Most of these are the same all through a day. Stock works them out for each day between the first
 time and the last, and the engine looks up each row's day.
@@ -6,7 +6,6 @@ time and the last, and the engine looks up each row's day.
 
 import functools
 import operator
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -34,18 +33,10 @@ _DATE_FIELDS = [
 _EDGES = [f"is_{span}_{end}" for span in ("month", "quarter", "year") for end in ("start", "end")]
 # The seconds in the next larger unit, and how many of the field make one.
 _CLOCK_FIELDS = {"hour": (DAY, 24), "minute": (3600, 60), "second": (60, 60)}
-# The seconds through which a directive of strftime keeps its value.
-_DIRECTIVES = {
-    **dict.fromkeys("aAbBCdDeFgGhjmuUVwWyY%", DAY),
-    **dict.fromkeys("HIp", 3600),
-    **dict.fromkeys("MR", 60),
-    **dict.fromkeys("ST", 1),
-}
-_YEAR_1000, _YEAR_10000 = (int(np.datetime64(year, "s").view("i8")) for year in ("1000", "10000"))
 _LIKE = "pandas.core.arrays.datetimelike"
 
 
-def _wall_bins(array: Values, seconds: int) -> tuple[Values, Bins]:
+def wall_bins(array: Values, seconds: int) -> tuple[Values, Bins]:
     ticks_of(array)
     wall = times.wall_times(array)
     return wall, Bins.over(ticks_of(wall), seconds * per_second(wall))
@@ -55,10 +46,10 @@ def _days_of(array: Values) -> tuple[Values, Bins]:
     """Declines before it converts from a zone, which stock would then do again."""
     if array.tz is not None and not Bins.over(ticks_of(array), DAY * per_second(array)).are_few:
         decline("times that lie far apart")
-    return _wall_bins(array, DAY)
+    return wall_bins(array, DAY)
 
 
-def _by_bin(like: Values, bins: Bins, compute: Compute) -> Values:
+def by_bin(like: Values, bins: Bins, compute: Compute) -> Values:
     starts = times.from_ticks(like, bins.starts())
     with quiet_stock():
         table = compute(starts)
@@ -68,15 +59,15 @@ def _by_bin(like: Values, bins: Bins, compute: Compute) -> Values:
 
 
 def _by_day(compute: Compute, array: Values) -> Values:
-    return _by_bin(*_days_of(array), compute)
+    return by_bin(*_days_of(array), compute)
 
 
 def _by_period(compute: Compute, periods: Values) -> Values:
-    return _by_bin(periods, Bins.over(ticks_of(periods), 1), compute)
+    return by_bin(periods, Bins.over(ticks_of(periods), 1), compute)
 
 
 def _clock_field(seconds: int, count: int, array: Values) -> Array:
-    _, bins = _wall_bins(array, seconds)
+    _, bins = wall_bins(array, seconds)
     parts = bins.parts(count)
     return np.where(parts < 0, np.nan, parts) if bins.has_missing else parts
 
@@ -129,48 +120,23 @@ def isocalendar(self: Values) -> pd.DataFrame:
     return frame
 
 
-@replaces(f"{_LIKE}:DatelikeOps.strftime", rows="self.size")
-def strftime(self: Values, date_format: Any) -> Values:
-    if type(date_format) is not str:
-        decline("a format that is not a string")
-    compute = operator.methodcaller("strftime", date_format)
-    directives = re.findall(r"%-?(.?)", date_format, re.DOTALL)
-    seconds = min((_DIRECTIVES.get(directive, 0) for directive in directives), default=DAY)
-    if type(self) is PeriodArray or not seconds:
-        ticks_of(self)
-        return per_value.by_distinct(self, compute)
-    wall, bins = _wall_bins(self, seconds)
-    first = bins.origin // per_second(wall)
-    if self.tz is not None and not _YEAR_1000 <= first <= _YEAR_10000 - bins.size * seconds:
-        decline("a year that stock writes differently without a zone")
-    if bins.are_few:
-        return _by_bin(wall, bins, compute)
-    return per_value.by_distinct(times.from_ticks(wall, bins.round()), compute)
-
-
-@replaces(f"{_LIKE}:DatetimeLikeArrayMixin.astype", rows="self.size")
-def format_times(self: Values, dtype: Any, copy: bool = True) -> Values:
-    if not isinstance(dtype, pd.StringDtype):
-        pass_on()
-    ticks_of(self)
-    return per_value.by_distinct(self, operator.methodcaller("astype", dtype))
-
-
 @replaces(f"{_LIKE}:TimelikeOps._round", rows="self.size", min_rows=MIN_ROWS_IF_QUICK)
 def round_times(self: Values, freq: Any, mode: Any, ambiguous: Any, nonexistent: Any) -> Values:
     if isinstance(self.dtype, pd.DatetimeTZDtype):
         pass_on()
-    if mode not in (times.FLOOR, times.CEILING):
-        decline("rounding to the nearest")
+    if mode not in (times.FLOOR, times.CEILING, times.NEAREST):
+        decline("an unusual way of rounding")
     with quiet_stock():
         width = times.rounding_ticks(self, freq)
     if width < 1:
         decline("a step below the times' unit")
-    return times.from_ticks(self, Bins.over(ticks_of(self), width).round(up=mode == times.CEILING))
+    bins = Bins.over(ticks_of(self), width)
+    ticks = bins.nearest() if mode == times.NEAREST else bins.round(up=mode == times.CEILING)
+    return times.from_ticks(self, ticks)
 
 
 def _midnights(array: Values) -> Values:
-    wall, bins = _wall_bins(array, DAY)
+    wall, bins = wall_bins(array, DAY)
     return times.from_ticks(wall, bins.round())
 
 

@@ -1,6 +1,7 @@
 """The engine's ops on times. `src/ops/times.h` says what each one does."""
 
 import time
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,12 @@ def require_english(format: str) -> None:
         moments = ((2000, i + 1, 1, i % 2 * 12, 0, 0, i % 7, 1, 0) for i in range(len(names)))
         if f"%{letter}" in format and [time.strftime(f"%{letter}", m) for m in moments] != names:
             decline("names in a language other than English")
+
+
+class Quotient(IntEnum):
+    WHOLE = 0
+    WHOLE_FLOAT = 1
+    FLOAT = 2
 
 
 class Bins(NamedTuple):
@@ -90,6 +97,18 @@ class Bins(NamedTuple):
         lead = self.width - 1 if up else 0
         out = np.empty_like(self.ticks)
         _engine.times_floor(self.ticks, (self.origin - lead, self.width), lead, out)
+        return out
+
+    def nearest(self) -> Array:
+        """Of two multiples of the width, the even one."""
+        out = np.empty_like(self.ticks)
+        origin = self.origin - self.origin % (2 * self.width)
+        _engine.times_round(self.ticks, (origin, self.width), None, out)
+        return out
+
+    def divide(self, form: Quotient) -> Array:
+        out = np.empty(len(self.ticks), np.int64 if form == Quotient.WHOLE else np.float64)
+        _engine.times_divide(self.ticks, (self.origin, self.width), form, out)
         return out
 
     def parts(self, count: int) -> Array:

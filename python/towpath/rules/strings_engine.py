@@ -9,8 +9,8 @@ import pyarrow as pa
 from towpath import _engine
 from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
-from towpath.compat.columns import texts
-from towpath.rules.engine import Negatives
+from towpath.compat.columns import Column, column, texts
+from towpath.rules.engine import Negatives, length
 from towpath.rules.rule import decline
 
 # What Arrow counts as white space, within ASCII.
@@ -27,6 +27,12 @@ class Place(IntEnum):
 class Side(IntFlag):
     START = 1
     END = 2
+
+
+class Rounding(IntEnum):
+    NEAREST = 0
+    TWICE = 1
+    EACH_DIGIT = 2
 
 
 def has(text: Values, pattern: str, place: Place, *, if_null: bool = False) -> Array:
@@ -90,9 +96,36 @@ def _utf8(string: str) -> bytes:
         decline("a lone surrogate")
 
 
-def _new_text(like: Values, offsets: Any, text: Any, validity: Any, nulls: int) -> Values:
+def from_numbers(numbers: Column, whole_digits: int) -> pa.Array:
+    return to_arrow(*_engine.text_from_numbers(numbers, whole_digits))
+
+
+def from_times(times: Values, format: str, places: int) -> pa.Array:
+    tick_places = 3 * ["s", "ms", "us", "ns"].index(times.unit)
+    return to_arrow(*_engine.text_from_times(column(times), tick_places, format, places))
+
+
+def from_wide(strings: Array) -> pa.Array:
+    points = np.require(strings, requirements=["C", "A"]).view(np.uint32)
+    return to_arrow(*_engine.text_from_wide(points.reshape(len(strings), strings.itemsize // 4)))
+
+
+def to_integers(text: Column) -> Array:
+    out = np.empty(length(text), np.int64)
+    _engine.text_to_integers(text, out)
+    return out
+
+
+def to_floats(text: Column, rounding: Rounding) -> tuple[Array, bool]:
+    out = np.empty(length(text))
+    return out, _engine.text_to_floats(text, rounding, out)
+
+
+def to_arrow(offsets: Any, text: Any, validity: Any, nulls: int = -1) -> pa.Array:
     buffers = [None if part is None else pa.py_buffer(part) for part in (validity, offsets, text)]
-    array = pa.Array.from_buffers(
-        pa.large_string(), len(memoryview(offsets).cast("B")) // 8 - 1, buffers, nulls
-    )
-    return arrays.from_arrow(like, array)
+    rows = len(memoryview(offsets).cast("B")) // 8 - 1
+    return pa.Array.from_buffers(pa.large_string(), rows, buffers, nulls)
+
+
+def _new_text(like: Values, *parts: Any) -> Values:
+    return arrays.from_arrow(like, to_arrow(*parts))
