@@ -1,0 +1,117 @@
+"""Cheaper pieces for any function of a group or a window, and a cheaper joining of its results.
+
+Stock's own loop still calls the function, so its calls, warnings and tracebacks stay the same.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from towpath.compat import arrays, pieces
+from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.scope import in_stock
+
+MIN_PIECES = 64
+
+
+def _require_known_objects() -> None:
+    with in_stock():
+        if not pieces.makes_stock_objects():
+            decline("an unknown version of pandas")
+
+
+@replaces("pandas.core.groupby.ops:DataSplitter.__iter__", rows="self.ngroups", min_rows=MIN_PIECES)
+def split(self: Any) -> Iterator[Any]:
+    if not self.ngroups:
+        pass_on()
+    if not pieces.is_plain(self.data):
+        decline("a subclass, attrs or flags")
+    _require_known_objects()
+    data, groups = pieces.sorted_groups(self)
+    return map(pieces.cutter(data), groups)
+
+
+@replaces(
+    "pandas.core.window.rolling:RollingAndExpandingMixin._generate_cython_apply_func",
+    rows="self.obj",
+    min_rows=MIN_PIECES,
+)
+def window_loop(
+    self: Any,
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    raw: bool,
+    function: Callable[..., Any],
+) -> Callable[..., Any]:
+    if raw:
+        pass_on()
+    _require_known_objects()
+    with in_stock():
+        loop = pieces.window_loop(self, args, kwargs, function)
+    return loop or decline("an unknown version of pandas")
+
+
+@replaces(
+    "pandas.core.reshape.concat:concat",
+    rows="objs",
+    without=pieces.OTHER_CONCAT_OPTIONS,
+    min_rows=MIN_PIECES,
+    counted=False,
+)
+def concat_series(objs: Any, *, axis: Any = 0, ignore_index: bool = False) -> pd.Series:
+    """Stock makes an index of each Series' name, for a sort that matters only to frames."""
+    if type(objs) is not list or type(axis) is not int or axis or not pieces.are_alike_series(objs):
+        pass_on()
+    return pd.concat(objs, ignore_index=ignore_index, sort=False)
+
+
+@replaces(
+    "pandas.core.groupby.generic:DataFrameGroupBy._wrap_applied_output_series",
+    rows="values",
+    min_rows=MIN_PIECES,
+)
+def stack_series(
+    self: Any,
+    values: list[Any],
+    not_indexed_same: bool,
+    first_not_none: pd.Series,
+    key_index: pd.Index | None,
+    is_transform: bool,
+) -> pd.DataFrame:
+    if set(map(type, values)) != {pd.Series} or not pieces.is_plain(self.obj) or not self.as_index:
+        decline("results that are not all plain Series, or as_index=False")
+    rows, labels = list(map(arrays.values_of, values)), first_not_none.index
+    if any(type(row) is not np.ndarray or row.dtype.kind not in "iuf" for row in rows):
+        decline("results that are not numbers")
+    if not all(labels.equals(each.index) for each in values):
+        decline("results with different labels")
+    columns = labels.copy()
+    if columns.name is None and len(names := {each.name for each in values}) == 1:
+        columns.name = names.pop()
+    return pd.DataFrame(np.vstack(rows), index=key_index, columns=columns)
+
+
+@replaces("pandas.core.reshape.concat:_make_concat_multiindex", rows="indexes", min_rows=MIN_PIECES)
+def label_pieces(
+    indexes: list[pd.Index], keys: Any, levels: Any = None, names: Any = None
+) -> pd.MultiIndex:
+    """Stock searches each level for each piece's key."""
+    if not isinstance(keys, pd.MultiIndex) or levels is None or names is None:
+        pass_on()
+    is_own = len(levels) == len(names) == keys.nlevels > 1 and all(
+        isinstance(level, pd.Index) and level.dtype != object and level.equals(own)
+        for level, own in zip(levels, keys.levels, strict=True)
+    )
+    if not is_own or any(codes.min() < 0 for codes in keys.codes) or any(e.hasnans for e in levels):
+        decline("keys that are objects or null")
+    if len({index.nlevels for index in indexes}) > 1:
+        decline("results with different numbers of levels")
+    numbered = pieces.index_under_keys(indexes, pd.RangeIndex(len(keys)))
+    return pd.MultiIndex(
+        [*levels, *numbered.levels[1:]],
+        [*(codes[numbered.codes[0]] for codes in keys.codes), *numbered.codes[1:]],
+        names=[*names, *numbered.names[1:]],
+        verify_integrity=False,
+    )
