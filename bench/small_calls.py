@@ -5,6 +5,7 @@ layout of a process nor a busy neighbour favours one of them.
 """
 
 import argparse
+import io
 import math
 import timeit
 from collections.abc import Callable
@@ -35,6 +36,7 @@ def small_calls() -> Calls:
     indexed_lookup = lookup.set_index("key")
     positions = rng.permutation(ROWS)
     shuffled = frame.take(positions)
+    text = frame.to_csv()
     return {
         "groupby sum": lambda: frame.groupby("key")["value"].sum(),
         "groupby two keys": lambda: frame.groupby(["text", "key"])["value"].mean(),
@@ -54,6 +56,12 @@ def small_calls() -> Calls:
         "factorize": lambda: frame["text"].factorize(),
         "value_counts": lambda: frame["text"].value_counts(),
         "isin": lambda: frame["key"].isin([1, 2, 3]),
+        "read_csv": lambda: pd.read_csv(io.StringIO(text)),
+        "str.lower": lambda: frame["text"].str.lower(),
+        "rolling mean": lambda: frame["value"].rolling(5).mean(),
+        "fillna": lambda: frame["value"].fillna(0),
+        "sum": lambda: frame["value"].sum(),
+        "apply": lambda: frame["count"].apply(lambda count: count + 1),
         "column": lambda: frame["value"],
         "row": lambda: frame.iloc[7],
         "arithmetic": lambda: frame["value"] * frame["count"] + 1,

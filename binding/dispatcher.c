@@ -14,7 +14,8 @@ typedef struct dispatcher {
     PyObject *stock;
     PyObject *attempt;
     /* Ways to reach a size. Each is a tuple: an argument's position and its name, and then the
-     * attribute names and item numbers that lead to an int, or to something with a length. */
+     * attribute names, item numbers and functions that lead to an int or to something with a
+     * length. */
     PyObject *paths;
     PyObject *dict;
     PyObject *weak_references;
@@ -36,16 +37,18 @@ static PyObject *find_argument(PyObject *path, PyObject *const *args, Py_ssize_t
     return NULL;
 }
 
+static PyObject *follow(PyObject *object, PyObject *step) {
+    if (PyUnicode_Check(step)) return PyObject_GetAttr(object, step);
+    return PyLong_Check(step) ? PyObject_GetItem(object, step) : PyObject_CallOneArg(step, object);
+}
+
 /* -1 if the path leads nowhere, with an exception set only if it is not one that bad arguments
  * explain. Stock then reports those in its own words. */
 static Py_ssize_t measure(PyObject *path, PyObject *const *args, Py_ssize_t count,
                           PyObject *names) {
     PyObject *object = Py_XNewRef(find_argument(path, args, count, names));
-    for (Py_ssize_t i = 2; object && i < PyTuple_GET_SIZE(path); i++) {
-        PyObject *const step = PyTuple_GET_ITEM(path, i);
-        Py_SETREF(object, PyUnicode_Check(step) ? PyObject_GetAttr(object, step)
-                                                : PyObject_GetItem(object, step));
-    }
+    for (Py_ssize_t i = 2; object && i < PyTuple_GET_SIZE(path); i++)
+        Py_SETREF(object, follow(object, PyTuple_GET_ITEM(path, i)));
     Py_ssize_t rows = -1;
     if (object && object != Py_None)
         rows = PyLong_CheckExact(object) ? PyLong_AsSsize_t(object) : PyObject_Length(object);

@@ -9,6 +9,9 @@ from bench.data import CACHE, SEED
 
 CSV_COLUMNS = ["time", "user", "city", "email", "quantity", "price", "score"]
 SENSORS = 100
+MEASURES = ["user", "quantity", "score", "tick", "sensor"]
+EDGES = [-1, 0.1, 0.25, 0.5, 0.75, 0.9, 2]
+WEIGHTS = {sensor: sensor / 7 for sensor in range(SENSORS)}
 
 
 def folder(rows: int) -> Path:

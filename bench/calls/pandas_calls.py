@@ -17,7 +17,10 @@ def write(x: pd.DataFrame, folder: Path) -> Path:
 
 
 CALLS: dict[str, Callable[[pd.DataFrame, Path], Outcome]] = {
-    "read_csv": lambda _, folder: pd.read_csv(folder / "events.csv", parse_dates=["time"]),
+    "read_csv": lambda _, folder: pd.read_csv(folder / "events.csv"),
+    "read_csv, parse_dates": lambda _, folder: pd.read_csv(
+        folder / "events.csv", parse_dates=["time"]
+    ),
     "to_csv": write,
     "str.contains": lambda x, _: x["page"].str.contains(r"shop/\d*7$"),
     "str.lower, distinct": lambda x, _: x["email"].str.lower(),
@@ -42,6 +45,12 @@ CALLS: dict[str, Callable[[pd.DataFrame, Path], Outcome]] = {
     "pivot_table": lambda x, _: x.pivot_table("quantity", "page", "city", "sum", fill_value=0),
     "melt": lambda x, _: x.melt("user", ["price", "score"]),
     "get_dummies": lambda x, _: pd.get_dummies(x["city"]),
+    "cut": lambda x, _: pd.cut(x["score"], data.EDGES, labels=False),
+    "map": lambda x, _: x["sensor"].map(data.WEIGHTS),
+    "fillna": lambda x, _: x["price"].fillna(0),
+    "rank, distinct": lambda x, _: x["score"].rank(),
+    "quantile": lambda x, _: x["score"].quantile([0.1, 0.5, 0.9]),
+    "corr": lambda x, _: x[data.MEASURES].corr(),
 }
 
 

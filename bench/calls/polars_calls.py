@@ -37,8 +37,10 @@ def pivot_table(x: pl.DataFrame, _: Path) -> pl.DataFrame:
 
 
 CALLS: dict[str, Call] = {
-    "read_csv": lambda _, folder: pl.scan_csv(
-        folder / "events.csv", schema_overrides={"time": pl.Datetime}
+    "read_csv": lambda _, folder: pl.scan_csv(folder / "events.csv"),
+    # Several times as fast as having the reader parse them.
+    "read_csv, parse_dates": lambda _, folder: pl.scan_csv(folder / "events.csv").with_columns(
+        col("time").str.to_datetime("%Y-%m-%d %H:%M:%S", cache=False)
     ),
     "to_csv": write,
     "str.contains": select(col("page").str.contains(r"shop/\d*7$")),
@@ -64,6 +66,14 @@ CALLS: dict[str, Call] = {
     "pivot_table": pivot_table,
     "melt": lambda x, _: x.lazy().unpivot(["price", "score"], index="user"),
     "get_dummies": lambda x, _: x["city"].to_dummies(),
+    "cut": select(col("score").cut(data.EDGES[1:-1]).to_physical()),
+    "map": select(col("sensor").replace_strict(data.WEIGHTS)),
+    "fillna": select(col("price").fill_null(0)),
+    "rank, distinct": select(col("score").rank()),
+    "quantile": lambda x, _: pl.DataFrame(
+        {"score": x["score"].quantile([0.1, 0.5, 0.9], "linear")}
+    ),
+    "corr": lambda x, _: x.select(data.MEASURES).corr(),
 }
 
 

@@ -32,7 +32,7 @@ class Dispatcher:
         cls,
         stock: Callable[..., Any],
         attempt: Callable[..., Any],
-        paths: tuple[tuple[int | str, ...], ...],
+        paths: tuple[tuple[object, ...], ...],
         /,
     ) -> Dispatcher: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...

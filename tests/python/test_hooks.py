@@ -138,7 +138,7 @@ def place(monkeypatch):
 
     def place(parameters, run, **fields):
         exec(f"def function({parameters}): return 'stock'", vars(module))
-        rule = Rule("pandas.mock:function", run, ("values",), (), 2, counted=False)
+        rule = Rule("pandas.mock:function", run, ("values",), None, (), 2, counted=False)
         hooks.place_all([dataclasses.replace(rule, **fields)], None)
         return module.function
 

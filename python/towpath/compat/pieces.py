@@ -4,6 +4,7 @@ import functools
 import inspect
 import weakref
 from collections.abc import Callable, Iterator
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -106,7 +107,8 @@ def _pin(block: Any) -> weakref.ref[Any]:
 
 
 def _around(kind: type, manager: Any) -> Any:
-    piece, flags = _new(kind), _new(Flags)
+    piece: object = _new(kind)
+    flags = _new(Flags)
     flags._allows_duplicate_labels, flags._obj = True, weakref.ref(piece)
     _set(piece, "_mgr", manager)
     _set(piece, "_attrs", {})
@@ -168,10 +170,10 @@ class _Windows:
         return self._cut(rows) if is_inside else self._series.iloc[rows]
 
 
-def window_loop(window: Any, args: Any, kwargs: Any, function: Any) -> Any:
+def window_loop(window: Any, args: Any, kwargs: Any, function: Any) -> Callable[..., Any] | None:
     """Stock's fresh closure that calls `function` for each window, but with `_Windows` in it."""
-    loop = window._generate_cython_apply_func(args, kwargs, False, function)
-    cells = dict(zip(loop.__code__.co_freevars, loop.__closure__, strict=True))
+    loop: FunctionType = window._generate_cython_apply_func(args, kwargs, False, function)
+    cells = dict(zip(loop.__code__.co_freevars, loop.__closure__ or (), strict=True))
     if "Series" not in cells:
         return None
     cells["Series"].cell_contents = _Windows

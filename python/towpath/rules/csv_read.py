@@ -26,7 +26,11 @@ _READERS = "pandas.io.parsers.readers"
 _MIN_CHUNK_ROWS = 10_000
 
 
-@replaces(f"{_READERS}:TextFileReader._make_engine", rows="engine", min_rows=0, counted=False)
+def _estimate_rows(source: Any) -> int:
+    return Origin.of(source).rows
+
+
+@replaces(f"{_READERS}:TextFileReader._make_engine", rows="f", size=_estimate_rows, counted=False)
 def note_origin(self: Reader, f: Any, engine: str = "c") -> None:
     self.towpath_origin = Origin.of(f)
     pass_on()
@@ -123,7 +127,7 @@ def read_file(filepath: str, kwds: dict[str, Any], n_workers: int) -> pd.DataFra
 
 
 if parsers_reader.HAS_PARALLEL_READER:
-    replaces(f"{_READERS}:_read_csv_parallel", rows="n_workers", min_rows=0)(read_file)
+    replaces(f"{_READERS}:_read_csv_parallel", rows="filepath", size=_estimate_rows)(read_file)
 
 
 def _holds_text(column: Column) -> bool:

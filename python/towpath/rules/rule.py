@@ -32,6 +32,7 @@ class Rule:
     target: str
     run: Callable[..., Any]
     rows: tuple[str, ...]
+    size: Callable[[Any], int] | None
     without: tuple[str, ...]
     min_rows: int
     counted: bool
@@ -48,14 +49,15 @@ class Rule:
         found = [(p.name, p.default) for p in named if p.name not in self.without]
         return found == expected and set(self.without) <= stock.parameters.keys()
 
-    def paths(self, stock: Signature) -> tuple[tuple[int | str, ...], ...]:
+    def paths(self, stock: Signature) -> tuple[tuple[object, ...], ...]:
         """`rows` as the dispatcher reads it: "keys[0].size" is (position, "keys", 0, "size")."""
         positional = [n for n, p in stock.parameters.items() if p.kind is not p.KEYWORD_ONLY]
         paths = []
         for expression in self.rows:
             name, *steps = re.findall(r"\w+", expression)
             position = positional.index(name) if name in positional else -1
-            paths.append((position, name, *(int(s) if s.isdigit() else s for s in steps)))
+            path = (position, name, *(int(s) if s.isdigit() else s for s in steps))
+            paths.append((*path, self.size) if self.size else path)
         return tuple(paths)
 
     def binder(self, stock: Signature) -> Binder:
@@ -83,6 +85,7 @@ def replaces(
     target: str,
     *,
     rows: str | tuple[str, ...],
+    size: Callable[[Any], int] | None = None,
     without: tuple[str, ...] = (),
     min_rows: int = MIN_ROWS,
     counted: bool = True,
@@ -97,6 +100,7 @@ def replaces(
         rows: How to reach the input's size from an argument, by attributes and item numbers, as in
             "keys[0]". It ends at an int or at something with a length. Of several, the largest
             counts.
+        size: Measures what `rows` ends at, if that has no length. Every call pays for it.
         without: Stock's parameters that the rule leaves out. A call that sets one declines. If
             stock takes `**kwargs`, the rule lists those that it knows as keyword-only.
         min_rows: The size from which the rule is tried.
@@ -105,7 +109,7 @@ def replaces(
 
     def register(run: Function) -> Function:
         sizes = (rows,) if isinstance(rows, str) else rows
-        REGISTERED.append(Rule(target, run, sizes, without, min_rows, counted))
+        REGISTERED.append(Rule(target, run, sizes, size, without, min_rows, counted))
         return run
 
     return register
