@@ -38,6 +38,7 @@ python.extension_module(
     'protocol_ndarray.c',
     'protocol_nested.c',
     'python_calls.c',
+    'reshape_ops.c',
     'row_ops.c',
     'stack_ops.c',
     'table.c',

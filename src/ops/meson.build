@@ -20,6 +20,7 @@ engine_sources += files(
   'rows.c',
   'running.c',
   'runs.c',
+  'scatter.c',
   'slide_moments.c',
   'slide_order.c',
   'sort.c',

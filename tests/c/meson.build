@@ -15,6 +15,7 @@ c_tests = [
   'query_errors',
   'query_group',
   'query_join',
+  'scatter',
   'sort',
   'table',
   'table_checks',

@@ -18,6 +18,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.rules import engine
 from towpath.rules.distinct import factorize_values
 from towpath.rules.engine import Codes, Trend
+from towpath.rules.multi_index import nulls_first
 from towpath.rules.rule import decline, pass_on, replaces
 
 GROUPER = "pandas.core.groupby.ops:BaseGrouper"
@@ -140,18 +141,17 @@ if grouping.SEGMENTED_WHEN_SORTED:
     replaces(f"{GROUPER}._reduceat_segment_info", rows=GROUPER_ROWS)(find_segments)
 
 
-# The two steps of stock's own way to combine keys, for the cases that `_index_and_ids` passes on.
+# The steps of stock's own way to combine keys, for the cases that `_index_and_ids` passes on.
 
 
 @replaces("pandas.core.sorting:get_group_index", rows="labels[0]")
 def combine_keys(labels: Sequence[Array], shape: Sequence[int], sort: bool, xnull: bool) -> Array:
-    if not xnull or len(labels) != len(shape) or math.prod(map(int, shape)) >= 2**63 - 1:
-        decline("nulls as a key, or more than 2**63 combinations")
     if not all(type(codes) is np.ndarray and codes.dtype.kind == "i" for codes in labels):
         decline("codes that are not signed integers")
-    keys = [
-        Codes(np.ascontiguousarray(c), int(size)) for c, size in zip(labels, shape, strict=True)
-    ]
+    key_of = Codes if xnull else nulls_first
+    keys = list(map(key_of, map(np.ascontiguousarray, labels), map(int, shape)))
+    if len(labels) != len(shape) or math.prod(key.size for key in keys) >= 2**63 - 1:
+        decline("more than 2**63 combinations")
     return engine.combine(keys).values.astype(np.int64, copy=False)
 
 
@@ -160,3 +160,10 @@ def number_combinations(group_index: Array, sort: bool = True) -> tuple[Array, A
     combined = engine.as_rows(group_index)
     codes, rows = engine.factorize(columns.codes(combined), sort=sort, wide=True)
     return codes.values, engine.take(combined, rows)
+
+
+@replaces("pandas.core.sorting:get_group_index_sorter", rows="group_index")
+def order_combinations(group_index: Array, ngroups: int | None = None) -> Array:
+    if type(group_index) is not np.ndarray or group_index.dtype.kind != "i":
+        decline("codes that are not signed integers")
+    return engine.sort_rows([columns.numbers(group_index)], [True], nulls_first=True)[0]

@@ -12,12 +12,20 @@ from towpath.compat.columns import Column, column
 from towpath.rules import engine
 from towpath.rules.engine import Negatives, Trend
 from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.scattering import are_distinct
 from towpath.rules.taking import gather
 
 _MERGE = "pandas.core.reshape.merge"
 _HOWS = ("inner", "left", "right", "outer")
 _FLAT_INDEXES = (pd.Index, pd.RangeIndex, pd.DatetimeIndex, pd.TimedeltaIndex)
 _GLANCE = 1024  # Rows enough to see that keys are out of order.
+# Whether the left keys, and the right ones, must be unique.
+_VALIDATIONS = {
+    **dict.fromkeys(("one_to_one", "1:1"), (True, True)),
+    **dict.fromkeys(("one_to_many", "1:m"), (True, False)),
+    **dict.fromkeys(("many_to_one", "m:1"), (False, True)),
+    **dict.fromkeys(("many_to_many", "m:m"), (False, False)),
+}
 
 Rows = Array | None  # None is every row, in order.
 
@@ -265,7 +273,57 @@ def join_unique_indexes(
 def find_labels(self: pd.Index, target: pd.Index) -> Array:
     if _are_few(target, self) or self.dtype != target.dtype or not len(self):
         decline("few labels to find, or labels of another dtype")
-    kept, found = engine.join([_index_column(target)], [_index_column(self)], "left", sort=False)
+    if type(self) is type(target) is pd.MultiIndex:
+        wanted, known = _on_levels_of(self, target), _on_levels_of(self, self)
+    else:
+        wanted, known = [_index_column(target)], [_index_column(self)]
+    kept, found = engine.join(wanted, known, "left", sort=False)
     if kept is not None or found is None:
         decline("labels that repeat")
     return found
+
+
+def _on_levels_of(index: pd.MultiIndex, labels: pd.MultiIndex) -> list[Column]:
+    """The codes that `labels` would have in `index`, where -1 is one that its level lacks."""
+    if [level.dtype for level in labels.levels] != [level.dtype for level in index.levels]:
+        decline("levels of other dtypes")
+    keys: list[Column] = []
+    for known, level, codes in zip(index.levels, labels.levels, labels.codes, strict=True):
+        if level.hasnans or codes.min(initial=0) < 0:
+            decline("nulls in a MultiIndex")
+        is_own = labels is index
+        keys.append(columns.numbers(codes if is_own else _recode(codes, known.get_indexer(level))))
+    return keys
+
+
+@replaces(
+    f"{_MERGE}:_MergeOperation._validate_validate_kwd",
+    rows=("self.left._mgr.axes[1]", "self.right._mgr.axes[1]"),
+)
+def validate_keys(self: Any, validate: str) -> None:
+    """Stock sorts both sides' keys into a MultiIndex, even a side whose keys may repeat."""
+    if type(validate) is not str or validate not in _VALIDATIONS:
+        decline("an unknown validate")
+    sides = (
+        (self.orig_left.index if self.left_index else None, self.left_join_keys),
+        (self.orig_right.index if self.right_index else None, self.right_join_keys),
+    )
+    for (index, keys), must_be_unique in zip(sides, _VALIDATIONS[validate], strict=True):
+        views = [] if index is not None else [_key_column(key) for key in keys]
+        if index is None and not views:
+            pass_on()
+        if must_be_unique and not (index.is_unique if index is not None else _are_unique(views)):
+            decline("keys that fail validation")
+
+
+def _key_column(key: Values) -> Column:
+    values = arrays.values_of(key, ranges=True)
+    if values.dtype == np.float16:
+        decline("float16 keys, which stock refuses")
+    return column(values)
+
+
+def _are_unique(keys: list[Column]) -> bool:
+    if len(keys) == 1:
+        return len(engine.first_rows(keys[0], keep_nulls=True)) == engine.length(keys[0])
+    return are_distinct(engine.combine([engine.factorize(key, keep_nulls=True)[0] for key in keys]))

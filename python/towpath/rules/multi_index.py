@@ -1,0 +1,70 @@
+"""The steps on an index that reshaping, joining and sorting share."""
+
+import numpy as np
+import pandas as pd
+
+from towpath.compat import arrays, columns, frames, reshaping
+from towpath.compat.arrays import Array
+from towpath.rules import engine
+from towpath.rules.engine import Codes, Negatives, Take
+from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
+from towpath.rules.scattering import are_distinct, marks_at
+
+_MULTI_INDEX = "pandas.core.indexes.multi:MultiIndex"
+
+
+def nulls_first(codes: Array, size: int) -> Codes:
+    """If there are nulls, they get the code 0 and every other moves up."""
+    if codes.min(initial=0) >= 0:
+        return Codes(np.ascontiguousarray(codes), size)
+    return Codes(np.add(codes, 1, dtype=np.min_scalar_type(-size - 2)), size + 1)
+
+
+def keys_of(index: pd.MultiIndex) -> list[Codes]:
+    return list(map(nulls_first, index.codes, index.levshape))
+
+
+@replaces(f"{_MULTI_INDEX}.remove_unused_levels", rows="self._codes[0]")
+def drop_unused_labels(self: pd.MultiIndex) -> pd.MultiIndex:
+    """A level that loses a label has the others in the order in which they first appear."""
+    levels, codes = list(self.levels), list(map(np.ascontiguousarray, self.codes))
+    unused = [
+        i for i, key in enumerate(map(Codes, codes, self.levshape)) if not marks_at(key).all()
+    ]
+    for i in unused:
+        if levels[i].hasnans or codes[i].min(initial=0) < 0:
+            decline("nulls in a level with unused labels")
+        renumbered, rows = engine.factorize(columns.codes(codes[i]))
+        levels[i], codes[i] = levels[i].take(codes[i][rows]), renumbered.values
+    return reshaping.with_levels(self, levels, codes) if unused else self.view()
+
+
+@replaces(
+    f"{_MULTI_INDEX}.take",
+    rows="indices",
+    without=("allow_fill", "fill_value"),
+    min_rows=MIN_ROWS_TO_COPY,
+)
+def take_labels(self: pd.MultiIndex, indices: Array, axis: int = 0) -> pd.MultiIndex:
+    rows = engine.as_rows(indices)
+    if len(rows) == len(self) and frames.is_range_indexer(rows, len(rows)):
+        pass_on()
+    take = Take(rows, Negatives.DECLINE, len(self))
+    codes = [take.add(each) for each in self.codes]
+    take.run()
+    return pd.MultiIndex(self.levels, codes, names=self.names, verify_integrity=False)
+
+
+@replaces("pandas.core.indexes.base:Index.is_unique", rows="self")
+def is_unique(self: pd.Index) -> bool:
+    """For the labels of which stock must first make a copy that it can hash."""
+    if reshaping.has_engine(self):
+        pass_on()
+    if type(self) is pd.MultiIndex:
+        if any(level.hasnans for level in self.levels):
+            decline("nulls in the levels of a MultiIndex")
+        return are_distinct(engine.combine(keys_of(self)))
+    labels = arrays.values_of(self)
+    if not arrays.is_arrow_text(labels):
+        pass_on()
+    return len(engine.first_rows(columns.texts(labels), keep_nulls=True)) == len(self)
