@@ -76,6 +76,48 @@ def test_bins_as_the_key_of_a_group_by(sampler, rule, key):
     check(compute, fast=PLAIN)
 
 
+@fewer_examples(6)
+@given(
+    sampler=samplers(min_rows=9, distinct=3, extremes=False),
+    rule=st.sampled_from(["W", "ME", "MS", "QE", "YS", "W-WED", "D"]),
+    how=st.sampled_from(["sum", "mean", "max", "first"]),
+    zone=st.sampled_from([None, "UTC"]),
+    on=st.sampled_from([None, "time"]),
+)
+def test_grouped_resample_of_unsorted_times(sampler, rule, how, zone, on):
+    frame = sampler.frame(key="int8", a="float64", c="float64")
+    frame.loc[frame["key"] == frame["key"].min(), ["a", "c"]] = 1 / 3
+    hours = 12 * sampler.rng.integers(0, 900, sampler.rows)
+    frame.index = pd.DatetimeIndex(hours.astype("M8[h]"), name="time").tz_localize(zone)
+    frame = frame.reset_index() if on else frame
+
+    def compute():
+        bins = frame.groupby("key").resample(rule, on=on)
+        return getattr(bins, how)(), getattr(bins["a"], how)()
+
+    check(compute, fast={f"Resampler.{how}": 2, "TimeGrouper._get_resampler": 1})
+
+
+@fewer_examples(8)
+@given(sampler=FEW_GROUPS, rule=RULES, key=st.sampled_from([None, "time"]))
+def test_bins_among_other_keys(sampler, rule, key):
+    frame = timed(sampler, "UTC").sample(frac=1, random_state=0)
+    frame = frame.reset_index() if key else frame
+
+    def compute():
+        bins = pd.Grouper(key=key, freq=rule)
+        first, again = frame.groupby(["key", bins]), frame.groupby([bins, "key"], as_index=False)
+        return (
+            first.sum(),
+            first["b"].cumsum(),
+            again["b"].value_counts(),
+            frame.groupby(bins).max(),
+        )
+
+    is_sorted = pd.Index(frame[key] if key else frame.index).is_monotonic_increasing
+    check(compute, fast=() if is_sorted or sampler.rows < 65 else "BinGrouper.codes_info")
+
+
 def test_each_group_is_summed_as_stock_sums_it():
     values = np.random.default_rng(0).normal(size=900) * 10.0 ** (np.arange(900) % 7)
     values[3] = np.nan
@@ -92,8 +134,9 @@ def test_each_group_is_summed_as_stock_sums_it():
     ("call", "reason"),
     [
         (lambda groups: groups.resample("7min").sum(), "divide a day"),
-        (lambda groups: groups.resample("ME").sum(), "closed"),
-        (lambda groups: groups.resample("MS").sum(), "varying"),
+        (lambda groups: groups.resample("h", closed="right").sum(), "closed"),
+        (lambda groups: groups.resample("2MS").sum(), "several weeks or months"),
+        (lambda groups: groups.resample("B").sum(), "varying"),
         (lambda groups: groups.resample("h").sum(min_count=1.0), "another type"),
     ],
 )

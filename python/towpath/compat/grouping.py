@@ -9,8 +9,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 from pandas.core.groupby import ops
+from pandas.core.groupby.grouper import Grouping
 
 from towpath.compat.arrays import Array, Values
+from towpath.compat.frames import VERSION
+
+OBSERVED_BY_DEFAULT = VERSION >= (3, 1)  # In the private functions.
 
 # From pandas 3.1, these go through NumPy's `reduceat` when the rows are already in group order.
 SEGMENTED_WHEN_SORTED = frozenset(getattr(ops, "_REDUCEAT_UFUNCS", ()))
@@ -44,6 +48,18 @@ def level_of(grouping: Any) -> pd.Index:
     """The key's distinct values, as the result's index holds them."""
     level = pd.Index._with_infer(grouping.uniques, copy=False)
     return level.set_categories(grouping._orig_cats) if grouping._passed_categorical else level
+
+
+def are_groupings(keys: object) -> bool:
+    return type(keys) is list and set(map(type, keys)) == {Grouping}
+
+
+def new_grouper(index: pd.Index, groupings: list[Any], sort: bool, dropna: bool) -> Any:
+    return ops.BaseGrouper(index, groupings, sort=sort, dropna=dropna)
+
+
+def without_levels(index: pd.MultiIndex, levels: list[int]) -> pd.Index:
+    return index._drop_level_numbers(sorted(levels, reverse=True))
 
 
 def has_plain_keys(grouper: Any) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.core.groupby.ops import BinGrouper
-from pandas.core.resample import DatetimeIndexResampler
+from pandas.core.resample import DatetimeIndexResampler, TimeGrouper
 
 from towpath.compat import frames, grouping
 from towpath.compat.arrays import Array
@@ -24,6 +24,25 @@ def rule_of(resampler: Any) -> Any:
     rule = resampler._timegrouper
     is_plain = resampler._resampler_cls is DatetimeIndexResampler and rule._arrow_dtype is None
     return rule if is_plain else None
+
+
+def is_time_grouper(key: object) -> bool:
+    return type(key) is TimeGrouper
+
+
+def new_resampler(rule: Any, data: Any) -> Any:
+    """Leaves `rule` as stock does, which sorts the data once more beforehand."""
+    is_unused = rule._grouper is None
+    resampler = DatetimeIndexResampler(data, rule, group_keys=rule.group_keys, gpr_index=None)
+    if is_unused:
+        rule._grouper, rule._indexer = resampler.ax, rule._indexer_deprecated
+    return resampler
+
+
+def bins_of_all_groups(resampler: Any) -> tuple[Array, pd.DatetimeIndex]:
+    """Where each bin ends among the sorted times, and its label."""
+    _, ends, labels = resampler._timegrouper._get_time_bins(resampler.ax)
+    return ends, labels
 
 
 def times_of(resampler: Any, data: Any) -> Any:

@@ -13,6 +13,7 @@ from towpath.rules import (  # noqa: F401
     dates_zones,
     distinct,
     filtering,
+    group_collections,
     group_keys,
     group_order,
     group_rows,

@@ -5,6 +5,7 @@ do. These rules keep the numbers as narrow as they fit, in the caches where stoc
 widen them only if stock asks.
 """
 
+import datetime
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -15,11 +16,12 @@ import pandas as pd
 from towpath._engine import Declined
 from towpath.compat import arrays, columns, grouping
 from towpath.compat.arrays import Array, Values
-from towpath.rules import engine
+from towpath.rules import engine, per_value
 from towpath.rules.distinct import factorize_values
-from towpath.rules.engine import Codes, Trend
+from towpath.rules.engine import Codes, Negatives, Reduction, Trend
 from towpath.rules.multi_index import nulls_first
 from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.scattering import inverse
 
 GROUPER = "pandas.core.groupby.ops:BaseGrouper"
 # Bins of time have no axis, and `resampling` gives them a count of their rows.
@@ -45,7 +47,7 @@ def _index_and_ids(grouper: Any) -> tuple[pd.Index, Array]:
         pass_on()
     groupings = grouper.groupings
     keys = [grouping.describe(each) for each in groupings]
-    if len(keys) > 1 and not all(key.only_observed and key.sort == keys[0].sort for key in keys):
+    if len(keys) > 1 and not all(key.only_observed for key in keys):
         pass_on()
     if any(getattr(key.values, "dtype", None) == np.float16 for key in keys):
         pass_on()  # An index cannot hold them.
@@ -61,16 +63,40 @@ def _index_and_ids(grouper: Any) -> tuple[pd.Index, Array]:
             Codes(np.ascontiguousarray(each.codes), len(level))
             for each, level in zip(groupings, levels, strict=True)
         ]
-        combined = columns.codes(engine.combine(codes, sort=keys[0].sort).values)
-        (ids, _), rows = engine.factorize(combined, sort=keys[0].sort)
+        unsorted = [level for level, key in enumerate(keys) if not key.sort]
+        combined = columns.codes(engine.combine(codes, sort=not unsorted).values)
+        (ids, _), rows = engine.factorize(combined, sort=not unsorted)
         index = pd.MultiIndex(
             levels=levels,
             codes=[engine.take(key.values, rows) for key in codes],
             names=grouper.names,
             verify_integrity=False,
         )
+        if 0 < len(unsorted) < len(keys) and len(index):  # As in a grouped `value_counts`.
+            order = grouping.without_levels(index, unsorted).argsort()
+            new_ids = np.append(inverse(order), -1).astype(ids.dtype)
+            index, ids = (
+                index.take(order),
+                engine.take(new_ids, engine.as_rows(ids), Negatives.WRAP),
+            )
     grouping.remember(grouper, index, ids)
     return index, ids
+
+
+@replaces("pandas.core.groupby.grouper:get_grouper", rows="obj.index", counted=False)
+def reuse_groupings(
+    obj: Any,
+    key: Any = None,
+    level: Any = None,
+    sort: bool = True,
+    observed: bool = grouping.OBSERVED_BY_DEFAULT,
+    validate: bool = True,
+    dropna: bool = True,
+) -> Any:
+    """For `value_counts`. Stock looks for each key among the columns, which lists all its rows."""
+    if level is not None or not grouping.are_groupings(key):
+        pass_on()
+    return grouping.new_grouper(obj.index, key, sort, dropna), frozenset(), obj
 
 
 @replaces("pandas.core.groupby.grouper:Grouping._codes_and_uniques", rows="self.grouping_vector")
@@ -78,6 +104,8 @@ def number_key(self: Any) -> tuple[Array, Values]:
     key = grouping.describe(self)
     if key.has_given_uniques or isinstance(key.values, pd.Index | pd.Series):
         pass_on()
+    if _starts_with_a_date(key.values):
+        return _number_dates(key)
     if not key.is_categorical:
         return factorize_values(key.values, sort=key.sort, keep_nulls=not key.dropna, wide=False)
     codes = key.values.codes
@@ -86,6 +114,27 @@ def number_key(self: Any) -> tuple[Array, Values]:
     # `recode_for_groupby` has left only the categories that occur, in the order of their groups.
     each_once = np.arange(len(key.values.categories), dtype=codes.dtype)
     return codes, arrays.from_numpy(key.values, each_once)
+
+
+def _starts_with_a_date(values: Values) -> bool:
+    is_objects = type(values) is np.ndarray and values.dtype == object and values.ndim == 1
+    return is_objects and datetime.date in map(type, values[:16])
+
+
+def _number_dates(key: grouping.Key) -> tuple[Array, Values]:
+    """Rows of `dt.date` share their objects, so stock need hash only one row at each address."""
+    objects = np.ascontiguousarray(key.values)
+    distinct = per_value.find_distinct(np.frombuffer(objects.data, np.intp), per_value.FOR_PYTHON)
+    if distinct is None:
+        decline("dates that are mostly separate objects")
+    each_once = objects[
+        engine.aggregate(Codes(distinct.codes, len(distinct.values)), Reduction.FIRST_ROW)
+    ]
+    if not set(map(type, each_once)) <= {datetime.date, type(pd.NaT), type(None), float}:
+        decline("dates among other objects")
+    with per_value.quiet_stock():
+        codes, uniques = pd.factorize(each_once, sort=key.sort, use_na_sentinel=key.dropna)
+    return engine.take(codes.astype(np.min_scalar_type(-len(uniques) - 1)), distinct.codes), uniques
 
 
 @replaces("pandas.core.groupby.categorical:recode_for_groupby", rows="c")

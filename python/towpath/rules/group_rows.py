@@ -1,4 +1,7 @@
-"""Group-by results that come from counting rows: `size`, `count`, `nunique`, `head` and `tail`."""
+"""Group-by results that come from counting rows: `size`, `count`, `nunique`, `head` and `tail`.
+
+And the rows that `filter` keeps.
+"""
 
 import sys
 from typing import Any
@@ -13,6 +16,7 @@ from towpath.rules import engine
 from towpath.rules.engine import Codes, Reduction
 from towpath.rules.group_keys import GROUPER, GROUPER_ROWS, groups_of
 from towpath.rules.rule import decline, replaces
+from towpath.rules.scattering import marks_at
 
 GROUPBY = "pandas.core.groupby.groupby:GroupBy"
 ROWS = ("self._grouper.axis", "self._grouper.row_count")
@@ -93,3 +97,15 @@ def _row_count(n: Any) -> int:
 def _slice_groups(groupby: Any, start: int, stop: int) -> Any:
     kept = engine.group_slice(groups_of(grouping.grouper_of(groupby)), start, stop)
     return grouping.selected_with_keys(groupby)[kept]
+
+
+@replaces(f"{GROUPBY}._apply_filter", rows=ROWS)
+def keep_groups(self: Any, indices: list[Array], dropna: bool) -> Any:
+    """Stock sorts the kept rows back into their order. Marking them does the same."""
+    if not dropna or not indices:
+        decline("dropna=False, or no group to keep")
+    data, rows = grouping.selected_with_keys(self), engine.as_rows(np.concatenate(indices))
+    kept = engine.marked_rows(marks_at(Codes(rows, len(data))))
+    if len(kept) != len(rows):
+        decline("a row in two groups")
+    return data.take(kept, axis=0)

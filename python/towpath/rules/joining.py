@@ -291,6 +291,8 @@ def _on_levels_of(index: pd.MultiIndex, labels: pd.MultiIndex) -> list[Column]:
     for known, level, codes in zip(index.levels, labels.levels, labels.codes, strict=True):
         if level.hasnans or codes.min(initial=0) < 0:
             decline("nulls in a MultiIndex")
+        if isinstance(known, pd.IntervalIndex) or not known.is_unique:
+            decline("a level of intervals, or one whose labels repeat")
         is_own = labels is index
         keys.append(columns.numbers(codes if is_own else _recode(codes, known.get_indexer(level))))
     return keys

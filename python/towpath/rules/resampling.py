@@ -12,17 +12,20 @@ import numpy as np
 import pandas as pd
 from pandas import offsets
 
-from towpath.compat import grouping, resampling
+from towpath.compat import arrays, columns, grouping, resampling
 from towpath.compat.arrays import Array
-from towpath.rules.group_layout import Layout, lay_out_groups, rising_times
+from towpath.rules import engine
+from towpath.rules.engine import Codes
+from towpath.rules.group_keys import groups_of
+from towpath.rules.group_layout import Layout, lay_out_groups
 from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.scattering import scatter
 from towpath.rules.scope import in_stock
 
 _RESAMPLER = "pandas.core.resample:Resampler"
-_OFFSETS = (
-    *(offsets.Tick, offsets.Day, offsets.Week, offsets.MonthBegin, offsets.MonthEnd),
-    *(offsets.QuarterBegin, offsets.QuarterEnd, offsets.YearBegin, offsets.YearEnd),
-)
+_STARTS = (offsets.MonthBegin, offsets.QuarterBegin, offsets.YearBegin)
+_ENDS = (offsets.Week, offsets.MonthEnd, offsets.QuarterEnd, offsets.YearEnd)
+_OFFSETS = (offsets.Tick, offsets.Day, *_STARTS, *_ENDS)
 _CHOICES = ("min", "max", "first", "last")
 _REDUCTIONS = (*_CHOICES, "sum", "mean", "median", "var", "std", "count", "ohlc")
 
@@ -39,6 +42,65 @@ def find_bins(self: Any) -> tuple[pd.Index, Any]:
     if len(edges) <= len(self.ax):  # Otherwise they are seldom reduced.
         resampling.number_rows(grouper)
     return edges, grouper
+
+
+@replaces("pandas.core.resample:TimeGrouper._get_resampler", rows="obj.index")
+def sort_once(self: Any, obj: Any) -> Any:
+    """Stock sorts all the data only to learn the type of its times, and then sorts it again."""
+    _require_plain_times(self, obj)
+    return resampling.new_resampler(self, obj)
+
+
+@replaces("pandas.core.groupby.grouper:Grouping.__init__", rows="index", counted=False)
+def bin_key(
+    self: Any,
+    index: pd.Index,
+    grouper: Any = None,
+    obj: Any = None,
+    level: Any = None,
+    sort: bool = True,
+    observed: bool = grouping.OBSERVED_BY_DEFAULT,
+    in_axis: bool = False,
+    dropna: bool = True,
+    uniques: Any = None,
+) -> None:
+    """Bins among several keys need only the times, where stock sorts every column by them."""
+    if not resampling.is_time_grouper(grouper) or type(obj) is not pd.DataFrame or obj.shape[1] < 2:
+        pass_on()
+    _require_plain_times(grouper, obj)
+    times = obj.iloc[:, :0] if grouper.key is None else obj[[grouper.key]]
+    type(self).__init__(
+        self, index, grouper, times, level, sort, observed, in_axis, dropna, uniques
+    )
+
+
+def _require_plain_times(rule: Any, data: Any) -> None:
+    """Stock warns of nothing while it bins these."""
+    if (
+        rule.level is not None
+        or not _has_default_origin(rule)
+        or not isinstance(rule.freq, _OFFSETS)
+    ):
+        decline("a level, an origin, an offset, or a frequency whose arithmetic may warn")
+    if type(data) not in (pd.Series, pd.DataFrame):
+        decline("a subclass")
+    has_key = data.ndim == 2 and data.columns.nlevels == 1 and rule.key in data.columns
+    times = data.index if rule.key is None else data[rule.key] if has_key else None
+    if type(arrays.values_of(times)) is not pd.arrays.DatetimeArray:
+        decline("something other than datetimes")
+
+
+def _has_default_origin(rule: Any) -> bool:
+    return isinstance(rule.origin, str) and rule.origin == "start_day" and rule.offset is None
+
+
+@replaces("pandas.core.groupby.ops:BinGrouper.codes_info", rows="self.row_count")
+def bins_of_unsorted_rows(self: Any) -> Array:
+    if self.indexer is None:
+        pass_on()
+    bins = groups_of(self).values
+    places = Codes(engine.as_rows(self.indexer), len(bins))
+    return scatter(bins, places, np.empty_like(bins)).astype(np.intp)
 
 
 def _register(how: str) -> None:
@@ -90,37 +152,82 @@ def _resample_groups(self: Any, how: str, **options: Any) -> Any:
     times = resampling.times_of(self, data)
     if type(times) is not pd.DatetimeIndex or len(times) != len(data):
         decline("times that are not datetimes")
-    step = _step_of(rule, times)
-    layout = lay_out_groups(grouping.grouper_of(groupby))
-    ticks = rising_times(times, layout) // step
-    firsts, lasts = ticks[layout.starts[:-1]], ticks[layout.starts[1:] - 1]
-    origin, span = int(firsts.min()), int(lasts.max()) - int(firsts.min()) + 1
+    if not _has_default_origin(rule):
+        decline("an origin or offset")
+    if times.tz is not None and times.tz is not datetime.UTC:
+        decline("a zone other than UTC")
+    layout, instants = _in_time_order(lay_out_groups(grouping.grouper_of(groupby)), times)
+    if type(rule.freq) in _STARTS + _ENDS:
+        bins, grid = _calendar_bins(self, rule, instants, layout)
+    else:
+        bins, grid = _even_bins(rule, times, instants, layout)
+    firsts, lasts = bins[layout.starts[:-1]], bins[layout.starts[1:] - 1]
     edges = np.append(0, np.cumsum(lasts - firsts + 1))
-    if span > edges[-1] + len(ticks) or span * len(firsts) >= 2**62:
-        decline("groups that lie far apart in time")
-    if max(-origin, origin + span) * step >= 2**62:
-        decline("times near the end of their range")
 
-    ticks += np.repeat(edges[:-1] - firsts, np.diff(layout.starts))
+    bins += np.repeat(edges[:-1] - firsts, np.diff(layout.starts))
     taken = data.set_axis(pd.RangeIndex(len(data))).take(layout.rows)
     values = resampling.without_times(self, taken)
-    result = _reduce(values, np.bincount(ticks).cumsum(), how, options, layout, edges)
-
-    start = pd.Timestamp(origin * step, unit=times.unit, tz=times.tz)
-    grid = pd.date_range(start, periods=span, freq=rule.freq, name=times.name, unit=times.unit)
+    results = _reduce(values, np.bincount(bins).cumsum(), how, options, layout)
     pieces = []
-    for first, (begin, end) in zip(firsts - origin, itertools.pairwise(edges), strict=True):
+    for result, first, (begin, end) in zip(results, firsts, itertools.pairwise(edges), strict=True):
         pieces.append(result.iloc[begin:end])
         pieces[-1].index = grid[first : first + end - begin]
     return resampling.wrap(self, grouping.wrap_applied(groupby, pieces))
 
 
+def _in_time_order(layout: Layout, times: pd.DatetimeIndex) -> tuple[Layout, Array]:
+    """Sorts each group's rows, unless they are sorted. Also gives their times, as integers."""
+    if times.hasnans:
+        decline("missing times")
+    instants = layout.arrange(times.asi8)
+    falls = instants[1:] < instants[:-1]
+    falls[layout.starts[1:-1] - 1] = False
+    if not falls.any():
+        return layout, instants
+    groups = np.repeat(np.arange(len(layout.starts) - 1), np.diff(layout.starts))
+    keys = [columns.numbers(groups), columns.numbers(instants)]
+    order, _ = engine.sort_rows(keys, [True, True], nulls_first=True)
+    assert layout.rows is not None
+    return Layout(layout.starts, engine.take(layout.rows, order)), engine.take(instants, order)
+
+
+def _even_bins(
+    rule: Any, times: pd.DatetimeIndex, instants: Array, layout: Layout
+) -> tuple[Array, pd.DatetimeIndex]:
+    """Each row's bin, and the labels of all the bins."""
+    step = _step_of(rule, times)
+    firsts, lasts = instants[layout.starts[:-1]] // step, instants[layout.starts[1:] - 1] // step
+    origin, span = int(firsts.min()), int(lasts.max()) - int(firsts.min()) + 1
+    if span * len(firsts) >= 2**62 or span > (lasts - firsts + 1).sum() + len(instants):
+        decline("groups that lie far apart in time")
+    if max(-origin, origin + span) * step >= 2**62:
+        decline("times near the end of their range")
+    start = pd.Timestamp(origin * step, unit=times.unit, tz=times.tz)
+    grid = pd.date_range(start, periods=span, freq=rule.freq, name=times.name, unit=times.unit)
+    return instants // step - origin, grid
+
+
+def _calendar_bins(
+    self: Any, rule: Any, instants: Array, layout: Layout
+) -> tuple[Array, pd.DatetimeIndex]:
+    """The same for single weeks, months, quarters or years: a group's are among the whole's."""
+    side = "left" if type(rule.freq) in _STARTS else "right"
+    if rule.freq.n != 1 or (rule.closed, rule.label) != (side, side):
+        decline("a closed or label, or several weeks or months in a bin")
+    if getattr(rule.freq, "weekday", 0) is None:
+        decline("weeks that start on any day")
+    day = pd.Timedelta(days=1) // pd.Timedelta(1, self.ax.unit)
+    lasts = np.append(instants[layout.starts[1:] - 1], self.ax.asi8[-1])
+    if side == "right" and (lasts % day == day - 1).any():
+        decline("a last time at the very end of a day, which stock may follow with an empty bin")
+    ends, labels = resampling.bins_of_all_groups(self)
+    return np.searchsorted(self.ax.asi8[ends[:-1]], instants, side="right"), labels
+
+
 def _step_of(rule: Any, times: pd.DatetimeIndex) -> int:
     """A bin's length in the times' unit, if every group's bins lie on one grid."""
-    if (rule.closed, rule.label, rule.origin, rule.offset) != ("left", "left", "start_day", None):
-        decline("a closed, label, origin or offset")
-    if times.tz is not None and times.tz is not datetime.UTC:
-        decline("a zone other than UTC")
+    if (rule.closed, rule.label) != ("left", "left"):
+        decline("a closed or label")
     if not isinstance(rule.freq, offsets.Tick | offsets.Day):
         decline("bins of varying length")
     nanos, tick = rule.freq.nanos, pd.Timedelta(1, times.unit).value
@@ -130,9 +237,12 @@ def _step_of(rule: Any, times: pd.DatetimeIndex) -> int:
 
 
 def _reduce(
-    values: Any, ends: Array, how: str, options: dict[str, Any], layout: Layout, edges: Array
-) -> Any:
-    """Stock chooses a dtype, and a way to add, for each group. These are the same choices."""
+    values: Any, ends: Array, how: str, options: dict[str, Any], layout: Layout
+) -> list[Any]:
+    """For each group, a result of all the groups' bins in which its own are right.
+
+    Stock chooses a dtype, and a way to add, for each group. These are the same choices.
+    """
     dtypes = {values.dtype} if values.ndim == 1 else set(values.dtypes)
     has_integers = dtypes != {np.dtype(np.float64)}
     if not dtypes or not dtypes <= {np.dtype(np.float64), np.dtype(np.int64)}:
@@ -150,14 +260,13 @@ def _reduce(
         except FloatingPointError:
             decline("arithmetic that overflows, or is not valid")
 
+    count = len(layout.starts) - 1
     if how not in grouping.SEGMENTED_WHEN_SORTED:
-        return reduce(values)
+        return [reduce(values)] * count
     # A group with no NaN is summed pairwise, and any other as Kahan does it.
-    nulls = values.isna().to_numpy()
+    nulls = values.isna().to_numpy().reshape(len(values), -1).any(axis=1)
     has_nulls = np.logical_or.reduceat(nulls, layout.starts[:-1].astype(np.intp))
     if (has_nulls == has_nulls[0]).all():
-        return reduce(values)
-    if values.ndim == 2:
-        decline("a frame with nulls in only some of its groups")
-    compensated, pairwise = reduce(values), reduce(values.mask(nulls, 0.0))
-    return compensated.where(np.repeat(has_nulls, np.diff(edges)), pairwise)
+        return [reduce(values)] * count
+    compensated, pairwise = reduce(values), reduce(values.fillna(0.0))
+    return [compensated if each else pairwise for each in has_nulls]

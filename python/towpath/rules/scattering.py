@@ -25,3 +25,11 @@ def are_distinct(keys: Codes) -> bool:
     if keys.size <= 16 * count:  # The marks then take less room than a hash table.
         return bool(np.count_nonzero(marks_at(keys)) == count)
     return len(engine.first_rows(columns.codes(keys.values), keep_nulls=True)) == count
+
+
+def inverse(order: Array) -> Array:
+    """Where each position is in a permutation."""
+    count = len(order)
+    return scatter(
+        np.arange(count), Codes(np.ascontiguousarray(order), count), np.empty(count, np.intp)
+    )
