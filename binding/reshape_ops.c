@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "ops/concatenate.h"
 #include "ops/scatter.h"
 
 static bool fits_a_word(Py_ssize_t width) {
@@ -31,7 +32,36 @@ static PyObject *scatter(tow_invocation *invocation, PyObject *args) {
     Py_RETURN_NONE;
 }
 
+static PyObject *concatenate(tow_invocation *invocation, PyObject *args) {
+    PyObject *list, *out_object;
+    if (!PyArg_ParseTuple(args, "O!O", &PyList_Type, &list, &out_object)) return NULL;
+    tow_call *const call = &invocation->call;
+    const Py_ssize_t count = PyList_GET_SIZE(list);
+    const char **runs;
+    int64_t *starts;
+    if (!tow_py_check(invocation, TOW_ALLOCATE(call, runs, count)) ||
+        !tow_py_check(invocation, TOW_ALLOCATE(call, starts, count + 1)))
+        return NULL;
+    starts[0] = 0;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        const Py_buffer *const run = tow_py_hold(invocation, PyList_GET_ITEM(list, i));
+        if (!run || !tow_py_require(PyBuffer_IsContiguous(run, 'C') && !strchr(run->format, 'O') &&
+                                        tow_add(starts[i], run->len, &starts[i + 1]),
+                                    "runs of plain, contiguous memory"))
+            return NULL;
+        runs[i] = run->buf;
+    }
+    char *const out = tow_py_output(invocation, out_object, starts[count]);
+    if (!out || !TOW_PY_RUN(invocation, tow_concatenate(call, runs, starts, count, out)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
 int tow_py_add_reshape_ops(PyObject *module) {
-    static tow_py_function functions[] = {{.name = "scatter", .run = scatter}, {0}};
+    static tow_py_function functions[] = {
+        {.name = "concatenate", .run = concatenate},
+        {.name = "scatter", .run = scatter},
+        {0},
+    };
     return tow_py_add_functions(module, functions);
 }

@@ -5,6 +5,7 @@ engine_sources += files(
   'call.c',
   'codes.c',
   'combine.c',
+  'concatenate.c',
   'copy.c',
   'dictionary.c',
   'factorize.c',

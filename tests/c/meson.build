@@ -2,6 +2,7 @@ c_tests = [
   'arena',
   'array',
   'buffer',
+  'concatenate',
   'copy',
   'csv_read',
   'csv_write',

@@ -3,6 +3,7 @@
 from towpath.rules import (  # noqa: F401
     aggregation,
     asof,
+    concatenating,
     correlation,
     csv_read,
     csv_write,
