@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from comparison import check, check_declines, result_or_error
@@ -116,6 +116,36 @@ def test_bins_among_other_keys(sampler, rule, key):
 
     is_sorted = pd.Index(frame[key] if key else frame.index).is_monotonic_increasing
     check(compute, fast=() if is_sorted or sampler.rows < 65 else "BinGrouper.codes_info")
+
+
+@fewer_examples(5)
+@given(
+    spans=st.lists(
+        st.tuples(st.integers(0, 2), st.integers(0, 2), st.booleans()), min_size=1, max_size=4
+    ),
+    rule=st.sampled_from(["D", "W"]),
+    how=st.sampled_from(["sum", "count"]),
+    keys=st.sampled_from(["key", ["word", "key"]]),
+    sort=st.booleans(),
+)
+@example([(0, 1, False), (2, 1, True)], "D", "sum", "key", False)
+@example([(1, 1, False), (1, 1, False)], "W", "sum", "key", True)
+def test_groups_are_joined_as_stock_joins_them(spans, rule, how, keys, sort):
+    """Each group has a first bin, a number of further ones, and perhaps a NaN."""
+    rows = [
+        (-key, f"w{key % 2}", (7 if rule == "W" else 1) * day, np.nan if has_nan else 0.1, 0.2)
+        for key, (first, more, has_nan) in enumerate(spans)
+        for day in (first, first + more)
+    ]
+    frame = pd.DataFrame(rows, columns=["key", "word", "day", "a", "b"])
+    frame.index = pd.to_datetime(frame["day"], unit="D").rename("time")
+
+    def compute():
+        groups = frame.groupby(keys, sort=sort or keys != "key")
+        chosen = groups["a"], groups[["a", "b"]], groups[["a", "day", "b"]]
+        return [getattr(each.resample(rule), how)() for each in chosen]
+
+    check(compute, fast={f"Resampler.{how}": 3})
 
 
 def test_each_group_is_summed_as_stock_sums_it():

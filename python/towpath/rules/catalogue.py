@@ -19,6 +19,7 @@ from towpath.rules import (  # noqa: F401
     group_order,
     group_rows,
     group_scans,
+    join_validation,
     joining,
     mapping,
     membership,

@@ -1,5 +1,7 @@
 """The steps on an index that reshaping, joining and sorting share."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -22,6 +24,22 @@ def nulls_first(codes: Array, size: int) -> Codes:
 
 def keys_of(index: pd.MultiIndex) -> list[Codes]:
     return list(map(nulls_first, index.codes, index.levshape))
+
+
+def within_groups(
+    grouper: Any, counts: Array | int, level: pd.Index, codes: Array
+) -> pd.MultiIndex:
+    """The index of `apply` for results that are `counts` long: the keys, and then `level`."""
+    keys, levels = grouper.result_index, grouper.levels
+    if len(levels) > 1 and any(each.hasnans or "mixed" in each.inferred_type for each in levels):
+        decline("several keys, of which one has nulls as a group or mixed types")
+    outer = keys.codes if len(levels) > 1 else [np.arange(len(keys))]
+    return pd.MultiIndex(
+        levels=[*levels, level],
+        codes=[*(each.repeat(counts) for each in outer), codes],
+        names=[*grouper.names, level.name],
+        verify_integrity=False,
+    )
 
 
 @replaces(f"{_MULTI_INDEX}.remove_unused_levels", rows="self._codes[0]")

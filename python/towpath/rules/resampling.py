@@ -1,11 +1,12 @@
 """`resample`, grouped or not.
 
 Stock resamples each group on its own. Here all the groups' bins lie end to end, stock reduces them
-in one call, and the result is cut into the pieces that stock would have joined.
+in one call, and the result gets the blocks and the index that stock's joining of pieces would give.
 """
 
 import datetime
 import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from towpath.rules import engine
 from towpath.rules.engine import Codes
 from towpath.rules.group_keys import groups_of
 from towpath.rules.group_layout import Layout, lay_out_groups
+from towpath.rules.multi_index import within_groups
 from towpath.rules.rule import decline, pass_on, replaces
 from towpath.rules.scattering import scatter
 from towpath.rules.scope import in_stock
@@ -156,7 +158,8 @@ def _resample_groups(self: Any, how: str, **options: Any) -> Any:
         decline("an origin or offset")
     if times.tz is not None and times.tz is not datetime.UTC:
         decline("a zone other than UTC")
-    layout, instants = _in_time_order(lay_out_groups(grouping.grouper_of(groupby)), times)
+    grouper = grouping.grouper_of(groupby)
+    layout, instants = _in_time_order(lay_out_groups(grouper), times)
     if type(rule.freq) in _STARTS + _ENDS:
         bins, grid = _calendar_bins(self, rule, instants, layout)
     else:
@@ -168,11 +171,32 @@ def _resample_groups(self: Any, how: str, **options: Any) -> Any:
     taken = data.set_axis(pd.RangeIndex(len(data))).take(layout.rows)
     values = resampling.without_times(self, taken)
     results = _reduce(values, np.bincount(bins).cumsum(), how, options, layout)
-    pieces = []
-    for result, first, (begin, end) in zip(results, firsts, itertools.pairwise(edges), strict=True):
-        pieces.append(result.iloc[begin:end])
-        pieces[-1].index = grid[first : first + end - begin]
-    return resampling.wrap(self, grouping.wrap_applied(groupby, pieces))
+    result = pd.concat(_pieces(results, edges), ignore_index=True)
+    result.index = within_groups(grouper, np.diff(edges), *_labels(grid, firsts, edges))
+    return resampling.wrap(self, result)
+
+
+def _pieces(results: list[Any], edges: Array) -> Iterator[Any]:
+    """Stock joins a piece for each group. Fewer give the same blocks, in the same memory order, if
+    there are still two, and a piece of one row, which is in no order, is not given one."""
+    cuts = [i for i in range(2, len(results)) if results[i] is not results[i - 1]]
+    for begin, end in itertools.pairwise(sorted({0, 1, *cuts, len(results)})):
+        result = results[begin]
+        are_single_rows = result.ndim == 2 and edges[end] - edges[begin] == end - begin
+        stops = edges[begin : end + 1] if are_single_rows else edges[[begin, end]]
+        yield from (result.iloc[start:stop] for start, stop in itertools.pairwise(stops))
+
+
+def _labels(grid: pd.DatetimeIndex, firsts: Array, edges: Array) -> tuple[pd.Index, Array]:
+    """The level of times and its codes. It keeps its frequency if the groups' bins are all the
+    same, or follow one another."""
+    counts = np.diff(edges)
+    places = np.arange(edges[-1]) + np.repeat(firsts - edges[:-1], counts)
+    codes, rows = engine.factorize(columns.numbers(places), sort=True)
+    are_same = np.ptp(firsts) == np.ptp(counts) == 0
+    if are_same or np.array_equal(np.diff(firsts), counts[:-1]):
+        return grid[places[0] : places[-1] + 1], codes.values
+    return pd.DatetimeIndex(grid.take(places[rows]), freq=None), codes.values
 
 
 def _in_time_order(layout: Layout, times: pd.DatetimeIndex) -> tuple[Layout, Array]:
