@@ -41,6 +41,7 @@ python.extension_module(
     'reshape_ops.c',
     'row_ops.c',
     'stack_ops.c',
+    'statistics_ops.c',
     'table.c',
     'table_export.c',
     'table_import.c',

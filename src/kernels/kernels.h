@@ -10,6 +10,7 @@
 #include "kernels/reduce.h"
 #include "kernels/select.h"
 #include "kernels/slots.h"
+#include "kernels/summary.h"
 
 typedef struct tow_kernel_set {
     const tow_cast_kernels *cast;
@@ -20,6 +21,7 @@ typedef struct tow_kernel_set {
     const tow_reduce_kernels *reduce;
     const tow_select_kernels *select;
     const tow_slot_kernels *slots;
+    const tow_summary_kernels *summary;
 } tow_kernel_set;
 
 /* The kernels for the instruction set in use. Every set gives the same bits, and keeps the same

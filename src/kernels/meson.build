@@ -9,6 +9,7 @@ kernel_sources = files(
   'reduce.c',
   'select.c',
   'slots.c',
+  'summary.c',
 )
 
 variants = {'baseline': []}

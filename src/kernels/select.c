@@ -7,6 +7,8 @@
 #include "kernels/block.h"
 #include "kernels/variant.h"
 
+enum { FEW_TO_SORT = 12, FEW_EDGES = 24 };
+
 #ifdef __AVX2__
 #include <immintrin.h>
 
@@ -132,19 +134,16 @@ static bool has_negative_zero(const double *values, int64_t count) {
     return found;
 }
 
-/* Packs the values below the pivot at the start of `values`, and those above it in `above`. */
-static inline void split(double *restrict values, double *restrict above, int64_t count,
-                         double pivot, int64_t *below_count, int64_t *above_count) {
-    int64_t low = 0, high = 0;
+/* Moves the values below the pivot to the front, and returns how many they are. */
+SPECIALISED int64_t gather_below(double *values, int64_t count, double pivot, bool or_equal) {
+    int64_t below = 0;
     for (int64_t i = 0; i < count; i++) {
         const double value = values[i];
-        values[low] = value;
-        above[high] = value;
-        low += value < pivot;
-        high += value > pivot;
+        values[i] = values[below];
+        values[below] = value;
+        below += or_equal ? value <= pivot : value < pivot;
     }
-    *below_count = low;
-    *above_count = high;
+    return below;
 }
 
 static inline double middle_of(double a, double b, double c) {
@@ -153,48 +152,82 @@ static inline double middle_of(double a, double b, double c) {
     return low < capped ? capped : low;
 }
 
-/* Quickselect with no branch on the data. Returns the value of rank `rank`, and puts that of the
- * rank before, if there is one, in `previous`. */
-static double find_pair(double *values, double *spare, int64_t count, int64_t rank,
-                        double *previous) {
+/* An insertion sort that always goes the whole way down, and so has no branch on the data. */
+static inline void sort_few(double *values, int64_t count) {
+    for (int64_t i = 1; i < count; i++) {
+        double held = values[i];
+        for (int64_t at = i; at > 0; at--) {
+            const double before = values[at - 1];
+            values[at] = before > held ? before : held;
+            held = held < before ? held : before;
+        }
+        values[0] = held;
+    }
+}
+
+/* Quickselect, with no branch on the data in its inner loop. */
+static void settle(double *values, int64_t count, int64_t rank) {
     /* Pivots come from scrambled positions, since fixed ones are slow on patterned data. */
-    uint32_t random = (uint32_t)count;
-    for (;;) {
+    for (uint32_t random = (uint32_t)count; count > FEW_TO_SORT;) {
         double samples[3];
         for (int i = 0; i < 3; i++) {
             random = random * 747796405U + 2891336453U;
             samples[i] = values[((uint64_t)random * (uint64_t)count) >> 32];
         }
         const double pivot = middle_of(samples[0], samples[1], samples[2]);
-        int64_t below, above;
-        split(values, spare, count, pivot, &below, &above);
-        if (rank < below) {
-            count = below;
-        } else if (rank >= count - above) {
-            double *const emptied = values;
-            *previous = pivot;
-            rank -= count - above;
-            count = above;
-            values = spare;
-            spare = emptied;
-        } else {
-            if (rank > below) *previous = pivot;
-            for (int64_t i = 0; rank == below && i < below; i++)
-                *previous = values[i] > *previous ? values[i] : *previous;
-            return pivot;
+        int64_t front = gather_below(values, count, pivot, false);
+        if (front == 0) { /* The pivot is the least, and its equals go first instead. */
+            front = gather_below(values, count, pivot, true);
+            if (rank < front || front == 0) return;
         }
+        if (rank < front) {
+            count = front;
+        } else {
+            values += front;
+            count -= front;
+            rank -= front;
+        }
+    }
+    sort_few(values, count);
+}
+
+static double median(double *values, int64_t count) {
+    const int64_t half = count / 2;
+    if (has_negative_zero(values, count)) {
+        const double upper = find_in_place(values, count, half);
+        return count % 2 ? upper : (upper + find_in_place(values, count, half - 1)) / 2;
+    }
+    settle(values, count, half);
+    if (count % 2) return values[half];
+    double lower = values[0];
+    for (int64_t i = 1; i < half; i++) lower = values[i] > lower ? values[i] : lower;
+    return (values[half] + lower) / 2;
+}
+
+static void bucket(int32_t *restrict buckets, const double *restrict values, int64_t count,
+                   double lowest, double scale, int32_t size) {
+    const double last = size - 1;
+    for (int64_t i = 0; i < count; i++) {
+        double place = (values[i] - lowest) * scale;
+        place = last < place ? last : place;
+        place = 0 > place ? 0 : place;
+        buckets[i] = (int32_t)(place < size ? place : size);
     }
 }
 
-static double median(double *restrict values, double *restrict spare, int64_t count) {
-    double upper, lower = -INFINITY;
-    if (has_negative_zero(values, count)) {
-        upper = find_in_place(values, count, count / 2);
-        if (count % 2 == 0) lower = find_in_place(values, count, count / 2 - 1);
-    } else {
-        upper = find_pair(values, spare, count, count / 2, &lower);
+static void count_edges(int64_t *restrict out, const double *restrict values, int64_t count,
+                        const double *restrict edges, int64_t edge_count) {
+    memset(out, 0, (size_t)count * sizeof *out);
+    if (edge_count <= FEW_EDGES) {
+        for (int64_t edge = 0; edge < edge_count; edge++)
+            for (int64_t i = 0; i < count; i++) out[i] += edges[edge] <= values[i];
+        return;
     }
-    return count % 2 ? upper : (upper + lower) / 2;
+    /* The searches take their steps together, so that none waits for its own last one. */
+    for (int64_t left = edge_count; left > 1; left -= left / 2)
+        for (int64_t i = 0; i < count; i++)
+            out[i] += left / 2 * (edges[out[i] + left / 2] <= values[i]);
+    for (int64_t i = 0; i < count; i++) out[i] += edges[out[i]] <= values[i];
 }
 
 /* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
@@ -203,5 +236,8 @@ const tow_select_kernels TOW_VARIANT(tow_select) = {
     .mark_equal = mark_equal,
     .count_marked = count_marked,
     .marked = marked,
+    .settle = settle,
     .median = median,
+    .bucket = bucket,
+    .count_edges = count_edges,
 };

@@ -24,9 +24,21 @@ typedef struct tow_select_kernels {
     int64_t (*marked)(int64_t *restrict rows, const uint8_t *restrict marks, int64_t count,
                       int64_t first);
 
-    /* The median of at least one number, none of them NaN. Overwrites them, and `spare`, which
-     * holds as many. */
-    double (*median)(double *restrict values, double *restrict spare, int64_t count);
+    /* Reorders numbers, none of them NaN, so that none before `rank` is above the one there, and
+     * none after it is below. */
+    void (*settle)(double *values, int64_t count, int64_t rank);
+
+    /* The median of at least one number, none of them NaN. Reorders them. */
+    double (*median)(double *values, int64_t count);
+
+    /* The whole part of (value - lowest) * scale, kept within [0, size), and `size` for NaN.
+     * `lowest` is finite, and `scale` finite and positive. */
+    void (*bucket)(int32_t *restrict buckets, const double *restrict values, int64_t count,
+                   double lowest, double scale, int32_t size);
+
+    /* How many of the edges, which rise, are at most each value. */
+    void (*count_edges)(int64_t *restrict out, const double *restrict values, int64_t count,
+                        const double *restrict edges, int64_t edge_count);
 } tow_select_kernels;
 
 #endif

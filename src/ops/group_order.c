@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "kernels/kernels.h"
 #include "ops/layout.h"
 #include "ops/sort.h"
 
@@ -84,54 +85,19 @@ tow_status tow_group_rank(tow_call *call, const tow_codes *groups, tow_column va
     TOW_TRY(tow_group_starts(call, groups, NULL, &job.starts));
     TOW_TRY(tow_group_starts(call, groups, &values, &job.valid_starts));
     TOW_TRY(TOW_ALLOCATE(call, job.rows, groups->length));
-    TOW_TRY(tow_sort_rows(call, keys, 2, job.rows, NULL));
+    const bool is_whole = groups->size == 1 && job.starts[1] == groups->length;
+    TOW_TRY(tow_sort_rows(call, keys + is_whole, 2 - is_whole, job.rows, NULL));
     TOW_TRY(TOW_ALLOCATE(call, job.keys, groups->length));
     TOW_TRY(tow_for_rows(call, groups->length, read_keys, &job));
     return tow_for_rows(call, job.starts[groups->size], rank_piece, &job);
 }
 
-/* Moves the values below the pivot to the front, and returns how many they are. */
-static int64_t gather_below(double *values, int64_t count, double pivot) {
-    int64_t below = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const double value = values[i];
-        values[i] = values[below];
-        values[below] = value;
-        below += value < pivot;
-    }
-    return below;
-}
-
-/* Quickselect in place, with no branch on the data in its loop: afterwards no value before `rank`
- * is above the one there, and none after it is below. */
-static void settle_rank(double *values, int64_t count, int64_t rank) {
-    /* Pivots come from scrambled positions, since fixed ones are slow on patterned data. */
-    for (uint32_t random = (uint32_t)count; count > 1;) {
-        random = random * 747796405U + 2891336453U;
-        const double pivot = values[((uint64_t)random * (uint64_t)count) >> 32];
-        int64_t front = gather_below(values, count, pivot);
-        if (front == 0) { /* The pivot is the least, and its equals go first instead. */
-            if (pivot == (double)INFINITY) return;
-            front = gather_below(values, count, nextafter(pivot, (double)INFINITY));
-            if (rank < front || front == 0) return;
-        }
-        if (rank < front) {
-            count = front;
-        } else {
-            values += front;
-            count -= front;
-            rank -= front;
-        }
-    }
-}
-
 static double quantile_of(double *values, int64_t count, tow_quantile_rule rule) {
     if (count == 0) return (double)NAN;
     const tow_quantile_place place = tow_quantile_locate(rule, count);
-    settle_rank(values, count, place.rank);
+    tow_kernels()->select->settle(values, count, place.rank);
     if (place.fraction == 0) return values[place.rank];
-    double next = (double)INFINITY;
-    for (int64_t i = place.rank + 1; i < count; i++) next = values[i] < next ? values[i] : next;
+    const double next = tow_least_of(values + place.rank + 1, count - place.rank - 1);
     return tow_quantile_between(rule, place, values[place.rank], next);
 }
 

@@ -21,7 +21,6 @@ struct layout {
     int64_t cursor_stride;
     uint32_t *cursors; /* For each part and group: a count, and then the next place. */
     uint32_t *starts;
-    int64_t largest; /* The rows in the largest group. */
     void (*use)(const layout *plan, const placed_block *block);
     void *out;
 };
@@ -61,7 +60,6 @@ static tow_status plan_layout(tow_call *call, layout *plan) {
             *cursor = total;
             total += count;
         }
-        plan->largest = tow_max(plan->largest, total - plan->starts[group]);
     }
     plan->starts[size] = total;
     return TOW_OK;
@@ -143,7 +141,7 @@ tow_status tow_group_values(tow_call *call, const tow_codes *groups, tow_column 
                             tow_grouped_values *grouped) {
     layout plan = {.groups = groups, .values = &values, .use = store_values};
     TOW_TRY(plan_layout(call, &plan));
-    *grouped = (tow_grouped_values){plan.starts, NULL, plan.largest};
+    *grouped = (tow_grouped_values){plan.starts, NULL};
     TOW_TRY(TOW_ALLOCATE(call, grouped->values, plan.starts[groups->size]));
     plan.out = grouped->values;
     return place_rows(call, &plan);
@@ -151,8 +149,6 @@ tow_status tow_group_values(tow_call *call, const tow_codes *groups, tow_column 
 
 typedef struct median_job {
     tow_grouped_values grouped;
-    double *spare;
-    bool spare_by_thread; /* Room for the largest group for each thread, or else for every row. */
     char *out;
     int64_t out_stride;
 } median_job;
@@ -163,10 +159,8 @@ static tow_status median_piece(void *context, tow_piece piece) {
     const tow_select_kernels *const select = tow_kernels()->select;
     for (int64_t group = piece.begin; group < piece.end; group++) {
         const int64_t start = grouped->starts[group], count = grouped->starts[group + 1] - start;
-        double *const spare =
-            job->spare + (job->spare_by_thread ? piece.thread * grouped->largest : start);
         *(double *)(job->out + group * job->out_stride) =
-            count ? select->median(grouped->values + start, spare, count) : (double)NAN;
+            count ? select->median(grouped->values + start, count) : (double)NAN;
     }
     return TOW_OK;
 }
@@ -176,9 +170,7 @@ tow_status tow_group_median(tow_call *call, const tow_codes *groups, tow_column 
     tow_grouped_values grouped;
     TOW_TRY(tow_group_values(call, groups, values, &grouped));
     const int64_t total = grouped.starts[groups->size];
-    const int64_t for_threads = call->caller.threads * grouped.largest;
-    median_job job = {grouped, NULL, for_threads < total, out, out_stride};
-    TOW_TRY(TOW_ALLOCATE(call, job.spare, tow_min(for_threads, total)));
+    median_job job = {grouped, .out = out, out_stride};
     const int64_t step = tow_max(1, call->step * groups->size / tow_max(total, 1));
     return tow_parallel_for(&call->caller, groups->size, step, median_piece, &job);
 }

@@ -24,7 +24,6 @@ const uint32_t *tow_start_from(const uint32_t *starts, int64_t size, int64_t pla
 typedef struct tow_grouped_values {
     uint32_t *starts;
     double *values;
-    int64_t largest; /* The most values in one group. */
 } tow_grouped_values;
 
 /* Null values are left out. */

@@ -30,6 +30,13 @@ static inline tow_quantile_place tow_quantile_locate(tow_quantile_rule rule, int
     return (tow_quantile_place){rank, place - (double)rank};
 }
 
+/* Of at least one number. After a rank is settled, this finds the next among those that follow. */
+static inline double tow_least_of(const double *values, int64_t count) {
+    double least = values[0];
+    for (int64_t i = 1; i < count; i++) least = values[i] < least ? values[i] : least;
+    return least;
+}
+
 /* For a place whose fraction is not 0. */
 static inline double tow_quantile_between(tow_quantile_rule rule, tow_quantile_place place,
                                           double low, double high) {

@@ -18,6 +18,7 @@ c_tests = [
   'query_join',
   'scatter',
   'sort',
+  'statistics',
   'table',
   'table_checks',
   'take',

@@ -1,4 +1,4 @@
-"""Group-by calls that follow the order of the values: `rank` and `quantile`."""
+"""Calls that follow the order of the values: `rank`, and `quantile` in groups."""
 
 import functools
 from typing import Any
@@ -10,7 +10,7 @@ from towpath import _engine
 from towpath.compat import arrays, group_scans, grouping
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import column, numbers
-from towpath.rules import window_engine
+from towpath.rules import engine, per_value, window_engine
 from towpath.rules.engine import Codes
 from towpath.rules.group_keys import drops_rows, groups_of
 from towpath.rules.group_rows import GROUPBY, ROWS
@@ -42,6 +42,49 @@ def rank(
     for one, out in zip(each, ranks, strict=True):
         _engine.group_rank(groups, column(one), _TIES.index(ties), not ascending, pct, out)
     return ranks[0] if values.ndim == 1 else np.asfortranarray(ranks)
+
+
+def _one_group(length: int) -> Codes:
+    return Codes(np.zeros(length, np.int8), 1)
+
+
+@replaces("pandas.core.algorithms:rank", rows="values")
+def rank_all(
+    values: Values,
+    axis: int = 0,
+    method: str = "average",
+    na_option: str = "keep",
+    ascending: bool = True,
+    pct: bool = False,
+    mask: Array | None = None,
+) -> Array:
+    if axis != 0 or not (mask is None or np.array_equal(mask, pd.isna(values))):
+        decline("nullable values, or ranks across columns")
+    if values.ndim == 2 and method == "first" and not ascending:
+        decline("a frame's ties in falling order")
+    if type(values) is np.ndarray and values.dtype.kind in "mM":
+        values = pd.array(values) if values.ndim == 1 else decline("a frame of times")
+    ranks = rank(_one_group(len(values)), values.T, method, ascending, na_option, pct)
+    return np.asfortranarray(ranks.T)
+
+
+@replaces("pandas.core.arrays.arrow.array:ArrowExtensionArray._rank", rows="self._pa_array")
+def rank_text(
+    self: Values,
+    *,
+    axis: int = 0,
+    method: str = "average",
+    na_option: str = "keep",
+    ascending: bool = True,
+    pct: bool = False,
+) -> Array:
+    if not arrays.is_arrow_text(self) or self.dtype.na_value is not np.nan or axis != 0:
+        decline(f"the rank of dtype {self.dtype}")
+    with per_value.quiet_stock():  # Some versions of Arrow warn of the way that pandas calls them.
+        pd.Series(self[:1]).rank()
+    codes = engine.factorize(column(self), sort=True)[0].values
+    order = np.where(codes < 0, np.nan, codes)
+    return rank(_one_group(len(self)), order, method, ascending, na_option, pct)
 
 
 @replaces(f"{GROUPBY}.quantile", rows=ROWS)

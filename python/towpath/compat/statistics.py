@@ -1,0 +1,21 @@
+"""What pandas keeps private about statistics and bins."""
+
+from typing import Any
+
+import pandas as pd
+from pandas.core import nanops
+from pandas.core.reshape import tile
+
+
+def uses_bottleneck() -> bool:
+    return bool(nanops._USE_BOTTLENECK)
+
+
+def new_frame(like: pd.DataFrame, data: Any, index: pd.Index, columns: pd.Index) -> pd.DataFrame:
+    return like._constructor(data, index=index, columns=columns, copy=False)
+
+
+def cut(values: pd.Index, bins: pd.Index, *options: object) -> tuple[Any, Any]:
+    """Each value's label, and the edges that remain."""
+    labelled, edges = tile._bins_to_cuts(values, bins, *options)
+    return labelled, edges

@@ -1,0 +1,93 @@
+"""`corr` and `cov` of a frame's columns, which are read where they lie."""
+
+import functools
+
+import numpy as np
+import pandas as pd
+
+from towpath import _engine
+from towpath.compat import arrays, frames, statistics
+from towpath.compat.arrays import Array
+from towpath.compat.columns import numbers
+from towpath.rules import engine, window_engine
+from towpath.rules.rule import decline, replaces
+from towpath.rules.scope import in_stock
+
+_FRAME = "pandas.core.frame:DataFrame"
+
+
+def _numbers_of(series: pd.Series) -> Array:
+    values = arrays.values_of(series)
+    if arrays.is_masked(values):
+        values = values.to_numpy(np.float64, na_value=np.nan)
+    if type(values) is not np.ndarray or values.dtype.kind not in "biuf":
+        decline(f"the covariance of dtype {values.dtype}")
+    return values
+
+
+def _columns_of(frame: pd.DataFrame, numeric_only: object) -> tuple[pd.Index, list[Array]]:
+    data = frames.numeric_columns(frame) if numeric_only else frame
+    if data.empty:
+        decline("no numbers")
+    return data.columns, [_numbers_of(series) for _, series in data.items()]
+
+
+def _pairs(columns: list[Array], min_periods: object, *, scaled: bool) -> Array:
+    """Correlations if `scaled`, or else covariances."""
+    least = 1 if min_periods is None else min_periods
+    if type(least) is not int or not 1 <= least < 2**53:
+        decline("a min_periods that is not a positive int")
+    sums = np.empty((len(columns), len(columns)), engine.CORRELATION)
+    _engine.covary([numbers(values) for values in columns], sums)
+    with np.errstate(all="ignore"):
+        divisor = np.sqrt(sums["xx"] * sums["yy"]) if scaled else sums["rows"] - 1
+        result: Array = sums["xy"] / divisor
+    missing = (sums["rows"] < least) | (divisor == 0)
+    if not np.isfinite(sums.view(np.float64)).all():
+        decline("a statistic that is not finite")
+    result[missing] = np.nan
+    return result.clip(-1, 1) if scaled else result
+
+
+def _square(frame: pd.DataFrame, labels: pd.Index, results: Array, method: str) -> pd.DataFrame:
+    square = statistics.new_frame(frame, results, labels.copy(), labels)
+    return square.__finalize__(frame, method=method)
+
+
+@replaces(f"{_FRAME}.corr", rows="self.size")
+def correlate(
+    self: pd.DataFrame, method: object = "pearson", min_periods: int = 1, numeric_only: bool = False
+) -> pd.DataFrame:
+    if method != "pearson":
+        decline("a correlation other than Pearson's")
+    _require_same_arithmetic()
+    labels, columns = _columns_of(self, numeric_only)
+    return _square(self, labels, _pairs(columns, min_periods, scaled=True), "corr")
+
+
+@replaces(f"{_FRAME}.cov", rows="self.size")
+def covary(
+    self: pd.DataFrame, min_periods: int | None = None, ddof: int = 1, numeric_only: bool = False
+) -> pd.DataFrame:
+    """With nulls, stock pays no heed to `ddof`."""
+    if any(dtype.kind in "mM" for dtype in self.dtypes):
+        decline("the covariance of times")
+    _require_same_arithmetic()
+    labels, columns = _columns_of(self, numeric_only)
+    if not any(values.dtype.kind == "f" and np.isnan(values.min()) for values in columns):
+        decline("a covariance without nulls, which is NumPy's product of matrices")
+    return _square(self, labels, _pairs(columns, min_periods, scaled=False), "cov")
+
+
+def _require_same_arithmetic() -> None:
+    if not _agrees():
+        decline("a pandas whose covariance rounds differently")
+
+
+@functools.cache
+def _agrees() -> bool:
+    values = window_engine.probe_values()
+    columns = [np.roll(values, shift) for shift in range(6)]
+    with in_stock():
+        stock = pd.DataFrame(dict(enumerate(columns))).corr()
+    return np.array_equal(_pairs(columns, 1, scaled=True), stock)
