@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import pandas as pd
-
-from towpath.compat.arrays import Values
+from pandas.core import nanops
 
 
 def function_in(wrapper: Callable[..., Any]) -> object:
@@ -21,6 +19,13 @@ def function_in(wrapper: Callable[..., Any]) -> object:
     return None if held.get("args") or held.get("kwargs") else held.get("func")
 
 
-def aggregated(series: pd.Series, results: list[Any]) -> Values:
-    """The column that `agg` makes of each group's result."""
-    return series.array._cast_pointwise_result(np.fromiter(results, object, len(results)))
+def with_keys(groupby: Any, result: pd.DataFrame) -> pd.DataFrame:
+    """A result with a row for each group, and its keys in the index or else in columns."""
+    if not groupby.as_index:
+        result = groupby._insert_inaxis_grouper(result)
+        result.index = pd.RangeIndex(len(result))
+    return result
+
+
+def uses_bottleneck() -> bool:
+    return bool(nanops._USE_BOTTLENECK)

@@ -21,6 +21,7 @@ from towpath.rules import (  # noqa: F401
     group_order,
     group_rows,
     group_scans,
+    group_summaries,
     join_validation,
     joining,
     mapping,

@@ -25,19 +25,11 @@ from towpath.rules.taking import gather
 _SERIES_GROUPBY = "pandas.core.groupby.generic:SeriesGroupBy"
 
 
-@replaces(f"{GROUPER}.agg_series", rows=GROUPER_ROWS)
-def aggregate(self: Any, obj: pd.Series, func: Callable[..., Any]) -> Values:
+@replaces(f"{GROUPER}._aggregate_series_pure_python", rows=GROUPER_ROWS)
+def aggregate(self: Any, obj: pd.Series, func: Callable[..., Any]) -> Array:
     """`crosstab` counts with `len`, and so comes here too."""
     results = _collect(self, obj, collecting.function_in(func))
-    with per_value.quiet_stock():
-        return collecting.aggregated(obj, results)
-
-
-@replaces(f"{GROUPER}.agg_series", rows=GROUPER_ROWS)
-def aggregate_before_3_1(
-    self: Any, obj: pd.Series, func: Callable[..., Any], preserve_dtype: bool = False
-) -> Values:
-    return aggregate(self, obj, func)
+    return np.fromiter(results, object, len(results))
 
 
 @replaces(f"{_SERIES_GROUPBY}.apply", rows=ROWS, without=("args",))
