@@ -122,6 +122,14 @@ def test_durations_change_format_between_chunks(unit):
         check_text(durations, chunksize=chunksize)
 
 
+@pytest.mark.parametrize("last", ["text", pd.Timestamp(0), [1]])
+def test_a_wide_frames_chunks_go_together(last):
+    halves = [pd.DataFrame(np.arange(150 * 120).reshape(150, 120) / 8).assign(word="a,b")] * 2
+    frame = pd.concat(halves, ignore_index=True).assign(last=[last] * 300)
+    fast = () if last == [1] else {CHUNK: 43}
+    check(lambda: frame.to_csv(chunksize=7), fast=fast)
+
+
 def test_calendar():
     days = np.arange("1000-01-01", "10000-01-01", 397, "M8[D]")
     leaps = [np.arange(f"{y}-02-27", f"{y}-03-02", dtype="M8[D]") for y in (1900, 2000, 2024)]

@@ -2,11 +2,13 @@
 
 pandas still opens, compresses and encodes the target, and writes the header. A chunk is about
 100,000 cells, which bounds memory, and is also the unit for which stock chooses a format for times.
-Its text is complete before any is written, so stock can take over at any chunk.
+Its text is complete before any is written, so stock can take over at any chunk. A wide frame's
+chunks have few rows to repay describing each column, so several go together if nothing can tell.
 """
 
 import codecs
 import io
+import math
 
 import pandas as pd
 
@@ -14,11 +16,13 @@ from towpath import _engine
 from towpath._engine import Declined
 from towpath.compat import formats
 from towpath.compat.formats import Formatter
-from towpath.rules.csv_write_fields import Describer, Field
+from towpath.rules.csv_write_fields import Describer, Field, depends_on_chunk
 from towpath.rules.csv_write_style import learn_style
 from towpath.rules.rule import decline, pass_on, replaces
 
 _MIN_ROWS = 1000
+_MIN_ROWS_AT_ONCE = 128
+_WIDE_COLUMNS = 100
 _PLAN = "_towpath_plan"  # On the formatter, which lasts for one call. None once a chunk declines.
 
 
@@ -29,11 +33,16 @@ class _Plan:
         options = formats.options_of(formatter)
         self.stream = formats.stream_of(formatter)
         self._style = learn_style(formatter.writer.dialect, options.na_rep)
-        describe = Describer(options)
+        chunks_at_once = math.ceil(_MIN_ROWS_AT_ONCE / formatter.chunksize)
+        describe = Describer(options, is_wide=len(formatter.cols) > _WIDE_COLUMNS)
         self._sources = describe.index(formatter.data_index) if formatter.nlevels else []
         self._sources += map(describe.array, formats.column_arrays(formatter.obj))
         if not self._sources:
             decline("no columns")
+        self.rows_at_once = formatter.chunksize
+        if not any(map(depends_on_chunk, self._sources)):
+            self.rows_at_once *= chunks_at_once
+        self.rows_written = 0
 
     def lines(self, start: int, stop: int) -> str:
         rows = slice(start, stop)
@@ -50,10 +59,13 @@ def write_chunk(self: Formatter, start_i: int, end_i: int) -> None:
     state = self.__dict__
     if _PLAN in state and state[_PLAN] is None:
         pass_on()
+    if _PLAN in state and end_i <= state[_PLAN].rows_written:
+        return
     plan, state[_PLAN] = state.get(_PLAN), None
     try:
         plan = plan or _Plan(self)
-        text = plan.lines(start_i, end_i)
+        plan.rows_written = min(start_i + plan.rows_at_once, len(self.obj))
+        text = plan.lines(start_i, plan.rows_written)
     except (ValueError, ArithmeticError, LookupError, NotImplementedError) as error:
         raise Declined("a value that cannot be formatted or encoded") from error
     plan.stream.write(text)

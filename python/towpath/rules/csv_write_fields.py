@@ -76,17 +76,25 @@ _KNOWN_ARRAYS = {np.ndarray, *arrays.MASKED, *arrays.BACKED_BY_NUMPY}
 _KNOWN_ARRAYS |= {ArrowExtensionArray, IntervalArray, SparseArray}
 
 
+def depends_on_chunk(source: Source) -> bool:
+    """Whether a row's text may depend on which others are written with it."""
+    return not isinstance(source, Field) or source.digits == _SHARED_PLACES
+
+
 class Describer:
-    def __init__(self, options: Options) -> None:
+    """For a wide frame it prefers copying a column once to describing it for each chunk."""
+
+    def __init__(self, options: Options, *, is_wide: bool) -> None:
         if options.date_format is not None and type(options.date_format) is not str:
             decline("a date_format that is not a string")
         self._options = options
+        self._is_wide = is_wide
         self._quotes_numbers = options.quoting == csv.QUOTE_ALL
         self._quotes_words = options.quoting in (csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC)
         self._float_fields: dict[object, Field | None] = {}
 
     def index(self, index: pd.Index) -> list[Source]:
-        if type(index) is pd.RangeIndex:
+        if type(index) is pd.RangeIndex and not self._is_wide:
             return [lambda rows: self._integers(index[rows].to_numpy())]
         if not isinstance(index, pd.MultiIndex):
             return [self.array(formats.index_array(index))]
@@ -189,9 +197,8 @@ class Describer:
         return _SHARED_PLACES if "." in whole else _OWN_PLACES
 
     def _arrow_text(self, values: Values) -> Source:
-        text = arrays.arrow_of(values)
-        if text.num_chunks == 1:
-            return Field(Form.TEXT, column(values), self._quotes_words)
+        if self._is_wide or arrays.arrow_of(values).num_chunks == 1:
+            return Field(Form.TEXT, _in_one_chunk(values), self._quotes_words)
         return lambda rows: Field(Form.TEXT, _in_one_chunk(values[rows]), self._quotes_words)
 
     def _objects(self, values: Values) -> Field:
