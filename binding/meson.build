@@ -40,6 +40,7 @@ python.extension_module(
     'python_calls.c',
     'reshape_ops.c',
     'row_ops.c',
+    'row_plan.c',
     'stack_ops.c',
     'statistics_ops.c',
     'table.c',

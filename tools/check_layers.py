@@ -15,7 +15,7 @@ LAYERS = [
     ["python/towpath/rules"],
     ["python/towpath/compat"],
     ["binding"],
-    ["src/interop", "src/csv", "src/device"],
+    ["src/interop", "src/csv", "src/device", "src/plan"],
     ["src/ops"],
     ["src/array", "src/column"],
     ["src/kernels", "src/text"],

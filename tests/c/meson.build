@@ -16,6 +16,7 @@ c_tests = [
   'query_errors',
   'query_group',
   'query_join',
+  'row_plan',
   'scatter',
   'sort',
   'statistics',

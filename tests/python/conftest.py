@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -27,3 +29,12 @@ def _leave_stock_behind():
     towpath.uninstall()
     _engine.set_step(0)
     _engine.fail_after(-1)
+
+
+@pytest.fixture
+def two_configurations(request, monkeypatch):
+    """For many tests of code that is the same on each instruction set: `check` tries only two."""
+    import comparison
+
+    chosen = random.Random(request.node.name).sample(comparison.CONFIGURATIONS, 2)
+    monkeypatch.setattr(comparison, "CONFIGURATIONS", chosen)

@@ -1,0 +1,111 @@
+/* What the operations of a plan share. Most are written for one row, and return false to fault. */
+#ifndef TOW_PLAN_ROW_STEP_H
+#define TOW_PLAN_ROW_STEP_H
+
+#include <string.h>
+
+#include "plan/row_plan.h"
+
+typedef union tow_row_register {
+    tow_block block;
+    uint8_t b[TOW_BLOCK]; /* Always 0 or 1. */
+    int64_t i[TOW_BLOCK];
+    double f[TOW_BLOCK];
+    tow_row_text t[TOW_BLOCK];
+} tow_row_register;
+
+/* One thread's room for the strings that it makes within a block. Starts zeroed. */
+typedef struct tow_row_heap {
+    tow_buffer *buffers[48]; /* Each at least twice the one before. Only the last is filled. */
+    int count;
+    int64_t used, room;
+    bool lacks_memory;
+} tow_row_heap;
+
+/* One instruction, on one block. */
+struct tow_row_step {
+    const tow_row_instruction *instruction;
+    int64_t row, count;
+    const uint8_t *active;
+    tow_row_register *out;
+    const tow_row_register *a, *b, *c;
+    tow_row_table table;
+    int option;
+    tow_row_heap *heap;
+};
+
+/* Each list ends with a NULL name. */
+extern const tow_row_operation tow_row_basics[], tow_row_integers[], tow_row_floats[],
+    tow_row_searches[], tow_row_edits[], tow_row_formats[];
+
+bool tow_row_heap_grow(tow_row_heap *heap, int64_t size);
+void tow_row_heap_clear(tow_row_heap *heap);
+
+/* Room for a string of up to `size` bytes, or NULL. tow_row_finish makes it the row's result. */
+static inline uint8_t *tow_row_begin(const tow_row_step *s, int64_t size) {
+    tow_row_heap *const heap = s->heap;
+    if (size >= heap->room - heap->used && !tow_row_heap_grow(heap, size)) return NULL;
+    return (uint8_t *)heap->buffers[heap->count - 1]->data + heap->used;
+}
+
+static inline bool tow_row_finish(const tow_row_step *s, int64_t i, const void *begin,
+                                  const void *end) {
+    s->out->t[i] = (tow_row_text){begin, (const char *)end - (const char *)begin};
+    s->heap->used += s->out->t[i].size;
+    return true;
+}
+
+/* Returns the end of the copy. Most strings are short, and two moves that overlap beat a call. */
+static inline uint8_t *tow_row_put(uint8_t *to, tow_row_text text) {
+    const uint8_t *const from = text.bytes;
+    const int64_t size = text.size;
+    if (size > 16) {
+        memcpy(to, from, (size_t)size);
+    } else if (size >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size) {
+        to[0] = from[0];
+        to[size / 2] = from[size / 2];
+        to[size - 1] = from[size - 1];
+    }
+    return to + size;
+}
+
+/* The byte at which `part` first occurs from `start` on, or -1. */
+static inline int64_t tow_row_search(tow_row_text text, int64_t start, tow_row_text part) {
+    if (!part.size) return start;
+    for (const int64_t last = text.size - part.size; start <= last; start++) {
+        const uint8_t *const at =
+            memchr(text.bytes + start, *part.bytes, (size_t)(last - start + 1));
+        if (!at) break;
+        start = at - text.bytes;
+        if (part.size == 1 || memcmp(at, part.bytes, (size_t)part.size) == 0) return start;
+    }
+    return -1;
+}
+
+typedef bool tow_row_fn(const tow_row_step *s, int64_t i);
+
+/* `step` is a copy, so that no store can seem to change it. */
+static inline __attribute__((always_inline)) tow_status tow_row_loop(tow_row_step step,
+                                                                     tow_row_fn *run, bool skips) {
+    uint8_t faults = 0;
+    for (int64_t i = 0; i < step.count; i++)
+        if (!skips || step.active[i]) faults |= (uint8_t)(run(&step, i) < step.active[i]);
+    return faults ? TOW_DECLINED : TOW_OK;
+}
+
+/* Each defines `function`_rows. The first is for work that is safe on any bits, and cheaper than
+ * a branch. */
+#define TOW_ON_EVERY_ROW(function) TOW_ON_ROWS(function, false)
+#define TOW_ON_ACTIVE_ROWS(function) TOW_ON_ROWS(function, true)
+#define TOW_ON_ROWS(function, skips)                                                               \
+    static tow_status function##_rows(const tow_row_step *step) {                                  \
+        return tow_row_loop(*step, function, skips);                                               \
+    }
+
+#endif
