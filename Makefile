@@ -19,7 +19,7 @@ c_files = $(sort $(shell find $(1) -name '*.[ch]'))
 C_FILES = $(call c_files,include src binding examples tests)
 
 .PHONY: help demo install test lint test-c test-python test-sanitized test-ecosystem test-pandas \
-	test-packaging test-oldest test-slow bench bench-programs bench-exchange format clean
+	test-packaging test-oldest test-slow bench bench-programs bench-exchange calls-page format clean
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -145,6 +145,9 @@ bench-programs: install ## Time everyday calls, callbacks, whole programs and th
 bench-exchange: $(VENV)/base.stamp build/venv-ecosystem/stamp ## Time hand-overs beside each library's own
 	@$(call install_into,build/venv-ecosystem)
 	@build/venv-ecosystem/bin/python -m bench.exchange
+
+calls-page: install ## Write docs/calls.md from the rules
+	$(BIN)/python -m tools.calls_page > build/calls.md && mv build/calls.md docs/calls.md
 
 format: $(VENV)/dev.stamp ## Format the Python and the C
 	$(BIN)/ruff check --fix-only --quiet

@@ -31,13 +31,15 @@ def check(compute, *, fast):
         fast = dict.fromkeys([fast] if isinstance(fast, str) else fast, 1)
     towpath.uninstall()
     expected, expected_warnings = _outcome(compute)
+    towpath.install(min_rows=0)
+    after = totals()
     for threads, isa, step in CONFIGURATIONS:
-        towpath.install(threads=threads, isa=isa, min_rows=0)
+        _engine.set_threads(threads)
+        _engine.set_isa(isa)
         _engine.set_step(step)
-        steps_before, reasons_before = totals()
         actual, actual_warnings = _outcome(compute)
-        steps, reasons = totals()
-        steps, reasons = steps - steps_before, reasons - reasons_before
+        before, after = after, totals()
+        steps, reasons = after[0] - before[0], after[1] - before[1]
         with towpath.disabled():
             assert_identical(actual, expected)
         assert actual_warnings == expected_warnings
@@ -56,9 +58,10 @@ def check_declines(compute, reason):
 
 def totals():
     steps, reasons = Counter(), Counter()
-    for entry in towpath.stats().values():
-        steps += entry.steps
-        reasons += entry.reasons
+    for entry in tally._calls.values():
+        steps.update(entry.steps)
+        reasons.update(entry.reasons)
+    reasons[tally.SMALL] += sum(each.small_calls for each in tally._dispatchers.values())
     return steps, reasons
 
 

@@ -1,6 +1,8 @@
 """The examples in the docs work as written."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 from interpreter import run_python
@@ -36,3 +38,14 @@ def test_the_hand_overs_are_what_is_printed():
 def test_the_statistics_in_the_usage_are_what_is_printed():
     program, printed = blocks("usage.md", "python")[-1], blocks("usage.md", "")[-1]
     assert run_python(program).stdout == printed
+
+
+def test_the_page_of_calls_is_what_the_rules_give():
+    command = [sys.executable, "-m", "tools.calls_page"]
+    written = subprocess.run(command, cwd=DOCS.parent, capture_output=True, text=True, check=True)
+    page = (DOCS / "calls.md").read_text()
+    if written.stdout.partition("## Calls")[0] == page.partition("## Calls")[0]:
+        assert written.stdout == page, "run: make calls-page"
+        assert not written.stderr
+    else:  # Another version of pandas has other steps.
+        assert len(written.stderr.splitlines()) < 5, written.stderr

@@ -45,13 +45,17 @@ def frame():
 
 def test_every_target_is_hooked():
     towpath.install()
-    assert hooks.hooked_targets() == set(TARGETS)
+    assert {rule.target for rule in hooks.placed_rules()} == set(TARGETS)
     assert [t for t in TARGETS if type(function_of(t)) is not _engine.Dispatcher] == []
 
 
 def test_every_target_is_hooked_in_a_fresh_process():
     """There, pandas has not yet loaded the modules that it imports only on use."""
-    code = "import pandas, towpath; towpath.install(); print(*towpath.rules.hooks.hooked_targets())"
+    code = """
+        import pandas, towpath
+        towpath.install()
+        print(*(rule.target for rule in towpath.rules.hooks.placed_rules()))
+    """
     assert set(run_python(code).stdout.split()) == set(TARGETS)
 
 

@@ -43,8 +43,8 @@ def remove_all() -> None:
     _swap([(hook, hook.replacement, hook.original) for hook in _hooks.values()])
 
 
-def hooked_targets() -> set[str]:
-    return set(_hooks)
+def placed_rules() -> list[Rule]:
+    return [hook.rule for hook in _hooks.values()]
 
 
 def _swap(changes: list[tuple[_Hook, object, object]]) -> None:
@@ -59,6 +59,8 @@ def _swap(changes: list[tuple[_Hook, object, object]]) -> None:
     for module_name, module in list(sys.modules.items()):
         if module_name.partition(".")[0] == "pandas" and isinstance(module, ModuleType):
             namespace = vars(module)
+            if functions.keys().isdisjoint(map(id, list(namespace.values()))):
+                continue
             for name in [name for name, value in list(namespace.items()) if id(value) in functions]:
                 namespace[name] = functions[id(namespace[name])]
 
