@@ -48,7 +48,8 @@ def run_pytest(files, log, *options, leave_out=()):
         record, left_out = Path(folder, "outcomes.json"), Path(folder, "left-out.json")
         left_out.write_text(json.dumps(list(leave_out)))
         command = [
-            *(sys.executable, "-m", "pytest", "-q", "--tb=short", "--assert=plain"),
+            # Other tracebacks parse each file, for expected failures too.
+            *(sys.executable, "-m", "pytest", "-q", "--tb=native", "--assert=plain"),
             *("-c", PANDAS / "pyproject.toml", "--no-strict-data-files"),
             # The default mode puts site-packages ahead of a towpath that PYTHONPATH names.
             *("--import-mode=append", "--continue-on-collection-errors"),

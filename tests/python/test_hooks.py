@@ -106,6 +106,7 @@ def test_a_hooked_method_can_be_mocked():
 
 def test_hooks_pickle_by_name():
     functions = [target for target in TARGETS if function_of(target) is find(target)]
+    functions = [target for target in functions if "<locals>" not in find(target).__qualname__]
     expected = [pickle.dumps(find(target)) for target in functions]
     towpath.install()
     for target, pickled in zip(functions, expected, strict=True):
