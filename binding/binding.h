@@ -31,6 +31,7 @@ int tow_py_add_objects(PyObject *module);
 int tow_py_add_reshape_ops(PyObject *module);
 int tow_py_add_row_ops(PyObject *module);
 int tow_py_add_row_plan(PyObject *module);
+int tow_py_add_segment_ops(PyObject *module);
 int tow_py_add_stack_ops(PyObject *module);
 int tow_py_add_statistics_ops(PyObject *module);
 int tow_py_add_table(PyObject *module);

@@ -41,6 +41,7 @@ python.extension_module(
     'reshape_ops.c',
     'row_ops.c',
     'row_plan.c',
+    'segment_ops.c',
     'stack_ops.c',
     'statistics_ops.c',
     'table.c',

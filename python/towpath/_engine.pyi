@@ -296,6 +296,21 @@ def group_rank(
 def group_quantiles(
     groups: _Codes, values: _Column, shares: list[float], between: int, out: _Numbers, /
 ) -> None: ...
+
+_Segmented: TypeAlias = tuple[_Numbers, _Numbers, _Numbers]  # Values, beginnings and ends.
+
+def segments_fold(
+    input: _Segmented,
+    fold: int,
+    of_floats: bool,
+    must_not_warn: bool,
+    accumulates: bool,
+    out: _Numbers,
+    /,
+) -> None: ...
+def segments_count(input: _Segmented, out: _Numbers, /) -> None: ...
+def segments_select(input: _Segmented, ranks: _Numbers, out: _Numbers, /) -> None: ...
+def segments_pack(input: _Segmented, out: _Numbers, /) -> None: ...
 def window_apply(
     windows: tuple[_Numbers, _Numbers | None, int, int, bool],
     statistic: tuple[int, int, int, float, int, float, bool, bool],

@@ -25,6 +25,7 @@ engine_sources += files(
   'running.c',
   'runs.c',
   'scatter.c',
+  'segment.c',
   'slide_moments.c',
   'slide_order.c',
   'sort.c',

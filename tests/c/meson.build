@@ -18,6 +18,7 @@ c_tests = [
   'query_join',
   'row_plan',
   'scatter',
+  'segments',
   'sort',
   'statistics',
   'table',
