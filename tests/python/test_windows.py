@@ -150,7 +150,7 @@ def test_times_in_a_column_and_keys_in_the_index(sampler, options):
         (lambda series: series.rolling(2).skew(), "no fast path"),
         (lambda series: series.rolling(2).median(), "-0.0"),
         (lambda series: series.rolling(2).quantile(1.5), "from 0 to 1"),
-        (lambda series: series.rolling(2).apply(sum), "function"),
+        (lambda series: series.rolling(2).apply(lambda w: w.skew()), "function"),
         (lambda series: series[::-1].rolling("2D").sum(), "times that fall"),
         (lambda series: series.astype(str).rolling(2).sum(), "dtype"),
         (lambda series: series.iloc[[1, 0, 2]].groupby([0] * 3).rolling("2D"), "times that fall"),

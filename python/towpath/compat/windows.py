@@ -95,3 +95,7 @@ def new_frame(values: Array, index: pd.Index, columns: pd.Index) -> pd.DataFrame
 def insert_times(window: Any, result: pd.DataFrame) -> None:
     """Puts back the column that `on` names."""
     window._insert_on_column(result, result)
+
+
+def prefers_numba() -> bool:
+    return bool(pd.get_option("compute.use_numba"))

@@ -38,7 +38,7 @@ from towpath.rules import (  # noqa: F401
     taking,
     windows,
 )
-from towpath.rules.callbacks import opaque, rows  # noqa: F401
+from towpath.rules.callbacks import group_plans, opaque, rows, window_plans  # noqa: F401
 from towpath.rules.rule import REGISTERED
 
 RULES = tuple(REGISTERED)

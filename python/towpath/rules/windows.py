@@ -6,6 +6,7 @@ engine lacks is computed by stock's own kernel, from bounds that the engine list
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,40 +29,81 @@ _WITHOUT_OPTIONS = {
     "roll_max": Kind.HIGHEST,
 }
 
+# Gives the results, from a layout and each column's values in its order.
+Compute = Callable[[Layout, list[Array]], Array]
+
 
 @replaces(f"{windows.WINDOW}._apply", rows=_ROWS, without=("numba_args",))
 def apply(self: Any, func: Callable[..., Any], name: str, numeric_only: bool = False) -> Any:
     if windows.is_grouped(self):
         pass_on()  # `apply_to_groups` has declined.
-    kernel, data = _accept(self, func, numeric_only)
-    if len(data) >= 2**32:
-        decline("more than 2**32 - 1 rows")
-    layout = Layout(np.array([0, len(data)], np.uint32), None)
-    bounds, fewest = _windows_of(self, layout)
-    statistic = _statistic(kernel, fewest)
-    if statistic is None:
+    kernel = _kernel(func)
+
+    def compute(layout: Layout, values: list[Array]) -> Array:
+        bounds, fewest = windows_of(self, layout)
+        statistic = _statistic(kernel, fewest)
+        if statistic is None:
+            decline(f"no fast path for {name} with these options")
+        if not _is_certain(statistic, values):
+            decline("a quantile that may be either 0.0 or -0.0")
+        return window_engine.apply(bounds, statistic, values)
+
+    if _statistic(kernel, 1) is None:  # Before the values are converted.
         decline(f"no fast path for {name} with these options")
-    values = _floats(data, name, layout)
-    if not _is_certain(statistic, values):
-        decline("a quantile that may be either 0.0 or -0.0")
-    return _label(self, window_engine.apply(bounds, statistic, values), data, data.index)
+    return over_rows(self, compute, name, numeric_only)
 
 
 @replaces(f"{windows.GROUPED_WINDOW}._apply", rows=_ROWS, without=("numba_args",))
 def apply_to_groups(
     self: Any, func: Callable[..., Any], name: str, numeric_only: bool = False
 ) -> Any:
-    kernel, data = _accept(self, func, numeric_only)
+    _kernel(func)
+    return over_groups(self, partial(run_kernel, self, func), name, numeric_only)
+
+
+def run_kernel(window: Any, func: Callable[..., Any], layout: Layout, values: list[Array]) -> Array:
+    """Runs one of stock's kernels within each group, by the engine if it can."""
+    bounds, fewest = windows_of(window, layout)
+    statistic = _statistic(_kernel(func), fewest)
+    if statistic is not None and _is_certain(statistic, values):
+        return window_engine.apply(bounds, statistic, values)
+    return run_on_bounds(window, func, layout, values)
+
+
+def run_on_bounds(
+    window: Any, func: Callable[..., Any], layout: Layout, values: list[Array]
+) -> Array:
+    """`func` takes what stock's kernels take: values, both bounds, and the fewest values."""
+    bounds, fewest = windows_of(window, layout)
+    if windows.shape_of(window) == "ewm":  # Its kernels take the bounds of the groups.
+        edges = bounds.starts.astype(np.int64)
+        begins, ends = edges[:-1], edges[1:]
+    else:
+        begins, ends = window_engine.bounds(bounds)
+
+    def run(column: Array) -> Array:
+        infinite = np.isinf(column)
+        finite = np.where(infinite, np.nan, column) if infinite.any() else column
+        with np.errstate(all="ignore"):
+            return np.asarray(func(finite, begins, ends, fewest))
+
+    return run(values[0])[None] if len(values) == 1 else np.stack([run(one) for one in values])
+
+
+def over_rows(self: Any, compute: Compute, name: str, numeric_only: object) -> Any:
+    data = _accept(self, numeric_only)
+    if len(data) >= 2**32:
+        decline("more than 2**32 - 1 rows")
+    layout = Layout(np.array([0, len(data)], np.uint32), None)
+    return _label(self, compute(layout, _floats(data, name, layout)), data, data.index)
+
+
+def over_groups(self: Any, compute: Compute, name: str, numeric_only: object) -> Any:
+    data = _accept(self, numeric_only)
     grouper = grouping.grouper_of(self)
     layout = lay_out_groups(grouper)
     assert layout.rows is not None
-    bounds, fewest = _windows_of(self, layout)
-    statistic = _statistic(kernel, fewest)
-    values = _floats(data, name, layout)
-    if statistic is not None and _is_certain(statistic, values):
-        results = window_engine.apply(bounds, statistic, values)
-    else:
-        results = _run_stock_kernel(self, func, bounds, fewest, values)
+    results = compute(layout, _floats(data, name, layout))
 
     # The column that `on` names is aligned with the rows' own labels.
     aligns = data.ndim == 2 and self.on is not None
@@ -84,9 +126,15 @@ def check_times(self: Any) -> None:
         _rising_times(self, lay_out_groups(grouping.grouper_of(self)))
 
 
-def _accept(window: Any, func: Callable[..., Any], numeric_only: object) -> tuple[Kernel, Any]:
+def _kernel(func: Callable[..., Any]) -> Kernel:
     kernel = windows.kernel_of(func)
-    if kernel is None or windows.shape_of(window) is None:
+    if kernel is None:
+        decline("a function, Numba or a kind of window that is not built in")
+    return kernel
+
+
+def _accept(window: Any, numeric_only: object) -> Any:
+    if windows.shape_of(window) is None:
         decline("a function, Numba or a kind of window that is not built in")
     if window.method != "single" or window.step is not None or type(numeric_only) is not bool:
         decline("a method, a step, or a numeric_only that is not a bool")
@@ -95,10 +143,10 @@ def _accept(window: Any, func: Callable[..., Any], numeric_only: object) -> tupl
         decline("a subclass, or no values")
     if not data.flags.allows_duplicate_labels:
         decline("data that forbids duplicate labels")
-    return kernel, data
+    return data
 
 
-def _windows_of(window: Any, layout: Layout) -> tuple[Windows, int]:
+def windows_of(window: Any, layout: Layout) -> tuple[Windows, int]:
     """Each row's window, and the fewest values that give a result."""
     fewest = window.min_periods
     if windows.shape_of(window) != "rolling":
@@ -191,22 +239,6 @@ def _floats(data: Any, name: str, layout: Layout) -> list[Array]:
     return [layout.arrange(one).astype(np.float64, copy=False) for one in values]
 
 
-def _run_stock_kernel(
-    window: Any, func: Callable[..., Any], bounds: Windows, fewest: int, values: list[Array]
-) -> Array:
-    if windows.shape_of(window) == "ewm":  # Its kernels take the bounds of the groups.
-        edges = bounds.starts.astype(np.int64)
-        begins, ends = edges[:-1], edges[1:]
-    else:
-        begins, ends = window_engine.bounds(bounds)
-    results = np.empty((len(values), bounds.starts[-1]))
-    with np.errstate(all="ignore"):
-        for one, out in zip(values, results, strict=True):
-            one[np.isinf(one)] = np.nan
-            out[:] = func(one, begins, ends, fewest)
-    return results
-
-
 def _label(window: Any, results: Array, data: Any, index: pd.Index) -> Any:
     if data.ndim == 1:
         return pd.Series(results[0], index, name=data.name, copy=False)
@@ -216,7 +248,7 @@ def _label(window: Any, results: Array, data: Any, index: pd.Index) -> Any:
 
 
 def _index_under_keys(grouper: Any, index: pd.Index, rows: Array) -> pd.MultiIndex:
-    levels, codes = _levels_at(index, rows)
+    levels, codes = levels_at(index, rows)
     return pd.MultiIndex(
         [*grouper.levels, *levels],
         [*(engine.take(each, rows) for each in grouper.codes), *codes],
@@ -225,7 +257,7 @@ def _index_under_keys(grouper: Any, index: pd.Index, rows: Array) -> pd.MultiInd
     )
 
 
-def _levels_at(index: pd.Index, rows: Array) -> tuple[list[pd.Index], list[Array]]:
+def levels_at(index: pd.Index, rows: Array) -> tuple[list[pd.Index], list[Array]]:
     """Numbers the labels before they are shuffled, since they are often in order until then.
 
     Rows that are left out, or stay in order, give levels of other lengths and types.

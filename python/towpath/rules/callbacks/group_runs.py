@@ -1,0 +1,106 @@
+"""One function's plan, run over every group of a Series or a DataFrame."""
+
+from collections.abc import Hashable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from towpath.compat import arrays, segments
+from towpath.compat.arrays import Array
+from towpath.rules import engine, rule
+from towpath.rules.callbacks.segments import layout
+from towpath.rules.callbacks.segments.layout import Packed, Segments
+from towpath.rules.callbacks.segments.plan import Callback, Piece, Plan
+from towpath.rules.callbacks.segments.values import (
+    Column,
+    Frame,
+    Labels,
+    Record,
+    Scalars,
+    Value,
+    Vector,
+    is_plain,
+)
+from towpath.rules.engine import Reduction
+from towpath.rules.group_keys import groups_of
+from towpath.rules.rule import decline, pass_on
+
+# Stock spends 50 microseconds or more on each group, and a plan as much as on a few of them.
+MIN_ROWS = 1_000
+_FEWEST_SMALL_GROUPS = 32
+
+_LONGEST_SAMPLE = 256
+
+
+class Run:
+    """Yields the pieces of the result. Stock's own order of the rows serves it too, if it runs."""
+
+    def __init__(self, grouper: Any, data: Any, function: Any) -> None:
+        if segments.is_stock_step(function):
+            pass_on()
+        if type(data) not in (pd.Series, pd.DataFrame) or not len(data):
+            decline("a subclass, or no values")
+        if data.attrs or not data.flags.allows_duplicate_labels:
+            decline("data that has attrs, or forbids duplicate labels")
+        if data.ndim == 2 and (data.columns.nlevels > 1 or not data.columns.is_unique):
+            decline("columns that repeat, or have several levels")
+        codes = groups_of(grouper)
+        if codes.size < _FEWEST_SMALL_GROUPS and MIN_ROWS <= len(data) < rule.MIN_ROWS:
+            decline("a few small groups")
+        self._plan, self.data = Plan(Callback(function)), data
+        self.groups = Packed(engine.aggregate(codes, Reduction.COUNT))
+        self.rows: Array = grouper.result_ilocs
+        if not self.groups.total or len(codes.values) != len(data):
+            decline("an empty group, or none")
+
+    def __iter__(self) -> Iterator[Piece]:
+        is_confirmed = False
+        for batch in layout.batches(self.groups.lengths):
+            for piece in self._plan.run(self.groups, batch, self._bind):
+                is_confirmed = is_confirmed or self._confirm(piece)
+                yield piece
+
+    def _bind(self, groups: Segments) -> Vector | Frame:
+        first, last = groups.begins[0], groups.ends[-1]
+        rows = self.rows[first:last] if last - first == groups.total else groups.pack(self.rows)
+        labels = Labels(self.data.index, rows)
+
+        def load(name: Hashable) -> Vector:
+            return Column(arrays.values_of(self.data[name]), groups.packed, labels)
+
+        if self.data.ndim == 1:
+            return Column(arrays.values_of(self.data), groups.packed, labels)
+        return Frame(self.data.columns, groups.packed, labels, load)
+
+    def _confirm(self, piece: Piece) -> bool:
+        """Compares one group's result with the function's own, if the piece has a short group."""
+        groups = piece.argument.segments
+        place = int(np.argmax(groups.lengths <= _LONGEST_SAMPLE))
+        if groups.lengths[place] > _LONGEST_SAMPLE:
+            return False
+        sample = self.data.take(
+            piece.argument.labels.rows[groups.begins[place] : groups.ends[place]]
+        )
+        self._plan.confirm(sample, partial(_agrees, piece.result, place))
+        return True
+
+
+def boxed(value: Value, place: int) -> Any:
+    if isinstance(value, Scalars):
+        return Scalars(value.values[place : place + 1], value.are_python).boxed()[0]
+    if not is_plain(value):
+        decline("a function of a group that gives something other than scalars or a Series")
+    return value
+
+
+def _agrees(result: Value, place: int, actual: Any) -> bool:
+    if isinstance(result, Vector):
+        expected = result.values[result.segments.begins[place] : result.segments.ends[place]]
+    elif isinstance(result, Record):
+        expected = pd.Series([boxed(one, place) for one in result.fields])
+    else:
+        return str(actual) == str(boxed(result, place))
+    ours, theirs = (pd.Series(arrays.values_of(one), copy=False) for one in (expected, actual))
+    return bool(ours.equals(theirs))

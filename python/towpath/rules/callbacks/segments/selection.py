@@ -1,0 +1,133 @@
+"""Items, slices and masks of vectors and frames."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from towpath.compat import arrays
+from towpath.compat.arrays import Array
+from towpath.rules import engine
+from towpath.rules.callbacks.segments import operators, reductions
+from towpath.rules.callbacks.segments.layout import Fold, Packed, Segments
+from towpath.rules.callbacks.segments.values import (
+    Frame,
+    Labels,
+    Scalars,
+    Value,
+    Vector,
+    checked,
+    integer,
+    kind_of,
+    scalars_from,
+)
+from towpath.rules.rule import decline
+
+
+@dataclass
+class Indexer:
+    """`owner.loc` or `owner.iloc`."""
+
+    owner: Vector | Frame
+    by_label: bool
+
+
+@dataclass(eq=False, kw_only=True)
+class Found(Scalars):
+    """Labels that were found at known places."""
+
+    labels: Labels
+    places: Scalars
+
+
+def item(owner: Vector | Frame | Indexer, key: Value) -> Value:
+    if isinstance(owner, Indexer):
+        return (_by_label if owner.by_label else _by_place)(owner.owner, key)
+    if isinstance(key, Vector):
+        return masked(owner, key)
+    if type(key) is slice:
+        return _by_place(owner, key)
+    if isinstance(owner, Frame):
+        return owner.column(key)
+    return _by_label(owner, key) if owner.labels else _by_place(owner, key)
+
+
+def _by_label(owner: Vector | Frame, key: Value) -> Value:
+    if isinstance(owner, Frame) and type(key) is tuple and len(key) == 2:
+        owner, key = owner.column(key[1]), key[0]
+    if isinstance(key, Vector):
+        return masked(owner, key)
+    is_found = isinstance(key, Found) and key.labels is owner.labels
+    if not is_found or not key.labels.index.is_unique:
+        decline("a look-up by label")
+    return _by_place(owner, key.places)
+
+
+def _by_place(owner: Vector | Frame, key: Value) -> Value:
+    if type(key) is slice and key.step is None:
+        return sliced(owner, key.start, key.stop)
+    if isinstance(owner, Frame):
+        decline("a row of a frame")
+    places = key.values if isinstance(key, Scalars) and kind_of(key) == "i" else integer(key)
+    segments = owner.segments
+    rows = np.where(places < 0, segments.ends, segments.begins) + places
+    if (rows < segments.begins).any() or (rows >= segments.ends).any():
+        raise IndexError
+    return scalars_from(owner.values.take(rows))
+
+
+def _narrowed(
+    owner: Vector | Frame, segments: Segments, labels: Labels, narrow: Callable[[Vector], Vector]
+) -> Value:
+    if isinstance(owner, Vector):
+        return narrow(owner)
+    return Frame(owner.names, segments, labels, lambda name: narrow(owner.column(name)))
+
+
+def sliced(owner: Vector | Frame, start: Value, stop: Value) -> Value:
+    bounds = [None if one is None else integer(one) for one in (start, stop)]
+    labels = Labels()
+
+    def narrow(vector: Vector) -> Vector:
+        return vector.view(vector.segments.sliced(*bounds), vector.labels and labels)
+
+    return _narrowed(owner, owner.segments.sliced(*bounds), labels, narrow)
+
+
+def masked(owner: Vector | Frame, mask: Vector) -> Value:
+    if kind_of(mask) != "b":
+        decline("a selection by anything but a mask")
+    operators.require_aligned(mask, owner)
+    rows = engine.marked_rows(mask.flat)
+    segments = Packed(mask.packed.count(mask.flat))
+    labels = mask.selections.setdefault(owner.labels, Labels())
+
+    def narrow(vector: Vector) -> Vector:
+        return Vector(vector.flat.take(rows), segments, vector.labels and labels)
+
+    return _narrowed(owner, segments, labels, narrow)
+
+
+def head(owner: Vector | Frame, n: Value = 5) -> Value:
+    return sliced(owner, None, integer(n))
+
+
+def tail(owner: Vector | Frame, n: Value = 5) -> Value:
+    return sliced(owner, -integer(n), None if n else 0)
+
+
+def without_nulls(vector: Vector) -> Value:
+    return masked(vector, Vector(~vector.nulls, vector.segments, vector.labels))
+
+
+def label_of_extreme(fold: Fold, vector: Vector) -> Value:
+    labels = vector.labels
+    if labels is None or labels.index is None or labels.rows is None:
+        decline("a label of a window, or of part of a group")
+    places = reductions.place_of_extreme(fold, vector)
+    rows: Array = labels.rows[vector.packed.begins + places.values]
+    found = labels.index.take(rows)
+    if found.nlevels > 1 or found.hasnans or found.dtype.kind not in "iMO":
+        decline("labels that are not integers, times or text")
+    values = scalars_from(checked(arrays.values_of(found, ranges=True))).values
+    return Found(values, labels=labels, places=places)

@@ -1,0 +1,28 @@
+"""`rolling.apply` and `expanding.apply`, grouped or not, for a function that compiles."""
+
+from functools import partial
+from typing import Any
+
+from towpath.compat import windows as compat
+from towpath.rules import windows
+from towpath.rules.callbacks.segments.plan import Callback, WindowKernel
+from towpath.rules.rule import decline, replaces
+
+# Stock spends microseconds on each row, and a plan a fraction of a millisecond on starting.
+MIN_ROWS = 1_000
+
+
+@replaces(
+    "pandas.core.window.rolling:RollingAndExpandingMixin.apply",
+    rows="self.obj",
+    without=("engine", "engine_kwargs"),
+    min_rows=MIN_ROWS,
+)
+def apply(self: Any, func: Any, raw: bool = False, args: Any = None, kwargs: Any = None) -> Any:
+    if type(args) not in (tuple, type(None)) or type(kwargs) not in (dict, type(None)):
+        decline("arguments that are not a tuple and a dict")
+    if compat.prefers_numba():
+        decline("a function, Numba or a kind of window that is not built in")
+    kernel = WindowKernel(Callback(func, args or (), kwargs or {}), raw)
+    over = windows.over_groups if compat.is_grouped(self) else windows.over_rows
+    return over(self, partial(windows.run_on_bounds, self, kernel), "apply", False)
