@@ -54,3 +54,11 @@ def test_what_concat_leaves_to_stock():
     check_declines(lambda: pd.concat([frame, frame[["b"]]]), "different columns")
     check_declines(lambda: pd.concat([frame, frame * 0.5]), "several dtypes")
     check_declines(lambda: pd.concat([frame] * 20), "many short pieces")
+
+
+def test_melt_names_each_row():
+    frame = pd.DataFrame({"id": [3, 1], "a": [1.0, 2.0], "é": [3.0, 4.0]})
+    check(lambda: (frame.melt("id"), frame.melt(var_name="name")), fast={"Index.repeat": 2})
+
+    labels = pd.Index(["ab", None, ""], name="label")
+    check(lambda: labels.repeat(2**18 + 3).value_counts(dropna=False), fast="Index.repeat")

@@ -148,6 +148,25 @@ def test_groups_are_joined_as_stock_joins_them(spans, rule, how, keys, sort):
     check(compute, fast={f"Resampler.{how}": 3})
 
 
+@fewer_examples(8)
+@given(
+    sampler=samplers(min_rows=300, distinct=3),
+    rule=st.sampled_from(["50min", "2h", "D"]),
+    closed=st.sampled_from(["left", "right"]),
+    label=st.sampled_from(["left", "right"]),
+    zone=st.sampled_from([None, "America/St_Johns"]),
+)
+def test_long_bins_of_a_column(sampler, rule, closed, label, zone):
+    frame = sampler.frame(a="float64")
+    minutes = np.sort(sampler.rng.integers(0, 300, len(frame)))
+    start = pd.Timestamp("2024-11-02 23:00", tz=zone)
+    frame["time"] = start + pd.to_timedelta(minutes, unit="min")
+    check(
+        lambda: frame.resample(rule, on="time", closed=closed, label=label).agg(["sum", "count"]),
+        fast=["Grouper._set_grouper", PLAIN],
+    )
+
+
 def test_each_group_is_summed_as_stock_sums_it():
     values = np.random.default_rng(0).normal(size=900) * 10.0 ** (np.arange(900) % 7)
     values[3] = np.nan

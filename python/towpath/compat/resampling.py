@@ -32,11 +32,15 @@ def is_time_grouper(key: object) -> bool:
 
 def new_resampler(rule: Any, data: Any) -> Any:
     """Leaves `rule` as stock does, which sorts the data once more beforehand."""
-    is_unused = rule._grouper is None
     resampler = DatetimeIndexResampler(data, rule, group_keys=rule.group_keys, gpr_index=None)
-    if is_unused:
-        rule._grouper, rule._indexer = resampler.ax, rule._indexer_deprecated
+    note_use(rule, resampler.ax)
     return resampler
+
+
+def note_use(rule: Any, times: pd.Index | None) -> None:
+    """A `Grouper` keeps the first times that it is given, and the order that sorted them."""
+    if rule._grouper is None:
+        rule._grouper, rule._indexer = times, rule._indexer_deprecated
 
 
 def bins_of_all_groups(resampler: Any) -> tuple[Array, pd.DatetimeIndex]:
@@ -86,6 +90,16 @@ def bins_of(resampler: Any) -> tuple[pd.Index, Any]:
     """The edges, and the grouper."""
     edges, grouper = resampler._get_binner()
     return edges, grouper
+
+
+def search_bins(resampler: Any) -> tuple[pd.Index, Any] | None:
+    """The same for even bins, whose edges depend only on the first time and the last."""
+    rule, times = resampler._timegrouper, resampler.ax
+    edges, _, labels = rule._get_time_bins(times[[0, -1]])
+    if edges.unit != times.unit:
+        return None
+    ends = np.searchsorted(times.asi8, edges.asi8[1:], side=rule.closed)
+    return edges, BinGrouper(ends, labels, indexer=resampler._indexer)
 
 
 def number_rows(grouper: Any) -> None:

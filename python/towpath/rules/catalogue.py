@@ -36,6 +36,7 @@ from towpath.rules import (  # noqa: F401
     strings_casts,
     strings_frames,
     taking,
+    time_bins,
     windows,
 )
 from towpath.rules.callbacks import group_plans, opaque, rows, window_plans  # noqa: F401

@@ -1,9 +1,11 @@
-"""Copying arrays end to end: `concat`, and joining a frame's columns into blocks."""
+"""Copying arrays end to end: `concat`, `melt`, and joining a frame's columns into blocks."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
 from towpath import _engine
 from towpath.compat import arrays, joined_blocks
@@ -11,6 +13,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
 
 _MANAGERS = "pandas.core.internals.managers"
+_CHUNK_ROWS = 2**17
 _CONCAT = "pandas.core.dtypes.concat:concat_compat"
 _CONCAT_MANAGERS = "pandas.core.internals.concat:concatenate_managers"
 
@@ -135,3 +138,18 @@ def merge_blocks(blocks: list[Any], dtype: Any, can_consolidate: bool) -> tuple[
     order = places.argsort()
     data = _end_to_end([runs[i] for i in order]).reshape(len(runs), -1)
     return [joined_blocks.new_block(places[order], arrays.from_numpy(blocks[0].values, data))], True
+
+
+@replaces("pandas.core.indexes.base:Index.repeat", rows="repeats", without=("axis",))
+def repeat_labels(self: pd.Index, repeats: int) -> pd.Index:
+    """For the names of the columns that `melt` lays end to end. A name's chunks share memory."""
+    labels = arrays.values_of(self)
+    if type(repeats) is not int or not repeats or not arrays.is_arrow_text(labels):
+        pass_on()
+    whole, rest = divmod(repeats, _CHUNK_ROWS)
+    text, chunks = arrays.arrow_of(labels), []
+    for label in text:
+        chunk = pa.repeat(label, min(repeats, _CHUNK_ROWS))
+        chunks += [chunk] * whole + [chunk[:rest]] * (rest > 0)
+    repeated = arrays.from_arrow(labels, pa.chunked_array(chunks, text.type))
+    return pd.Index(repeated, name=self.name, copy=False)

@@ -1,4 +1,4 @@
-"""`resample`, grouped or not.
+"""A grouped `resample`.
 
 Stock resamples each group on its own. Here all the groups' bins lie end to end, stock reduces them
 in one call, and the result gets the blocks and the index that stock's joining of pieces would give.
@@ -13,96 +13,16 @@ import numpy as np
 import pandas as pd
 from pandas import offsets
 
-from towpath.compat import arrays, columns, grouping, resampling
+from towpath.compat import columns, grouping, resampling
 from towpath.compat.arrays import Array
 from towpath.rules import engine
-from towpath.rules.engine import Codes
-from towpath.rules.group_keys import groups_of
 from towpath.rules.group_layout import Layout, lay_out_groups
 from towpath.rules.multi_index import within_groups
 from towpath.rules.rule import decline, pass_on, replaces
-from towpath.rules.scattering import scatter
-from towpath.rules.scope import in_stock
+from towpath.rules.time_bins import ENDS, RESAMPLER, STARTS, has_default_origin
 
-_RESAMPLER = "pandas.core.resample:Resampler"
-_STARTS = (offsets.MonthBegin, offsets.QuarterBegin, offsets.YearBegin)
-_ENDS = (offsets.Week, offsets.MonthEnd, offsets.QuarterEnd, offsets.YearEnd)
-_OFFSETS = (offsets.Tick, offsets.Day, *_STARTS, *_ENDS)
 _CHOICES = ("min", "max", "first", "last")
 _REDUCTIONS = (*_CHOICES, "sum", "mean", "median", "var", "std", "count", "ohlc")
-
-
-@replaces(f"{_RESAMPLER}._get_binner", rows="self.ax")
-def find_bins(self: Any) -> tuple[pd.Index, Any]:
-    """Stock finds them. The rules on groups then take them as they take any other groups."""
-    if type(self.ax) is not pd.DatetimeIndex or not len(self.ax) or self.ax.hasnans:
-        decline("something other than datetimes, or missing ones")
-    if not isinstance(self.freq, _OFFSETS):
-        decline("an offset whose arithmetic may warn")
-    with in_stock():
-        edges, grouper = resampling.bins_of(self)
-    if len(edges) <= len(self.ax):  # Otherwise they are seldom reduced.
-        resampling.number_rows(grouper)
-    return edges, grouper
-
-
-@replaces("pandas.core.resample:TimeGrouper._get_resampler", rows="obj.index")
-def sort_once(self: Any, obj: Any) -> Any:
-    """Stock sorts all the data only to learn the type of its times, and then sorts it again."""
-    _require_plain_times(self, obj)
-    return resampling.new_resampler(self, obj)
-
-
-@replaces("pandas.core.groupby.grouper:Grouping.__init__", rows="index", counted=False)
-def bin_key(
-    self: Any,
-    index: pd.Index,
-    grouper: Any = None,
-    obj: Any = None,
-    level: Any = None,
-    sort: bool = True,
-    observed: bool = grouping.OBSERVED_BY_DEFAULT,
-    in_axis: bool = False,
-    dropna: bool = True,
-    uniques: Any = None,
-) -> None:
-    """Bins among several keys need only the times, where stock sorts every column by them."""
-    if not resampling.is_time_grouper(grouper) or type(obj) is not pd.DataFrame or obj.shape[1] < 2:
-        pass_on()
-    _require_plain_times(grouper, obj)
-    times = obj.iloc[:, :0] if grouper.key is None else obj[[grouper.key]]
-    type(self).__init__(
-        self, index, grouper, times, level, sort, observed, in_axis, dropna, uniques
-    )
-
-
-def _require_plain_times(rule: Any, data: Any) -> None:
-    """Stock warns of nothing while it bins these."""
-    if (
-        rule.level is not None
-        or not _has_default_origin(rule)
-        or not isinstance(rule.freq, _OFFSETS)
-    ):
-        decline("a level, an origin, an offset, or a frequency whose arithmetic may warn")
-    if type(data) not in (pd.Series, pd.DataFrame):
-        decline("a subclass")
-    has_key = data.ndim == 2 and data.columns.nlevels == 1 and rule.key in data.columns
-    times = data.index if rule.key is None else data[rule.key] if has_key else None
-    if type(arrays.values_of(times)) is not pd.arrays.DatetimeArray:
-        decline("something other than datetimes")
-
-
-def _has_default_origin(rule: Any) -> bool:
-    return isinstance(rule.origin, str) and rule.origin == "start_day" and rule.offset is None
-
-
-@replaces("pandas.core.groupby.ops:BinGrouper.codes_info", rows="self.row_count")
-def bins_of_unsorted_rows(self: Any) -> Array:
-    if self.indexer is None:
-        pass_on()
-    bins = groups_of(self).values
-    places = Codes(engine.as_rows(self.indexer), len(bins))
-    return scatter(bins, places, np.empty_like(bins)).astype(np.intp)
 
 
 def _register(how: str) -> None:
@@ -127,7 +47,7 @@ def _register(how: str) -> None:
         return _resample_groups(self, how, ddof=ddof, numeric_only=numeric_only)
 
     for rule in (plain, of_numbers, counted, at_an_end, spread):
-        replaces(f"{_RESAMPLER}.{how}", rows="self.ax")(rule)
+        replaces(f"{RESAMPLER}.{how}", rows="self.ax")(rule)
 
 
 for _how in _REDUCTIONS:
@@ -154,13 +74,13 @@ def _resample_groups(self: Any, how: str, **options: Any) -> Any:
     times = resampling.times_of(self, data)
     if type(times) is not pd.DatetimeIndex or len(times) != len(data):
         decline("times that are not datetimes")
-    if not _has_default_origin(rule):
+    if not has_default_origin(rule):
         decline("an origin or offset")
     if times.tz is not None and times.tz is not datetime.UTC:
         decline("a zone other than UTC")
     grouper = grouping.grouper_of(groupby)
     layout, instants = _in_time_order(lay_out_groups(grouper), times)
-    if type(rule.freq) in _STARTS + _ENDS:
+    if type(rule.freq) in STARTS + ENDS:
         bins, grid = _calendar_bins(self, rule, instants, layout)
     else:
         bins, grid = _even_bins(rule, times, instants, layout)
@@ -235,7 +155,7 @@ def _calendar_bins(
     self: Any, rule: Any, instants: Array, layout: Layout
 ) -> tuple[Array, pd.DatetimeIndex]:
     """The same for single weeks, months, quarters or years: a group's are among the whole's."""
-    side = "left" if type(rule.freq) in _STARTS else "right"
+    side = "left" if type(rule.freq) in STARTS else "right"
     if rule.freq.n != 1 or (rule.closed, rule.label) != (side, side):
         decline("a closed or label, or several weeks or months in a bin")
     if getattr(rule.freq, "weekday", 0) is None:
