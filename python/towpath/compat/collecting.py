@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
-from pandas.core import nanops
 
 
 def function_in(wrapper: Callable[..., Any]) -> object:
@@ -25,7 +24,3 @@ def with_keys(groupby: Any, result: pd.DataFrame) -> pd.DataFrame:
         result = groupby._insert_inaxis_grouper(result)
         result.index = pd.RangeIndex(len(result))
     return result
-
-
-def uses_bottleneck() -> bool:
-    return bool(nanops._USE_BOTTLENECK)

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from towpath import _engine
-from towpath.compat import collecting, columns, grouping
+from towpath.compat import collecting, grouping, segments
 from towpath.compat.arrays import Array
 from towpath.rules import engine, per_value, window_engine
-from towpath.rules.engine import Codes, Negatives, Reduction, Take
+from towpath.rules.callbacks.segments.layout import Fold, Packed
 from towpath.rules.group_keys import groups_of
 from towpath.rules.group_rows import GROUPBY, ROWS
 from towpath.rules.multi_index import within_groups
@@ -27,7 +26,7 @@ def describe(self: Any, percentiles: Any = None) -> pd.DataFrame:
         decline("a subclass, or attrs")
     if not (data.flags.allows_duplicate_labels and self.group_keys):
         decline("data that forbids duplicate labels, or keys that stay out of the index")
-    if not grouping.has_plain_keys(grouper) or collecting.uses_bottleneck():
+    if not grouping.has_plain_keys(grouper) or segments.uses_bottleneck():
         decline("bins of time, or statistics that bottleneck computes")
     chosen = data.to_frame() if data.ndim == 1 else data.select_dtypes([np.number, "datetime"])
     if chosen.empty or not all(map(_is_described_in_doubles, chosen.dtypes)):
@@ -39,12 +38,13 @@ def describe(self: Any, percentiles: Any = None) -> pd.DataFrame:
     places = np.tile(np.arange(len(labels)), groups.size)
     index = within_groups(grouper, len(labels), labels, places)
 
-    layout = _Layout(groups)
+    starts, rows = engine.group_rows(groups)
+    over, rows = Packed(np.diff(starts).astype(np.int64)), rows.astype(np.intp)
     described = []
     for _, series in chosen.items():
         try:
             with np.errstate(all="raise"):  # Stock gives NumPy's warnings once for each group.
-                table = _summarize(layout, series.to_numpy(), shares)
+                table = _summarize(over, engine.take(series.to_numpy(), rows), shares)
         except FloatingPointError:
             decline("arithmetic that overflows, or is not valid")
         described.append(pd.Series(table.ravel(), index=index, copy=False))
@@ -70,51 +70,31 @@ def _statistics(percentiles: Any) -> tuple[pd.Index, Array]:
     return labels, shares
 
 
-class _Layout:
-    """Each group's values side by side, after one null.
-
-    `reduceat` adds the pairwise sum of the others to a run's first number. With a zero in that
-    place, this is NumPy's sum of the group.
-    """
-
-    def __init__(self, groups: Codes) -> None:
-        starts, rows = engine.group_rows(groups)
-        self.lengths = np.diff(starts).astype(np.intp) + 1
-        self.starts = starts[:-1] + np.arange(groups.size)
-        self.rows = np.insert(rows.astype(np.intp), starts[:-1].astype(np.intp), -1)
-        numbers = np.arange(groups.size, dtype=groups.values.dtype)
-        self.groups = Codes(numbers.repeat(self.lengths), groups.size)
-
-    def arrange(self, values: Array) -> Array:
-        take = Take(self.rows, Negatives.FILL, len(values))
-        arranged = take.add(values, np.float64(np.nan).tobytes())
-        take.run()
-        return arranged
-
-
-def _summarize(layout: _Layout, numbers: Array, shares: Array) -> Array:
+def _summarize(over: Packed, numbers: Array, shares: Array) -> Array:
     """A row for each group: count, mean, std, min, the quantiles, and max."""
-    values = layout.arrange(_as_doubles(numbers, int(layout.lengths.max())))
-    view, ends = columns.numbers(values), (Reduction.LOWEST_ROW, Reduction.HIGHEST_ROW)
-    lowest, highest = (values[engine.aggregate(layout.groups, end, view)] for end in ends)
-    if np.isinf(lowest).any() or np.isinf(highest).any():
+    values = _as_doubles(numbers, int(over.lengths.max()))
+    lowest, highest = (over.reduce(fold, values) for fold in (Fold.LOWEST, Fold.HIGHEST))
+    if (lowest == -np.inf).any() or (highest == np.inf).any():
         decline("infinite values")
-    counts = engine.aggregate(layout.groups, Reduction.COUNT, view)
-    quantiles = _quantiles(layout.groups, values, counts, shares)
-    has_zero = not (lowest.all() and quantiles.all() and highest.all())
-    if has_zero and window_engine.has_negative_zero(values):
-        decline("a quantile that may be either 0.0 or -0.0")
+    nulls = np.isnan(values)
+    counts = over.lengths - over.count(nulls)
+    has_nulls = counts.sum() < len(values)
+    divisors = np.maximum(counts, 1)
 
-    nulls = engine.marked_rows(np.isnan(values))
-    values[nulls] = 0
-    means = np.add.reduceat(values, layout.starts) / np.maximum(counts, 1)
-    squares = np.square(np.subtract(means.repeat(layout.lengths), values, out=values), out=values)
-    squares[nulls] = 0
-    deviations = np.sqrt(np.add.reduceat(squares, layout.starts) / np.maximum(counts - 1, 1))
+    filled = np.where(nulls, 0.0, values) if has_nulls else values
+    means = over.reduce(Fold.SUM, filled) / divisors
+    squares = over.spread(means)
+    np.square(np.subtract(squares, filled, out=squares), out=squares)
+    if has_nulls:
+        squares[nulls] = 0
+    deviations = np.sqrt(over.reduce(Fold.SUM, squares) / np.maximum(counts - 1, 1))
     deviations[counts < 2] = np.nan
 
-    table = np.column_stack([counts, means, deviations, lowest, quantiles, highest])
+    quantiles = [_quantile(over, values, divisors - 1, share) for share in shares]
+    table = np.column_stack([counts, means, deviations, lowest, *quantiles, highest])
     table[counts == 0, 1:] = np.nan
+    if not table[:, 3:].all() and window_engine.has_negative_zero(values):
+        decline("a quantile that may be either 0.0 or -0.0")
     return table
 
 
@@ -130,12 +110,12 @@ def _as_doubles(numbers: Array, longest: int) -> Array:
     return numbers.astype(np.float64, copy=False)
 
 
-def _quantiles(groups: Codes, values: Array, counts: Array, shares: Array) -> Array:
-    lower, upper = np.empty((groups.size, len(shares))), np.empty((groups.size, len(shares)))
-    for side, out in (("lower", lower), ("higher", upper)):
-        between = window_engine.between(side)
-        _engine.group_quantiles(groups, columns.numbers(values), shares.tolist(), between, out)
-    fractions, spans = np.outer(counts - 1, shares) % 1, upper - lower
+def _quantile(over: Packed, values: Array, last_ranks: Array, share: float) -> Array:
+    places = last_ranks * share
+    ranks = places.astype(np.int64)
+    lower, upper = over.select(values, np.minimum(ranks + 1, last_ranks))
+    lower = np.where(ranks < last_ranks, lower, upper)
+    fractions, spans = places - ranks, upper - lower
     found: Array = lower + spans * fractions
     np.copyto(found, upper - spans * (1 - fractions), where=fractions >= 0.5)
     return found
