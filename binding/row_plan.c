@@ -36,8 +36,11 @@ static bool read_table(tow_invocation *invocation, PyObject *object, char type,
         return false;
     for (Py_ssize_t i = 0; i < count; i++) {
         PyObject *const item = PyTuple_GET_ITEM(object, i);
-        if (!tow_py_require(PyBytes_Check(item), "bytes")) return false;
-        texts[i] = (tow_row_text){(const uint8_t *)PyBytes_AS_STRING(item), PyBytes_GET_SIZE(item)};
+        if (!tow_py_require(PyBytes_Check(item) && PyBytes_GET_SIZE(item) >= TOW_ROW_SLACK,
+                            "bytes that end in slack"))
+            return false;
+        texts[i] = (tow_row_text){(const uint8_t *)PyBytes_AS_STRING(item),
+                                  PyBytes_GET_SIZE(item) - TOW_ROW_SLACK};
     }
     *table = (tow_row_table){.texts = texts, .count = count};
     return true;

@@ -19,13 +19,20 @@ static tow_status load_bools(const tow_row_step *s) {
     return TOW_OK;
 }
 
+/* A string near the end of its column's bytes is copied, to give it slack. */
 static tow_status load_texts(const tow_row_step *s) {
     tow_text_rows rows = tow_text_rows_at(s->instruction->column, s->row);
     const int64_t count = s->count;
     tow_row_text *const out = s->out->t;
     for (int64_t i = 0; i < count; i++) {
-        out[i] = tow_text_rows_next(&rows);
-        out[i].size = tow_max(out[i].size, 0);
+        tow_row_text text = tow_text_rows_next(&rows);
+        text.size = tow_max(text.size, 0);
+        out[i] = text;
+        if (rows.limit - text.bytes >= text.size + TOW_ROW_SLACK) continue;
+        uint8_t *const copy = tow_row_begin(s, text.size);
+        if (!copy) return TOW_NO_MEMORY;
+        memcpy(copy, text.bytes, (size_t)text.size);
+        tow_row_finish(s, i, copy, copy + text.size);
     }
     return TOW_OK;
 }

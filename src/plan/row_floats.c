@@ -78,24 +78,41 @@ static inline double square_error(double x, double square) {
 }
 
 /* pow is slow, and off by up to 0.54 of a unit in glibc and musl. So it gives the nearest double
- * wherever that is within 0.44 of a unit of the truth, and for a square or a root that is cheap to
- * see. */
-static inline double raise_to(double x, double exponent) {
-    if (fabs(x) > 0x1p-400 && fabs(x) < 0x1p400 && (exponent == 2 || exponent == 0.5)) {
-        const double near = exponent == 2 ? x * x : sqrt(x);
-        const double error =
-            exponent == 2 ? square_error(x, near) : square_error(near, x) / (-2 * near);
-        if (near + error * 1.14 == near) return near;
-    }
-    return pow(x, exponent);
+ * wherever that is within 0.44 of a unit of the truth. This gives a NaN where that is in doubt. */
+static inline double if_nearest(double x, double near, double error) {
+    const bool is_sure = (fabs(x) > 0x1p-400) & (fabs(x) < 0x1p400) & (near + error * 1.14 == near);
+    return is_sure ? near : NAN;
+}
+
+static inline bool guess_square(const tow_row_step *s, int64_t i) {
+    const double x = s->a->f[i];
+    s->out->f[i] = if_nearest(x, x * x, square_error(x, x * x));
+    return true;
+}
+
+static inline bool guess_root(const tow_row_step *s, int64_t i) {
+    const double x = s->a->f[i], root = sqrt(x);
+    s->out->f[i] = if_nearest(x, root, square_error(root, x) / (-2 * root));
+    return true;
+}
+
+static inline bool settle_guess(const tow_row_step *s, int64_t i) {
+    return !isnan(s->out->f[i]) || give(s, i, pow(s->a->f[i], s->b->f[i]), true);
 }
 
 static inline bool power(const tow_row_step *s, int64_t i) {
-    const double exponent = s->b->f[i];
-    const bool keeps_sign = exponent == 2 || exponent == 0.5;
-    return give(s, i, raise_to(s->a->f[i], exponent), true) && (keeps_sign || has_plain_nans(s, i));
+    return give(s, i, pow(s->a->f[i], s->b->f[i]), true) && has_plain_nans(s, i);
 }
-TOW_ON_ACTIVE_ROWS(power)
+
+static tow_status power_rows(const tow_row_step *s) {
+    const double exponent = s->b->f[0];
+    bool is_simple = exponent == 2 || exponent == 0.5;
+    for (int64_t i = 0; is_simple && i < s->count; i++) is_simple = s->b->f[i] == exponent;
+    if (!is_simple) return tow_row_loop(*s, power, true);
+    TOW_TRY(exponent == 2 ? tow_row_loop(*s, guess_square, false)
+                          : tow_row_loop(*s, guess_root, false));
+    return tow_row_loop(*s, settle_guess, true);
+}
 
 static inline bool angle(const tow_row_step *s, int64_t i) {
     return give(s, i, atan2(s->a->f[i], s->b->f[i]), true) && has_plain_nans(s, i);

@@ -15,13 +15,12 @@ TOW_ON_ACTIVE_ROWS(write_int)
 /* With as many places as the option says, or as `repr` if that is negative. */
 static inline bool write_float(const tow_row_step *s, int64_t i) {
     const double value = s->a->f[i];
-    if (!isfinite(value)) {
-        const char *const name = isnan(value) ? "nan" : &"-inf"[value > 0];
-        s->out->t[i] = (tow_row_text){(const uint8_t *)name, (int64_t)strlen(name)};
-        return true;
-    }
     char *const begin = (char *)tow_row_begin(s, TOW_FORMAT_ROOM);
     if (!begin || s->option > TOW_MOST_PLACES) return false;
+    if (!isfinite(value)) {
+        const char *const name = isnan(value) ? "nan" : &"-inf"[value > 0];
+        return tow_row_finish(s, i, begin, stpcpy(begin, name));
+    }
     const char *const end = s->option < 0 ? tow_format_f64(begin, value, 16, '.')
                                           : tow_format_fixed(begin, value, s->option, '.');
     return end && tow_row_finish(s, i, begin, end);

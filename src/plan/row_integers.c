@@ -64,6 +64,13 @@ static inline bool power(const tow_row_step *s, int64_t i) {
 }
 TOW_ON_ACTIVE_ROWS(power)
 
+/* Divides by two to the power of the option. */
+static inline bool shift_down(const tow_row_step *s, int64_t i) {
+    s->out->i[i] = s->a->i[i] >> (s->option & 63);
+    return true;
+}
+TOW_ON_EVERY_ROW(shift_down)
+
 /* Bit 2a + b of the option is each bit of the result. */
 static inline bool bitwise(const tow_row_step *s, int64_t i) {
     const int64_t a = s->a->i[i], b = s->b->i[i], bits = s->option;
@@ -100,7 +107,8 @@ const tow_row_operation tow_row_integers[] = {
     {"floor_divide_i", "iii", .run = floor_divide_rows},
     {"modulo_i", "iii", .run = modulo_rows},
     {"power_i", "iii", .run = power_rows},
-    {"bitwise", "iii", .run = bitwise_rows},
+    {"shift_down_i", "ii", .run = shift_down_rows},
+    {"bitwise_i", "iii", .run = bitwise_rows},
     {"less_i", "bii", .run = less_rows},
     {"at_most_i", "bii", .run = at_most_rows},
     {"equal_i", "bii", .run = equal_rows},

@@ -135,7 +135,7 @@ static tow_status write_text(part *self, tow_text text, const tow_row_text *stri
         size += strings[i].size & -(int64_t)valid[i];
         nulls += !valid[i];
     }
-    TOW_TRY(make_room(self, size, (piece.end - row) / TOW_BLOCK));
+    TOW_TRY(make_room(self, size + TOW_ROW_SLACK, (piece.end - row) / TOW_BLOCK));
     uint8_t *const bytes = self->bytes->data, *end = bytes + self->size;
     for (int64_t i = 0; i < count; i++) {
         if (valid[i]) end = tow_row_put(end, strings[i]);

@@ -12,6 +12,9 @@
 
 enum { TOW_ROW_OPERANDS = 3, TOW_EVERY_ROW = -1 };
 
+/* How many bytes past each string in a register or a table can be read. */
+enum { TOW_ROW_SLACK = 32 };
+
 /* The letters in an operation's signature. */
 typedef enum tow_row_type {
     TOW_ROW_BOOL = 'b',

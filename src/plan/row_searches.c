@@ -25,8 +25,9 @@ static inline bool at_most(const tow_row_step *s, int64_t i) {
 TOW_ON_ACTIVE_ROWS(at_most)
 
 static inline bool starts_with(const uint8_t *bytes, tow_row_text part) {
-    return !part.size ||
-           (*bytes == *part.bytes && memcmp(bytes, part.bytes, (size_t)part.size) == 0);
+    if (!part.size) return true;
+    return tow_row_word((tow_row_text){bytes, part.size}, 0) == tow_row_word(part, 0) &&
+           (part.size <= 8 || memcmp(bytes, part.bytes, (size_t)part.size) == 0);
 }
 
 static inline bool equal(const tow_row_step *s, int64_t i) {
@@ -52,14 +53,14 @@ TOW_ON_ACTIVE_ROWS(contains)
 
 static inline bool find(const tow_row_step *s, int64_t i) {
     const int64_t at = tow_row_search(s->a->t[i], 0, s->b->t[i]);
-    s->out->i[i] = at < 0 ? -1 : tow_text_characters(between(s->a->t[i], 0, at));
+    s->out->i[i] = at < 0 ? -1 : tow_row_characters(between(s->a->t[i], 0, at));
     return true;
 }
 TOW_ON_ACTIVE_ROWS(find)
 
 static inline bool count(const tow_row_step *s, int64_t i) {
     const tow_row_text text = s->a->t[i], part = s->b->t[i];
-    int64_t found = part.size ? 0 : tow_text_characters(text) + 1;
+    int64_t found = part.size ? 0 : tow_row_characters(text) + 1;
     for (int64_t at = 0; part.size && (at = tow_row_search(text, at, part)) >= 0; at += part.size)
         found++;
     s->out->i[i] = found;
@@ -68,7 +69,7 @@ static inline bool count(const tow_row_step *s, int64_t i) {
 TOW_ON_ACTIVE_ROWS(count)
 
 static inline bool length(const tow_row_step *s, int64_t i) {
-    s->out->i[i] = tow_text_characters(s->a->t[i]);
+    s->out->i[i] = tow_row_characters(s->a->t[i]);
     return true;
 }
 TOW_ON_ACTIVE_ROWS(length)
@@ -98,7 +99,7 @@ static inline int64_t character_end(tow_row_text text, int64_t at) {
 static inline bool character(const tow_row_step *s, int64_t i) {
     const tow_row_text text = s->a->t[i];
     const int64_t position = s->b->i[i], at = byte_of(text, position);
-    if (at == text.size || (position < 0 && position < -tow_text_characters(text))) return false;
+    if (at == text.size || (position < 0 && position < -tow_row_characters(text))) return false;
     s->out->t[i] = between(text, at, character_end(text, at));
     return true;
 }

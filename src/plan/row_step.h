@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "plan/row_plan.h"
 
 typedef union tow_row_register {
@@ -44,7 +45,8 @@ void tow_row_heap_clear(tow_row_heap *heap);
 /* Room for a string of up to `size` bytes, or NULL. tow_row_finish makes it the row's result. */
 static inline uint8_t *tow_row_begin(const tow_row_step *s, int64_t size) {
     tow_row_heap *const heap = s->heap;
-    if (size >= heap->room - heap->used && !tow_row_heap_grow(heap, size)) return NULL;
+    if (size + TOW_ROW_SLACK > heap->room - heap->used && !tow_row_heap_grow(heap, size))
+        return NULL;
     return (uint8_t *)heap->buffers[heap->count - 1]->data + heap->used;
 }
 
@@ -55,24 +57,30 @@ static inline bool tow_row_finish(const tow_row_step *s, int64_t i, const void *
     return true;
 }
 
-/* Returns the end of the copy. Most strings are short, and two moves that overlap beat a call. */
+/* Returns the end of the copy, and may overwrite the slack after it. */
 static inline uint8_t *tow_row_put(uint8_t *to, tow_row_text text) {
-    const uint8_t *const from = text.bytes;
-    const int64_t size = text.size;
-    if (size > 16) {
-        memcpy(to, from, (size_t)size);
-    } else if (size >= 8) {
-        memcpy(to, from, 8);
-        memcpy(to + size - 8, from + size - 8, 8);
-    } else if (size >= 4) {
-        memcpy(to, from, 4);
-        memcpy(to + size - 4, from + size - 4, 4);
-    } else if (size) {
-        to[0] = from[0];
-        to[size / 2] = from[size / 2];
-        to[size - 1] = from[size - 1];
-    }
-    return to + size;
+    if (text.size > TOW_ROW_SLACK)
+        return (uint8_t *)memcpy(to, text.bytes, (size_t)text.size) + text.size;
+    uint8_t whole[TOW_ROW_SLACK]; /* The source's slack may be where the copy goes. */
+    memcpy(whole, text.bytes, sizeof whole);
+    memcpy(to, whole, sizeof whole);
+    return to + text.size;
+}
+
+/* Up to eight bytes from `at`, and zeros past the string's end. */
+static inline uint64_t tow_row_word(tow_row_text text, int64_t at) {
+    const int64_t missing = 8 - tow_min(text.size - at, 8);
+    return tow_load_word((const char *)text.bytes + at) & UINT64_MAX >> 8 * missing;
+}
+
+static inline bool tow_row_is_ascii(tow_row_text text) {
+    uint64_t bits = 0;
+    for (int64_t at = 0; at < text.size; at += 8) bits |= tow_row_word(text, at);
+    return !(bits & 0x8080808080808080U);
+}
+
+static inline int64_t tow_row_characters(tow_row_text text) {
+    return tow_row_is_ascii(text) ? text.size : tow_text_characters(text);
 }
 
 /* The byte at which `part` first occurs from `start` on, or -1. */

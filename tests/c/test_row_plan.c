@@ -32,7 +32,8 @@ static sample draw_column(tow_dtype dtype, int64_t length) {
 /* `(s[n:] + s + str(100 // n)).rjust(300) if n > 0 else None`, beside the condition. */
 static tow_status branch_and_build_text(tow_call *call) {
     static const int64_t zero = 0, hundred = 100, width = 300;
-    static const tow_row_text space = {(const uint8_t *)" ", 1};
+    static const uint8_t space_and_slack[1 + TOW_ROW_SLACK] = " ";
+    static const tow_row_text space = {space_and_slack, 1};
     const int64_t rows = draw_length();
     const sample numbers = draw_column(TOW_I16, rows), texts = draw_column(TOW_TEXT, rows);
     tow_row_instruction steps[] = {

@@ -10,6 +10,7 @@ NAN, INF = float("nan"), float("inf")
 INTS = [0, 1, -1, 2, 3, -7, 10, 12, 255, -1000, 123456789]
 FLOATS = [0.0, -0.0, 0.5, 1.0, -1.5, 2.5, 2.675, 0.125, 1e-7, -3.0, 12345.678, 1e15 / 7]
 WORDS = ["", "a", "B", "ab ba", " a,b,,c ", "12", "-3", "Élan vital", "ÀÉ", "x€\u2003", "o'neil"]
+WORDS += ["@AZ[`az{ and Then a tail of more than thirty-two bytes"]
 EXTREME_INTS = [2**63 - 1, -(2**63), 2**53 + 1, 2**31, -(2**62)]
 EXTREME_FLOATS = [INF, -INF, NAN, -NAN, 1e308, 5e-324, 2.0**53, 2.0**63, 1e22]
 EXTREME_WORDS = ["ß", "ΟΔΟΣ", "ǆ İ", "😀x", "\uff11\uff12", " 1_0", "1e3", "\u3000a\x1f"]
@@ -53,7 +54,8 @@ TEMPLATES = {
         {n} < {n}; {n} <= {n}; {n} > {k}; {n} >= {n}; {n} == {n}; {n} != {n}; 0 < {n} <= 10
         {s} == {s}; {s} != {s}; {s} < {s}; {s} >= {s}; {s} in {s}; {s} not in ('a', 'B', 12)
         {n} in (1, 2.5, 0, 'a'); {i} in range(3); {s} in SIZES; {b} and {b}; {b} or {b}; not {a}
-        pd.isna({a}); pd.notnull({a}); {a} is None; {a} is not None; {a} == None; math.isnan({n})
+        pd.isna({a}); pd.notnull({a}); {a} is None; {a} is not None; {a} == None;
+        type({a}) is float; type({a}) != str; math.isnan({n})
         math.isinf({n}); np.isnan(float({n})); isinstance({a}, str); isinstance({a}, (int, float))
         {s}.startswith({s}); {s}.endswith(('a', 'É')); {s}.isdigit(); {s}.isalpha(); {s}.isupper()
         {s}.islower(); {s}.isspace(); bool({a}); ({n} > 0) & ({n} < 5); ({n} > 0) | ({i} == 1)

@@ -13,6 +13,7 @@ import pytest
 
 import towpath
 from comparison import check, check_declines, result_or_error, totals
+from towpath.rules.callbacks import row_unicode
 
 ELEMENTS, ROWS = "IndexOpsMixin._map_values", "FrameApply.apply_standard"
 GENERATOR = "FrameColumnApply.series_generator"
@@ -49,6 +50,20 @@ def test_rounding_and_powers_are_exact():
     functions = [lambda x: round(x, 2), lambda x: round(x, 3), lambda x: x**2]
     functions += [lambda x: abs(x) ** 0.5, lambda x: x // 0.1, lambda x: x % -0.7]
     check_plan(lambda: [series.apply(function) for function in functions])
+    frame = pd.DataFrame({"a": [*series[::12], np.nan, -np.nan, -0.0], "b": 3})
+    for function in functions:
+        check_plan(lambda f=function: frame.apply(lambda r: f(r.a), axis=1), ROWS)
+
+
+@pytest.mark.parametrize("name", [*row_unicode.CASES, *row_unicode.CLASSES, "strip"])
+def test_methods_agree_on_every_character_that_a_plan_knows(name):
+    def keeps_size(text):
+        changes = (str.lower, str.upper, str.title, str.casefold)
+        return all(len(change(text).encode()) == len(text.encode()) for change in changes)
+
+    letters = [each for each in map(chr, range(1, 0x2100)) if keeps_size(each) and each != "Σ"]
+    series = pd.Series([*letters, *(f"{each}x{each}Y{each}" for each in letters[:1400])])
+    check_plan(lambda: repr(series.map(getattr(str, name)).tolist()))
 
 
 @pytest.mark.parametrize(
@@ -128,6 +143,7 @@ def test_numpy_may_be_told_to_report_underflow():
     "values",
     [
         NUMBERS,
+        NUMBERS.astype("Float64"),
         TIMES,
         FRAME["key"],
         FRAME["key"].astype("string"),

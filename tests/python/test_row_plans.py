@@ -61,7 +61,13 @@ def test_function_of_rows(seed):
             [*NUMBERS, *TEXTS, "category"],
         ]
     )
-    dtypes = dict(zip(["x.a", "x['b']", "x.get('c')"], rng.choices(kinds, k=3), strict=True))
+    dtypes = dict(
+        zip(
+            ["x.a", "x['b']", rng.choice(["x.get('c')", "x.iloc[-1]"])],
+            rng.choices(kinds, k=3),
+            strict=True,
+        )
+    )
     rows, extremes, nulls = rng.choice([1, 3, 40, 90]), rng.random() < 0.3, rng.random() < 0.4
     columns = (
         row_functions.column(rng, dtype, rows, extremes=extremes, nulls=nulls)
@@ -69,7 +75,8 @@ def test_function_of_rows(seed):
     )
     frame = pd.DataFrame(dict(zip("abc", columns, strict=True)))
     frame.index = frame.index[::-1]
-    has_plain_rows = frame.iloc[0].dtype in (object, "int64", "float64", "Int64", "Float64", "str")
+    plain = ["int64", "float64", "Int64", "Float64"] if "category" not in dtypes.values() else []
+    has_plain_rows = frame.iloc[0].dtype in (object, "str", *plain)
     check_generated(
         rng,
         dtypes,

@@ -77,6 +77,13 @@ def call(
         return _call_method(scope, Constant(callee.__self__), callee.__name__, arguments, keywords)
     if callee is type(range(0)) and are_known(*arguments) and not keywords:
         return fold(callee, *arguments)
+    if (
+        callee is type(int)
+        and len(arguments) == 1
+        and kind_of(arguments[0]) in SCALARS
+        and not keywords
+    ):
+        return Constant(kind_of(arguments[0]))
     name = _name_of(callee)
     if name not in _FUNCTIONS:
         decline(f"a function that calls {name}")

@@ -73,6 +73,7 @@ def format_field(scope: Scope, term: Term, conversion: str, specification: str) 
 
 
 def _format_number(scope: Scope, term: Term, parts: re.Match[str]) -> Term:
+    term = row_numbers.to_int(scope, term) if kind_of(term) is bool else term
     storage, code, places = storage_of(term), parts["code"], parts["places"]
     if storage not in ("i", "f"):
         unsupported("a format", term)

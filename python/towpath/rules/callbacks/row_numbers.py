@@ -67,7 +67,7 @@ def arithmetic(scope: Scope, symbol: str, a: Term, b: Term) -> Register:
         return Register(_kind("b", a, b), number)
     if symbol in _BITWISE and storage == "i":
         operands = scope.load(a, "i"), scope.load(b, "i")
-        return scope.compute(_kind("i", a, b), "bitwise", *operands, option=_BITWISE[symbol])
+        return scope.compute(_kind("i", a, b), "bitwise_i", *operands, option=_BITWISE[symbol])
     if symbol not in _ARITHMETIC or (are_bools and is_numpy(a, b)):
         unsupported(symbol, a, b)
     if symbol == "**" and is_numpy(a, b):
@@ -77,12 +77,22 @@ def arithmetic(scope: Scope, symbol: str, a: Term, b: Term) -> Register:
             unsupported(symbol, a, b)
     elif symbol == "**" and isinstance(b, Constant) and b.value < 0:
         storage = "f"
+    if symbol in ("//", "%") and storage == "i" and (bits := _bits_in_power_of_two(b)):
+        if symbol == "%":
+            return arithmetic(scope, "&", a, Constant(kind_of(b)(2**bits - 1)))
+        return scope.compute(_kind("i", a, b), "shift_down_i", scope.load(a, "i"), option=bits)
     # Python divides integers exactly, and rounds once.
     exactly = symbol == "/" and storage == "i" and not is_numpy(a, b)
     storage = "f" if symbol == "/" else storage
     operands = scope.load(a, storage, exactly=exactly), scope.load(b, storage, exactly=exactly)
     name = f"{_ARITHMETIC[symbol]}_{storage}"
     return scope.compute(_kind(storage, a, b), name, *operands, option=is_numpy(a, b))
+
+
+def _bits_in_power_of_two(term: Term) -> int:
+    """0 unless it is a constant power of two."""
+    value = int(term.value) if isinstance(term, Constant) else 0
+    return value.bit_length() - 1 if value > 0 and value.bit_count() == 1 else 0
 
 
 def compare(scope: Scope, symbol: str, a: Term, b: Term) -> Term:
@@ -108,7 +118,7 @@ def unary(scope: Scope, symbol: str, x: Term) -> Term:
         return arithmetic(scope, "-", Constant(0), x)
     if storage_of(x) != "i":
         unsupported(symbol, x)
-    return scope.compute(kind_of(x), "bitwise", *[scope.load(x, "i")] * 2, option=NOT)
+    return scope.compute(kind_of(x), "bitwise_i", *[scope.load(x, "i")] * 2, option=NOT)
 
 
 def absolute(scope: Scope, x: Term) -> Term | Value:

@@ -91,6 +91,8 @@ def binary(symbol: str, scope: Scope, a: Term, b: Term) -> Term | Value:
         return scope.each(Scope.negate, result)
     if symbol == "in":
         return _contains(scope, b, a)
+    if symbol in ("is", "==", "!=") and kind_of(a) is kind_of(b) is type:
+        return fold(operator.is_not if symbol == "!=" else operator.is_, a, b)
     if symbol == "is":
         return _is_same(scope, a, b)
     symbol = symbol if symbol in COMPARISONS else symbol.removesuffix("=")

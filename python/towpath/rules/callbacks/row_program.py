@@ -25,10 +25,11 @@ PYTHON_KINDS: dict[str, type] = {"b": bool, "i": int, "f": float, "t": str}
 NUMPY_KINDS: dict[str, type] = {"b": np.bool_, "i": np.int64, "f": np.float64}
 STORAGE = {kind: key for kinds in (PYTHON_KINDS, NUMPY_KINDS) for key, kind in kinds.items()}
 
-# Options of "logic" and "bitwise": bit 2a + b is the result.
+# Options of "logic" and "bitwise_i": bit 2a + b is the result.
 AND, OR, XOR, NOT = 0b1000, 0b1110, 0b0110, 0b0001
 
-_MAX_INSTRUCTIONS = 2_000
+_SLACK = bytes(32)
+_MAX_INSTRUCTIONS = 1_000
 _MAX_CASES = 10_000
 # The operations that take a nanosecond or two for a row. The others take ten or more.
 _QUICK = re.compile(r"(load|constant|choose|take)_.|(?!t_|power_f).*_[if]|logic|fault|round|sqrt")
@@ -101,7 +102,7 @@ def unsupported(operation: str, *terms: Term) -> NoReturn:
 def fold(function: Callable[..., Any], *terms: Term) -> Constant:
     """Lets Python compute with constants."""
     try:
-        with np.errstate(all="raise"):
+        with np.errstate(all="raise", under="ignore"):
             return Constant(function(*(vars(term)["value"] for term in terms)))
     except Exception:
         decline(ERROR)
@@ -111,7 +112,7 @@ def table_of(storage: str, values: Sequence[Any]) -> object:
     if storage != "t":
         return np.array(values, np.float64 if storage == "f" else np.int64).tobytes()
     try:
-        return tuple(value.encode() for value in values)
+        return tuple(value.encode() + _SLACK for value in values)
     except UnicodeError:
         decline("a lone surrogate")
 
@@ -127,8 +128,6 @@ class Program:
         is_load = instruction.name.startswith("load")
         key = (instruction.name, id(instruction.source)) if is_load else instruction
         if key not in self._numbers:
-            if len(self.instructions) == _MAX_INSTRUCTIONS:
-                raise TooLongError
             self._numbers[key] = len(self.instructions)
             self.instructions.append(instruction)
         return self._numbers[key]
@@ -204,7 +203,7 @@ class Scope:
     def attempt(self, compile_: Callable[..., Term | Value], *terms: Term) -> Value:
         """Calls `compile_(self, *terms)`. If that declines, the rows that get here are a fault."""
         self.program.cases += 1
-        if self.program.cases > _MAX_CASES:
+        if self.program.cases > _MAX_CASES or len(self.program.instructions) > _MAX_INSTRUCTIONS:
             raise TooLongError
         try:
             result = compile_(self, *terms)

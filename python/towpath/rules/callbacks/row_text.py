@@ -145,8 +145,9 @@ def _join(scope: Scope, separator: Term, items: Term) -> Value:
 
 
 def _change_case(method: str, scope: Scope, text: Term) -> Register:
-    table = row_unicode.case_table(method)
-    return scope.compute(str, "translate", scope.load(text, "t"), source=table, fault=_RARE)
+    table, operand = row_unicode.case_table(method), scope.load(text, "t")
+    flips = ord({"lower": "A", "casefold": "A", "upper": "a"}.get(method, "\0"))
+    return scope.compute(str, "translate", operand, option=flips, source=table, fault=_RARE)
 
 
 def _classify(method: str, scope: Scope, text: Term) -> Register:

@@ -104,12 +104,15 @@ def _by_plan(apply: Any, positions: dict[object, int], dtype: Any) -> Values:
 
 def _find_reads(graph: Node, row: Argument, positions: dict[object, int]) -> dict[Node, int]:
     """The nodes that read a column. Declines any other use of the row."""
+    labels = list(positions)
     reads, waiting, met = {}, [graph], {graph}
     while waiting:
         label: object = None
         match node := waiting.pop():
             case Item(owner, Constant(key)) if owner is row:
                 label = key
+            case Item(Attribute(owner, "iloc"), Constant(key)) if owner is row and type(key) is int:
+                label = labels[key] if -len(labels) <= key < len(labels) else None
             case Call(Attribute(owner, "get"), (Constant(key),) | (Constant(key), Constant()), {}):
                 label = key if owner is row and not node.keywords else None
             case Attribute(owner, name) if owner is row and elements.may_name_field(name):
