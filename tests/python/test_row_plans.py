@@ -1,6 +1,5 @@
 """Generated functions of elements and rows give stock's results, and run as plans when they can."""
 
-import os
 import random
 
 import pandas as pd
@@ -11,7 +10,6 @@ from comparison import check
 from row_functions import NUMBERS, TEXTS
 
 ELEMENTS, ROWS = "IndexOpsMixin._map_values", "FrameApply.apply_standard"
-FIRST_SEED = int(os.environ.get("TOWPATH_TEST_SEEDS", "0"))
 
 pytestmark = pytest.mark.usefixtures("two_configurations")
 
@@ -31,7 +29,7 @@ def check_generated(rng, dtypes, apply, step, *, must_compile):
         raise
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 70))
+@pytest.mark.parametrize("seed", range(200))
 def test_function_of_elements(seed):
     rng = random.Random(seed)
     dtype, extremes = rng.choice([*NUMBERS, *TEXTS, *TEXTS, "float64"]), rng.random() < 0.3
@@ -49,7 +47,7 @@ def test_function_of_elements(seed):
     check_generated(rng, {"x": dtype}, apply, ELEMENTS, must_compile=not extremes)
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 35))
+@pytest.mark.parametrize("seed", range(80))
 def test_function_of_rows(seed):
     rng = random.Random(seed)
     kinds = rng.choice(
