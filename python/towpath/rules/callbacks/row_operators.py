@@ -111,6 +111,12 @@ def binary(symbol: str, scope: Scope, a: Term, b: Term) -> Term | Value:
         return row_text.concatenate(scope, a, b)
     if kinds <= set(row_times.KINDS):
         return row_times.binary(scope, symbol, a, b)
+    if kinds == {bool, type(pd.NA)}:  # The logic of three values.
+        flag = a if kind_of(a) is bool else b
+        sides = (
+            [Constant(verdict) if t is flag else t for t in (a, b)] for verdict in (True, False)
+        )
+        return scope.pick(flag, *(fold(_BINARY[symbol], *terms) for terms in sides))
     # With a null, or between text and a number, any value of the type gives the same.
     is_mixed = str in kinds and (is_number(a) or is_number(b))
     if symbol not in (*COMPARISONS, "+", "-", "*", "/") or not (is_mixed or kinds & set(_NULLS)):
