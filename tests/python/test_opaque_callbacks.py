@@ -129,6 +129,17 @@ def test_a_frame_for_each_group_of_several_keys(index, keys):
     )
 
 
+@pytest.mark.parametrize("is_transposed", [False, True])
+@pytest.mark.parametrize("rows", [1, 3])
+def test_many_short_frames(rows, is_transposed):
+    data = frame(rows=60).assign(zoned=lambda x: x["time"].dt.tz_localize("UTC"), thing=[[]] * 60)
+    if is_transposed:
+        data = pd.DataFrame(np.arange(240).reshape(60, 4), copy=False)
+    pieces = [data[start : start + rows] for start in range(0, 62, rows)]
+    check(lambda: pd.concat(pieces), fast="_get_combined_plan")
+    check_declines(lambda: pd.concat([*pieces, data.astype(object)]), "differ in dtype")
+
+
 def test_attrs_reach_the_pieces_through_stock():
     data = frame()
     data.attrs["unit"] = "m"

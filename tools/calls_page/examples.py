@@ -56,6 +56,22 @@ df.groupby("key")["number"].rank()
 df.groupby("key")["number"].quantile(0.9)
 df.groupby("key")["number"].describe()
 df.groupby("key")["group"].value_counts()
+df.groupby("key")["text"].unique()
+df.groupby("key")["text"].agg("; ".join)
+df.groupby("key")["count"].agg(list)
+df.groupby(["key", pd.Grouper(key="time", freq="D")])["count"].sum()
+df.groupby(df["time"].dt.date)["count"].sum()
+
+# Reshaping
+df.pivot(columns="key", values="number")
+df.pivot_table("number", "key", "group", aggfunc="sum", margins=True)
+pd.crosstab(df["key"], df["group"], margins=True)
+df.groupby(["key", "group"])["count"].sum().unstack(fill_value=0)
+df[["number", "count"]].stack()
+df.melt("key", ["number", "count"])
+pd.get_dummies(df["key"])
+pd.concat([df, df], ignore_index=True)
+pd.concat([df[:3]] * 99)
 
 # Windows
 df["number"].rolling(5).agg(["sum", "mean", "var", "std", "min", "max", "count", "median"])

@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas._libs import lib
-from pandas._libs.internals import BlockPlacement, BlockValuesRefs
+from pandas._libs.internals import BlockPlacement, BlockValuesRefs, get_concat_blkno_indexers
+from pandas.core.dtypes.concat import concat_compat
 from pandas.core.flags import Flags
+from pandas.core.internals.concat import JoinUnit
 from pandas.core.reshape import concat as concatenation
 
 from towpath.compat.arrays import Array, Values
@@ -178,6 +180,32 @@ def window_loop(window: Any, args: Any, kwargs: Any, function: Any) -> Callable[
         return None
     cells["Series"].cell_contents = _Windows
     return loop
+
+
+def have_one_layout(managers: list[Any]) -> bool:
+    def layout(manager: Any) -> tuple[object, ...]:
+        dtypes = [block.values.dtype for block in manager.blocks]
+        return dtypes, manager.blknos.tobytes(), manager.blklocs.tobytes()
+
+    model = layout(managers[0])
+    return all(layout(manager) == model for manager in managers)
+
+
+def joined_plan(managers: list[Any]) -> list[tuple[Any, list[Any]]] | None:
+    """Stock's plan for frames with one layout, but with each run of columns already joined."""
+    first, plan = managers[0], []
+    for (number,), placement in get_concat_blkno_indexers([first.blknos]):
+        block, parts = first.blocks[number], [each.blocks[number].values for each in managers]
+        rows = lib.maybe_indices_to_slice(first.blklocs[placement.indexer], len(first.blknos))
+        if not isinstance(rows, slice) or block.dtype.kind == "V":
+            return None
+        if block.values.ndim == 1:
+            values = concat_compat(parts, ea_compat_axis=True)
+        else:
+            join = np.concatenate if type(block.values) is np.ndarray else concat_compat
+            values = join([part[rows] for part in parts], axis=1)
+        plan.append((placement, [JoinUnit(block.make_block_same_class(values, placement))]))
+    return plan
 
 
 def index_under_keys(indexes: list[pd.Index], keys: pd.Index) -> pd.MultiIndex:

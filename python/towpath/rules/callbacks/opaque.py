@@ -14,6 +14,7 @@ from towpath.rules.rule import decline, pass_on, replaces
 from towpath.rules.scope import in_stock
 
 MIN_PIECES = 64
+_LONG_PIECE = 1000  # Rows that cost more to copy again than stock spends on a piece.
 
 
 def _require_known_objects() -> None:
@@ -65,6 +66,15 @@ def concat_series(objs: Any, *, axis: Any = 0, ignore_index: bool = False) -> pd
     if type(objs) is not list or type(axis) is not int or axis or not pieces.are_alike_series(objs):
         pass_on()
     return pd.concat(objs, ignore_index=ignore_index, sort=False)
+
+
+@replaces("pandas.core.internals.concat:_get_combined_plan", rows="mgrs", min_rows=MIN_PIECES)
+def join_short_frames(mgrs: list[Any]) -> Any:
+    if len(mgrs) <= 16 or sum(len(each.axes[1]) for each in mgrs) >= _LONG_PIECE * len(mgrs):
+        pass_on()
+    if not pieces.have_one_layout(mgrs):
+        decline("frames whose columns differ in dtype or in their blocks")
+    return pieces.joined_plan(mgrs) or decline("frames with no columns, or columns out of order")
 
 
 @replaces(
