@@ -65,7 +65,8 @@ _PATTERNS = {
 _OF_FRAMES = {
     "S": """{T}.diff().dt.days; {T}.dt.month; ({T} - {T}.min()).dt.total_seconds(); {X}.str.len()
         (({T} - {T}.shift()) / pd.Timedelta(hours=1))""",
-    "M": """({X} == "b"); {X}.isin(["a", "c"]); {X}.str.startswith("a"); ({T} > "2030-03-01")
+    "M": """({X} == "b"); {X}.isin(["a", "c"]); {X}.str.startswith("a", na=True)
+        ({T} > "2030-03-01")
         ({T} == {T}.max()); {X}.isna(); (g.c == "a"); ({T} >= today - pd.Timedelta(days=300))""",
     "N": """g.loc[{M}, "a"].sum(); g[{M}].b.mean(); len(g[{M}]); g.shape[0]; {X}.nunique()
         (today - {T}.max()).days; ({T}.max() - {T}.min()).total_seconds(); {T}.diff().mean().days

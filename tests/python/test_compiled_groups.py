@@ -20,6 +20,7 @@ TRANSFORM, WINDOWS = "SeriesGroupBy._transform_general", "RollingAndExpandingMix
 EXCUSES = ("too large for floats", "too long for floats", "0.0 or -0.0", "sign depends", "overflow")
 EXCUSES += ("no values, or of missing", "among missing values", "both NaN and infinity")
 EXCUSES += ("dtype depends on their values", "may change the dtype", "dot product", "by zero")
+EXCUSES += ("different widths",)
 
 # The argument, the types of the result, the call, and the step that must run fast.
 CALLS = {
@@ -121,8 +122,19 @@ FAST = {
         lambda df: df.groupby("k", group_keys=False).b.apply(lambda x: x / x.sum()),
         lambda df: df.groupby("k").b.apply(lambda x: pd.Series({"n": len(x), "top": x.max()})),
         lambda df: df.groupby("k").apply(lambda g: pd.Series({"n": len(g), "last": g.t.max()})),
+        lambda df: df.groupby("k").apply(lambda g: pd.Series({"a": g.t.min(), "z": g.t.max()})),
+        lambda df: df.groupby("k", group_keys=False).apply(lambda g: g.a / g.b.sum()),
+        lambda df: df.groupby("k").apply(lambda g: g.a * g.b if len(g) > 9 else g.a),
+        lambda df: df.groupby("k", as_index=False).b.apply(lambda x: x.diff()),
         lambda df: df.groupby("k").apply(lambda g, n: g.b.tail(n).sum(), 2),
         lambda df: df.groupby(pd.Grouper(key="t", freq="3D")).apply(lambda g: (g.a * g.b).sum()),
+    ],
+    "DataFrameGroupBy._transform_general": [
+        lambda df: df.groupby("k")[["a", "b"]].transform(lambda x: (x - x.mean()) / x.std()),
+        lambda df: df.assign(b=-df.a).groupby("k")[["a", "b"]].transform(lambda x: x.ffill()),
+        lambda df: df.groupby("k")[["a"]].transform(lambda x: x.fillna(x.median())),
+        lambda df: df[["j", "b", "a"]].groupby("j").transform(lambda x: x.rolling(3).mean()),
+        lambda df: df.groupby("k")[["a", "b"]].transform(lambda x: x.max() / x.mean()),
     ],
     "SeriesGroupBy.filter": [
         lambda df: df.groupby("k").a.filter(lambda x: x.mean() > 0, dropna=False),
@@ -174,6 +186,11 @@ def change_in_place(x):
 )
 def test_declines(df, function, reason):
     check_declines(lambda: df.groupby("k").a.agg(function), reason)
+
+
+@pytest.mark.parametrize("function", [lambda x: x - np.mean(x), lambda x: x.diff().mean()])
+def test_steps_in_which_a_frame_differs(df, function):
+    check_declines(lambda: df.groupby("k")[["a", "b"]].transform(function), "its own way")
 
 
 def test_an_impure_function_runs_as_often_as_in_stock(df):

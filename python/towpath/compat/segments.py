@@ -5,6 +5,7 @@ from types import FunctionType
 from typing import Any
 
 import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
 from pandas.core import nanops
 
 from towpath.compat.arrays import Array, Values
@@ -56,3 +57,12 @@ def kernel_behind(window: Any, name: str, *args: Any, **kwargs: Any) -> Callable
 def wrap_scalars(groupby: Any, data: Any, results: list[Any]) -> Any:
     """The result of `apply`, given the scalar that the function returned for each group."""
     return groupby._wrap_applied_output(data, results, True, False)
+
+
+def blocks_of(frame: pd.DataFrame) -> list[tuple[Array, Array]]:
+    """Each block's values, with a row for each column, and the places of those columns."""
+    return [(block.values, block.mgr_locs.as_array) for block in frame._mgr.blocks]
+
+
+def frame_of_blocks(blocks: list[tuple[Array, Array]], index: pd.Index, columns: pd.Index) -> Any:
+    return create_dataframe_from_blocks(blocks, index, columns)

@@ -1,5 +1,6 @@
 """`agg`, `transform`, `apply` and `filter` of groups, for a function that compiles."""
 
+from itertools import chain
 from types import BuiltinFunctionType
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from towpath.compat import collecting, grouping, segments, windows
 from towpath.compat.arrays import Values
-from towpath.rules.callbacks import group_results
+from towpath.rules.callbacks import group_frames, group_results
 from towpath.rules.callbacks.group_runs import MIN_ROWS, Run
 from towpath.rules.callbacks.segments.values import Record, Vector, kind_of
 from towpath.rules.group_keys import GROUPER
@@ -45,8 +46,10 @@ def apply(
     if not_indexed_same is not None or is_transform:
         pass_on()
     run = Run(grouping.grouper_of(self), data, f)
-    pieces = list(run)
-    if isinstance(first := pieces[0].result, Record | Vector):
+    rest = iter(run)
+    head = next(rest)
+    pieces = chain([head], rest)
+    if isinstance(first := head.result, Record | Vector):
         combine = group_results.table if isinstance(first, Record) else group_results.concatenated
         return combine(self, run, pieces).__finalize__(self.obj, method="groupby")
     results = group_results.objects(run, pieces).tolist()
@@ -80,6 +83,12 @@ def transform(self: Any, func: Any, engine: object, engine_kwargs: object) -> An
         decline("bins of time")
     values = group_results.in_row_order(run, run)
     return pd.Series(values, self.obj.index.view(), name=self.obj.name, copy=False)
+
+
+@replaces(f"{_FRAME}._transform_general", rows="self.obj", without=("args",), min_rows=MIN_ROWS)
+def transform_frame(self: Any, func: Any, engine: object, engine_kwargs: object) -> Any:
+    _require_cython(engine)
+    return group_frames.transformed(self, func)
 
 
 def _filter(groupby: Any, data: Any, func: Any, dropna: bool) -> Any:

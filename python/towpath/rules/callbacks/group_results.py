@@ -40,17 +40,21 @@ def objects(run: Run, pieces: Iterable[Piece]) -> Array:
     return results
 
 
-def table(groupby: Any, run: Run, pieces: list[Piece]) -> Any:
+def table(groupby: Any, run: Run, pieces: Iterable[Piece]) -> Any:
     """The result of `apply` for a function that gives a Series of scalars."""
-    names = pieces[0].result.names
-    if not all(type(one.result) is Record and one.result.names == names for one in pieces):
-        decline("a function whose results differ in their labels")
-    parts = [_rows_of(one.result, len(one.argument.segments)) for one in pieces]
-    if run.data.ndim == 1 or any(one.dtype.kind in "Mm" for one in parts):
-        _require_common({one.dtype for one in parts})
-    stacked = np.empty((len(run.groups), len(names)), np.result_type(*parts))
-    for piece, part in zip(pieces, parts, strict=True):
-        stacked[piece.numbers] = part
+    names, parts = None, []
+    for piece in pieces:
+        if type(piece.result) is not Record or names not in (None, piece.result.names):
+            decline("a function whose results differ in their labels")
+        names = piece.result.names
+        parts.append((piece.numbers, _rows_of(piece.result, len(piece.argument.segments))))
+    assert names is not None
+    dtypes = {rows.dtype for _, rows in parts}
+    if run.data.ndim == 1 or any(one.kind in "Mm" for one in dtypes):
+        _require_common(dtypes)
+    stacked = np.empty((len(run.groups), len(names)), np.result_type(*dtypes))
+    for numbers, part in parts:
+        stacked[numbers] = part
     if run.data.ndim == 1:
         return _stacked_series(groupby, stacked, names)
     keys = grouping.grouper_of(groupby).result_index if groupby.as_index else None
@@ -159,18 +163,30 @@ def in_row_order(run: Run, pieces: Iterable[Piece], *, fills: bool = True) -> Va
     return pd.api.extensions.take(arrays.values_of(joined), sources, allow_fill=True)
 
 
-def concatenated(groupby: Any, run: Run, pieces: list[Piece]) -> Any:
+def concatenated(groupby: Any, run: Run, pieces: Iterable[Piece]) -> Any:
     """The result of `apply` for a function that gives a Series with its group's index."""
-    data = run.data
-    if data.ndim > 1 or not all(
-        isinstance(one.result, Vector) and one.result.labels for one in pieces
-    ):
-        decline("a function of a frame that gives a column, or one that gives an array")
-    if not data.index.is_unique or data.index.nlevels > 1 or len(run.groups) < 2:
+    data, index = run.data, run.data.index
+    if not index.is_unique or index.nlevels > 1 or len(run.groups) < 2:
         decline("a Series for each group, of one group or under labels that repeat")
-    values = in_row_order(run, pieces, fills=False)
-    if not groupby.group_keys and len(run.rows) == len(data):
-        return pd.Series(values, data.index.view(), name=data.name, copy=False)
-    (level,), (codes,) = windows.levels_at(data.index, run.rows)
-    index = _under_keys(groupby, run.groups.lengths, level, codes, data.index.name)
-    return pd.Series(values.take(run.rows), index, name=data.name, copy=False)
+    names = set()
+
+    def named(piece: Piece) -> Piece:
+        if not isinstance(piece.result, Vector) or not piece.result.labels:
+            decline("a function that gives an array, or a Series for only some groups")
+        names.add(data.name if data.ndim == 1 else run.name_of(piece))
+        return piece
+
+    values = in_row_order(run, map(named, pieces), fills=False)
+    name = names.pop() if len(names) == 1 else None
+    if groupby.group_keys and groupby.as_index:
+        (level,), (codes,) = windows.levels_at(index, run.rows)
+        index = _under_keys(groupby, run.groups.lengths, level, codes, index.name)
+    elif not run.groups.lengths.all():
+        decline("an empty group, or none")
+    elif groupby.group_keys or data.ndim == 2:
+        index = index.take(run.rows)
+    elif len(run.rows) == len(data):
+        return pd.Series(values, index.view(), name=name, copy=False)
+    else:
+        decline("a Series for each group, and rows in none")
+    return pd.Series(values.take(run.rows), index, name=name, copy=False)

@@ -26,6 +26,7 @@ from towpath.rules.callbacks.segments.values import (
 from towpath.rules.engine import Reduction
 from towpath.rules.group_keys import groups_of
 from towpath.rules.rule import decline, pass_on
+from towpath.rules.scope import in_stock
 
 # Stock spends 50 microseconds or more on each group, and a plan as much as on a few of them.
 MIN_ROWS = 1_000
@@ -76,15 +77,25 @@ class Run:
 
     def _confirm(self, piece: Piece) -> bool:
         """Compares one group's result with the function's own, if the piece has a short group."""
-        groups = piece.argument.segments
-        place = int(np.argmax(groups.lengths <= _LONGEST_SAMPLE))
-        if groups.lengths[place] > _LONGEST_SAMPLE:
+        lengths = piece.argument.segments.lengths
+        place = int(np.argmax(lengths <= _LONGEST_SAMPLE))
+        if lengths[place] > _LONGEST_SAMPLE:
             return False
-        sample = self.data.take(
-            piece.argument.labels.rows[groups.begins[place] : groups.ends[place]]
-        )
-        self._plan.confirm(sample, partial(_agrees, piece.result, place))
+        self._plan.confirm(self._group(piece, place), partial(_agrees, piece.result, place))
         return True
+
+    def name_of(self, piece: Piece) -> Hashable:
+        """That of the Series that the function gives, which is the same throughout a piece."""
+        lengths = piece.argument.segments.lengths
+        if lengths.min() > _LONGEST_SAMPLE + lengths.sum() // 8:
+            decline("a function of a frame that gives a column, for a few large groups")
+        name: Hashable = self._plan.call(self._group(piece, int(lengths.argmin()))).name
+        return name
+
+    def _group(self, piece: Piece, place: int) -> Any:
+        groups, rows = piece.argument.segments, piece.argument.labels.rows
+        with in_stock():
+            return self.data.take(rows[groups.begins[place] : groups.ends[place]])
 
 
 def boxed(value: Value, place: int) -> Any:

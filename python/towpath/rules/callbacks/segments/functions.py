@@ -240,18 +240,10 @@ def _record(data: Value, index: Value = None) -> Record:
 
 
 def _constant(make: Function, *args: Value, **options: Value) -> Value:
-    """Of the ways to give a unit, only these are sure not to warn."""
-    units = {"weeks", "days", "hours", "minutes", "seconds"}
-    if make is pd.Timestamp and args:
-        require_date(args[0])
-    texts = {one.lstrip("0123456789 ") for one in args if type(one) is str}
-    has_known_units = make is pd.Timestamp or texts <= {"D", "h", "m", "min", "s", "day", *units}
-    if (
-        not all(map(is_plain, (*args, *options.values())))
-        or options.keys() - units
-        or not has_known_units
-    ):
+    if not all(map(is_plain, (*args, *options.values()))):
         decline("a constant that is made from these arguments")
+    if make is pd.Timestamp:
+        require_date(args[0] if args else options.get("ts_input"))
     return make(*args, **options)
 
 

@@ -224,9 +224,9 @@ def _of_accessor(accessor: Accessor, name: str) -> Value:
     require_stock(type(owner), name)
 
     def call(*args: Value, **options: Value) -> Vector:
-        are_plain = all(map(is_plain, (*args, *options.values())))
-        if not are_plain or options.keys() - {"case", "regex"} or "(" in "".join(args):
-            decline(f"{name} with these arguments")  # pandas warns of a pattern's groups.
+        are_flags = all(type(one) is bool for one in options.values())
+        if not are_flags or len(args) > 1 or not all(map(is_plain, args)):
+            decline(f"{name} with these arguments")
         return vector.like(getattr(owner, name)(*args, **options))
 
     return vector.like(getattr(owner, name)) if is_field else Method(name, call)

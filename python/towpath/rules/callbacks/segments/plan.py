@@ -93,11 +93,17 @@ class Plan:
                     continue
             yield Piece(numbers, argument, result)
 
-    def confirm(self, argument: object, agrees: Callable[[Any], bool]) -> None:
-        """Calls the function itself, which is known by now to be pure for this argument."""
+    def call(self, argument: object) -> Any:
+        """Calls the function itself, once a run has shown that it is pure for this argument."""
         function, args, kwargs = self.callback
         with _quietly():
-            if not isinstance(function, Node) and not agrees(function(argument, *args, **kwargs)):
+            return function(argument, *args, **kwargs)
+
+    def confirm(self, argument: object, agrees: Callable[[Any], bool]) -> None:
+        if isinstance(self.callback.function, Node):
+            return  # The function around it is confirmed.
+        with _quietly():
+            if not agrees(self.call(argument)):
                 decline("a function whose compiled result differs from its own")
 
 

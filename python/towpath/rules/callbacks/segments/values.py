@@ -207,7 +207,7 @@ def require_one_zero(values: Array) -> None:
 
 
 def require_date(text: Value) -> None:
-    """Other text may mean the present time, or be read with a warning."""
+    """Other text may mean the present time."""
     if type(text) is str and not re.match(r"\d{4}-\d\d", text):
         decline("a time that is not written as in ISO 8601")
 
