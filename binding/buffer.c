@@ -161,6 +161,12 @@ static PyObject *buffer_slice(PyObject *self, PyObject *key) {
     return bytes_of(self, start, size, ((buffer *)self)->owner);
 }
 
+/* A buffer is a handle, so an empty one is not false as empty bytes are. */
+static int buffer_is_true(PyObject *self) {
+    (void)self;
+    return 1;
+}
+
 static Py_ssize_t buffer_length(PyObject *self) {
     return size_of(self);
 }
@@ -243,6 +249,7 @@ static PyTypeObject buffer_type = {
     .tp_getset = attributes,
     .tp_methods = methods,
     .tp_as_buffer = &(PyBufferProcs){.bf_getbuffer = tow_py_export_buffer},
+    .tp_as_number = &(PyNumberMethods){.nb_bool = buffer_is_true},
     .tp_as_mapping = &(PyMappingMethods){.mp_length = buffer_length, .mp_subscript = buffer_slice},
 };
 

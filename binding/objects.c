@@ -1,17 +1,16 @@
-/* Copies an array of Python strings into the engine's text layout, so that the work on it needs no
- * GIL and touches no object. */
-#include "invocation.h"
-
-#include "ops/take_text.h"
+/* Copies Python strings into the engine's text layout, so that the work on them needs no GIL and
+ * touches no object. */
+#include "text_arguments.h"
 
 enum { SAW_NONE = 1, SAW_NAN = 2, SAW_MISSING = 4 };
-enum { PREFETCH_DISTANCE = 16, ROWS_BETWEEN_SIGNALS = 1 << 20 };
 
 typedef struct packer {
     tow_invocation *invocation;
+    PyObject *missing; /* A null, beside None and NaN. */
     tow_text text;
-    int64_t size;
-    int64_t room;
+    int64_t row, rows;
+    int64_t size, room;
+    int kinds_of_null;
 } packer;
 
 static bool grow(packer *self, int64_t room) {
@@ -44,74 +43,205 @@ static inline bool append_string(packer *self, PyObject *string) {
     return appended;
 }
 
+static bool start(packer *self, tow_invocation *invocation, int64_t rows, PyObject *missing) {
+    tow_call *const call = &invocation->call;
+    const int64_t validity_size = tow_divide_up(rows, 8);
+    *self = (packer){.invocation = invocation, .missing = missing, .rows = rows};
+    if (!tow_py_check(invocation, TOW_ALLOCATE(call, self->text.offsets, rows + 1)) ||
+        !tow_py_check(invocation, TOW_ALLOCATE(call, self->text.validity, validity_size)))
+        return false;
+    self->text.offsets[0] = 0;
+    memset(self->text.validity, 0xff, (size_t)validity_size);
+    return grow(self, 16 * rows);
+}
+
 static int null_kind(PyObject *item, PyObject *missing) {
     if (item == Py_None) return SAW_NONE;
     if (item == missing) return SAW_MISSING;
-    return PyFloat_CheckExact(item) && isnan(PyFloat_AS_DOUBLE(item)) ? SAW_NAN : 0;
+    return tow_py_is_nan(item) ? SAW_NAN : 0;
 }
 
-static inline PyObject *item_at(const Py_buffer *view, int64_t row) {
-    PyObject *item;
-    memcpy((void *)&item, (const char *)view->buf + row * view->strides[0], sizeof(PyObject *));
-    return item ? item : Py_None;
-}
-
-/* Returns the kinds of null that it saw, or -1. */
-static int pack_rows(packer *self, const Py_buffer *view, PyObject *missing) {
-    const int64_t rows = view->shape[0];
-    int kinds = 0;
-    for (int64_t row = 0; row < rows; row++) {
-        if (row % ROWS_BETWEEN_SIGNALS == 0 && PyErr_CheckSignals() < 0) return -1;
-        __builtin_prefetch(item_at(view, tow_min(row + PREFETCH_DISTANCE, rows - 1)));
-        PyObject *const item = item_at(view, row);
-        if (PyUnicode_CheckExact(item)) {
-            if (!append_string(self, item)) return -1;
-        } else {
-            const int kind = null_kind(item, missing);
-            if (!kind) {
-                tow_py_decline("objects other than strings");
-                return -1;
-            }
-            kinds |= kind;
-            self->text.validity[row / 8] &= (uint8_t)~(1U << (row % 8));
-        }
-        self->text.offsets[row + 1] = self->size;
+/* Adds a row. It runs no Python code, so what the caller has borrowed stays alive. */
+static inline bool pack(packer *self, PyObject *item) {
+    if (self->row == self->rows) return tow_py_decline("an input that changed during the call");
+    if (PyUnicode_CheckExact(item)) {
+        if (!append_string(self, item)) return false;
+    } else {
+        const int kind = null_kind(item, self->missing);
+        if (!kind) return tow_py_decline("objects other than strings");
+        self->kinds_of_null |= kind;
+        self->text.null_count++;
+        self->text.validity[self->row / 8] &= (uint8_t)~(1U << (self->row % 8));
     }
-    return kinds;
+    self->text.offsets[++self->row] = self->size;
+    return true;
+}
+
+/* As tow_py_keep_text, with `last` in the place of the count of nulls. */
+static PyObject *finish(packer *self, int64_t last) {
+    if (self->row < self->rows) {
+        tow_py_decline("an input that changed during the call");
+        return NULL;
+    }
+    tow_buffer_shrink(tow_arena_buffer(&self->invocation->call.arena, self->text.bytes),
+                      self->size);
+    if (!self->text.null_count) self->text.validity = NULL;
+    self->text.null_count = last;
+    return tow_py_keep_text(self->invocation, self->text);
 }
 
 static PyObject *pack_strings(tow_invocation *invocation, PyObject *args) {
-    PyObject *objects, *missing;
-    if (!PyArg_ParseTuple(args, "OO", &objects, &missing)) return NULL;
-    const Py_buffer *const view = tow_py_hold(invocation, objects);
-    if (!view || !tow_py_require(view->ndim == 1 && strcmp(view->format, "O") == 0, "objects"))
-        return NULL;
-
-    tow_call *const call = &invocation->call;
-    const int64_t rows = view->shape[0], validity_size = tow_divide_up(rows, 8);
-    packer self = {.invocation = invocation};
-    if (!tow_py_check(invocation, TOW_ALLOCATE(call, self.text.offsets, rows + 1)) ||
-        !tow_py_check(invocation, TOW_ALLOCATE(call, self.text.validity, validity_size)) ||
-        !grow(&self, 16 * rows))
-        return NULL;
-    self.text.offsets[0] = 0;
-    memset(self.text.validity, 0xff, (size_t)validity_size);
-    const int kinds = pack_rows(&self, view, missing);
-    if (kinds < 0) return NULL;
+    PyObject *array, *missing;
+    if (!PyArg_ParseTuple(args, "OO", &array, &missing)) return NULL;
+    const Py_buffer *const objects = tow_py_objects(invocation, array);
+    packer self;
+    if (!objects || !start(&self, invocation, objects->shape[0], missing)) return NULL;
+    for (int64_t row = 0; row < self.rows; row++) {
+        tow_py_prefetch_after(objects, row);
+        if (!tow_py_may_go_on(row) || !pack(&self, tow_py_object_at(objects, row))) return NULL;
+    }
     /* Some of pandas' hash tables stop reading a string there, and some do not. */
     if (memchr(self.text.bytes, 0, (size_t)self.size)) {
         tow_py_decline("a NUL in an object string");
         return NULL;
     }
+    return finish(&self, tow_count_bits((uint64_t)self.kinds_of_null));
+}
 
-    tow_buffer_shrink(tow_arena_buffer(&call->arena, self.text.bytes), self.size);
-    return Py_BuildValue("NNNi", tow_py_keep(invocation, self.text.offsets),
-                         tow_py_keep(invocation, self.text.bytes),
-                         tow_py_keep(invocation, kinds ? self.text.validity : NULL),
-                         (int)tow_count_bits((uint64_t)kinds));
+static bool pack_list(packer *self, PyObject *list) {
+    if (!PyList_CheckExact(list)) return pack(self, list);
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(list); i++)
+        if (!pack(self, PyList_GET_ITEM(list, i))) return false;
+    return PyList_GET_SIZE(list) || pack(self, Py_None);
+}
+
+static PyObject *pack_lists(tow_invocation *invocation, PyObject *args) {
+    PyObject *array, *missing;
+    long long total;
+    if (!PyArg_ParseTuple(args, "OLO", &array, &total, &missing)) return NULL;
+    const Py_buffer *const lists = tow_py_objects(invocation, array);
+    packer self;
+    if (!lists || !tow_py_require(total >= 0 && total < INT64_MAX / 16, "a count of items") ||
+        !start(&self, invocation, total, missing))
+        return NULL;
+    for (int64_t row = 0; row < lists->shape[0]; row++) {
+        tow_py_prefetch_after(lists, row);
+        if (!tow_py_may_go_on(row) || !pack_list(&self, tow_py_object_at(lists, row))) return NULL;
+    }
+    return finish(&self, self.text.null_count);
+}
+
+/* None for a null. */
+static PyObject *call_on(PyObject *function, tow_row_text text) {
+    if (text.size < 0) Py_RETURN_NONE;
+    PyObject *const string = tow_py_new_string(text);
+    PyObject *const result = string ? PyObject_CallOneArg(function, string) : NULL;
+    Py_XDECREF(string);
+    return result;
+}
+
+/* The groups of the string's match, or None. */
+static PyObject *find_groups(PyObject *search, PyObject *method_name, tow_row_text text) {
+    PyObject *const match = call_on(search, text);
+    if (!match || match == Py_None) return match;
+    PyObject *const groups = PyObject_CallMethodNoArgs(match, method_name);
+    Py_DECREF(match);
+    return groups;
+}
+
+static bool pack_groups(packer *packers, int count, PyObject *groups) {
+    const bool fits = groups == Py_None || (PyTuple_Check(groups) && Py_SIZE(groups) == count);
+    if (!tow_py_require(fits, "as many groups as it was told")) return false;
+    for (int i = 0; i < count; i++)
+        if (!pack(&packers[i], groups == Py_None ? groups : PyTuple_GET_ITEM(groups, i)))
+            return false;
+    return true;
+}
+
+static PyObject *pack_matches(tow_invocation *invocation, PyObject *args) {
+    PyObject *text_object, *search;
+    int count;
+    tow_column text;
+    packer *packers;
+    if (!PyArg_ParseTuple(args, "OOi", &text_object, &search, &count) ||
+        !tow_py_text(invocation, text_object, &text) ||
+        !tow_py_check(invocation, TOW_ALLOCATE(&invocation->call, packers, count)))
+        return NULL;
+    const int64_t length = tow_column_length(text);
+    for (int i = 0; i < count; i++)
+        if (!start(&packers[i], invocation, length, NULL)) return NULL;
+
+    PyObject *const method_name = PyUnicode_InternFromString("groups");
+    tow_text_rows rows = tow_text_rows_in(text.chunks, 0);
+    bool is_fine = method_name != NULL;
+    for (int64_t row = 0; is_fine && row < length; row++) {
+        PyObject *const groups = find_groups(search, method_name, tow_text_rows_next(&rows));
+        is_fine = groups && pack_groups(packers, count, groups) && tow_py_may_go_on(row);
+        Py_XDECREF(groups);
+    }
+    Py_XDECREF(method_name);
+
+    PyObject *columns = is_fine ? PyList_New(count) : NULL;
+    for (int i = 0; columns && i < count; i++) {
+        PyObject *const column = finish(&packers[i], packers[i].text.null_count);
+        PyList_SET_ITEM(columns, i, column);
+        if (!column) Py_CLEAR(columns);
+    }
+    return columns;
+}
+
+static PyObject *pack_results(tow_invocation *invocation, PyObject *args) {
+    PyObject *text_object, *function;
+    tow_column text;
+    packer self;
+    if (!PyArg_ParseTuple(args, "OO", &text_object, &function) ||
+        !tow_py_text(invocation, text_object, &text) ||
+        !start(&self, invocation, tow_column_length(text), NULL))
+        return NULL;
+    tow_text_rows rows = tow_text_rows_in(text.chunks, 0);
+    for (int64_t row = 0; row < self.rows; row++) {
+        PyObject *const result = call_on(function, tow_text_rows_next(&rows));
+        const bool is_fine = result && pack(&self, result) && tow_py_may_go_on(row);
+        Py_XDECREF(result);
+        if (!is_fine) return NULL;
+    }
+    return finish(&self, self.text.null_count);
+}
+
+static inline bool are_equal(PyObject *a, PyObject *b) {
+    return PyUnicode_GET_LENGTH(a) == PyUnicode_GET_LENGTH(b) && PyUnicode_Compare(a, b) == 0;
+}
+
+/* Marks the nulls, or with a string in `sought` the rows that equal it. */
+static PyObject *mark_objects(tow_invocation *invocation, PyObject *args) {
+    PyObject *array, *sought, *missing, *out_object;
+    if (!PyArg_ParseTuple(args, "OOOO", &array, &sought, &missing, &out_object) ||
+        !tow_py_require(sought == Py_None || PyUnicode_CheckExact(sought), "a string or None"))
+        return NULL;
+    const Py_buffer *const objects = tow_py_objects(invocation, array);
+    uint8_t *const out = objects ? tow_py_output(invocation, out_object, objects->shape[0]) : NULL;
+    if (!out) return NULL;
+    for (int64_t row = 0; row < objects->shape[0]; row++) {
+        tow_py_prefetch_after(objects, row);
+        PyObject *const item = tow_py_object_at(objects, row);
+        const bool is_string = PyUnicode_CheckExact(item);
+        if (!is_string && !null_kind(item, missing)) {
+            tow_py_decline("objects other than strings");
+            return NULL;
+        }
+        out[row] = sought == Py_None ? !is_string : is_string && are_equal(item, sought);
+    }
+    Py_RETURN_NONE;
 }
 
 int tow_py_add_objects(PyObject *module) {
-    static tow_py_function functions[] = {{.name = "pack_strings", .run = pack_strings}, {0}};
+    static tow_py_function functions[] = {
+        {.name = "mark_objects", .run = mark_objects},
+        {.name = "pack_lists", .run = pack_lists},
+        {.name = "pack_matches", .run = pack_matches},
+        {.name = "pack_results", .run = pack_results},
+        {.name = "pack_strings", .run = pack_strings},
+        {0},
+    };
     return tow_py_add_functions(module, functions);
 }

@@ -268,6 +268,27 @@ def pack_strings(
 ) -> tuple[Buffer, Buffer, Buffer | None, int]:
     """Offsets, bytes, validity, and how many of None, NaN and `missing` occur."""
 
+def pack_results(text: _Column, function: Callable[[str], str], /) -> _NewText:
+    """A null stays a null."""
+
+def mark_objects(objects: _Numbers, sought: str | None, missing: object, out: _Numbers, /) -> None:
+    """The rows that equal `sought`, or with None the nulls. Declines as `pack_strings` does."""
+
+def pack_lists(lists: _Numbers, total: int, missing: object, /) -> _NewText:
+    """The `total` items of the lists. An empty list gives a null, and any other object itself."""
+
+def pack_matches(text: _Column, search: Callable[[str], object], groups: int, /) -> list[_NewText]:
+    """A column for each group of the matches that `search` finds."""
+
+def make_lists(parts: _Column, counts: _Numbers, out: _Numbers, /) -> None:
+    """Leaves a row of `out` as it is where the count is negative."""
+
+def list_sizes(lists: _Numbers, out: _Numbers, /) -> None:
+    """-1 for NaN. Declines any other object."""
+
+def list_items(lists: _Numbers, position: int, missing: object, out: _Numbers, /) -> bool:
+    """Whether any list has such an item. Declines one that is not a string."""
+
 def factorize(
     column: _Column, sorted: bool, keep_nulls: bool, codes: bool | _Numbers, /
 ) -> tuple[_NewCodes | None, Buffer]:
@@ -363,8 +384,14 @@ def text_has(
     text: _Column, pattern: bytes, place: int, if_null: bool, out: _Numbers, /
 ) -> None: ...
 def text_lengths(text: _Column, out: _Numbers, /) -> None: ...
-def text_slice(text: _Column, start: int, stop: int, /) -> _NewText: ...
-def text_trim(text: _Column, sides: bytes, only_ascii: bool, /) -> _NewText: ...
+def text_compare(left: _Column, right: _Column, outcomes: int, out: _Numbers, /) -> None: ...
+def text_slice(text: _Column, start: int, stop: int, empty_is_null: bool, /) -> _NewText: ...
+def text_trim(text: _Column, sides: int, dropped: bytes | None, /) -> _NewText: ...
+def text_pad(text: _Column, width: int, sides: int, byte: int, keeps_sign: bool, /) -> _NewText: ...
+def text_replace(text: _Column, old: bytes, new: bytes, most: int, /) -> _NewText: ...
+def text_split(
+    text: _Column, separator: bytes, most_cuts: int, cuts_last: bool, counts: _Numbers, /
+) -> _NewText: ...
 def text_concatenate(
     before: bytes, left: _Column, between: bytes, right: _Column | None, /
 ) -> _NewText: ...
@@ -377,7 +404,7 @@ def run_row_plan(
     """An instruction is a name, a mask, operands, an option, a column or table, and a reason to
     decline. An output is a register, a mask and its memory. Those of text are returned."""
 
-def text_change_case(source: object, to_upper: bool, out: _Numbers, /) -> None: ...
+def text_change_case(chunk: _Column, to: int, out: _Numbers, marks: _Numbers, /) -> None: ...
 def text_from_numbers(numbers: _Column, whole_digits: int, /) -> _NewText: ...
 def text_from_times(ticks: _Column, tick_places: int, format: str, places: int, /) -> _NewText: ...
 def text_from_wide(points: _Numbers, /) -> _NewText: ...

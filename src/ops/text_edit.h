@@ -7,23 +7,32 @@
 
 /* The characters from `start` up to `stop`. Either counts from the end if it is negative. */
 TOW_CHECKED tow_status tow_text_slice(tow_call *call, tow_column text, int64_t start, int64_t stop,
-                                      tow_text *result);
+                                      bool empty_is_null, tow_text *result);
 
-enum { TOW_TRIM_START = 1, TOW_TRIM_END = 2 };
+enum { TOW_SIDE_START = 1, TOW_SIDE_END = 2 };
 
-/* Drops bytes from each end of a string, while their entry in `sides` names that end. Declines if
- * `only_ascii` and a string then starts or ends with any other character. */
-TOW_CHECKED tow_status tow_text_trim(tow_call *call, tow_column text, const uint8_t sides[256],
-                                     bool only_ascii, tow_text *result);
+/* Drops from those sides the bytes that `dropped` marks, of its 256, or with NULL white space. */
+TOW_CHECKED tow_status tow_text_trim(tow_call *call, tow_column text, unsigned sides,
+                                     const uint8_t *dropped, tow_text *result);
+
+typedef struct tow_padding {
+    int width;      /* In characters. */
+    unsigned sides; /* Of both, the start gets an odd byte if the width is odd. */
+    uint8_t byte;
+    bool keeps_sign; /* Whether a plus or a minus stays at the start. */
+} tow_padding;
+
+TOW_CHECKED tow_status tow_text_pad(tow_call *call, tow_column text, tow_padding padding,
+                                    tow_text *result);
+
+/* The first `most` times that `old` occurs, or all if that is negative. `old` is not empty. */
+TOW_CHECKED tow_status tow_text_replace(tow_call *call, tow_column text, tow_row_text old,
+                                        tow_row_text new, int64_t most, tow_text *result);
 
 /* The four parts end to end, or null if either row is. `right` has the length of `left`, or no
  * chunks if it is absent. */
 TOW_CHECKED tow_status tow_text_concatenate(tow_call *call, tow_row_text before, tow_column left,
                                             tow_row_text between, tow_column right,
                                             tow_text *result);
-
-/* Copies bytes, with the letters in lower or upper case. Declines any that is not ASCII. */
-TOW_CHECKED tow_status tow_text_change_case(tow_call *call, tow_row_text bytes, bool to_upper,
-                                            uint8_t *out);
 
 #endif

@@ -1,6 +1,6 @@
 #include "ops/text_search.h"
 
-#include <string.h>
+#include "ops/text_bytes.h"
 
 typedef struct search_job {
     tow_column text;
@@ -10,46 +10,13 @@ typedef struct search_job {
     void *out;
 } search_job;
 
-/* The pattern is not empty. Its two ends turn most places down without a call. */
-static inline bool stands_at(const uint8_t *bytes, tow_row_text pattern) {
-    const int64_t last = pattern.size - 1;
-    if ((bytes[0] ^ pattern.bytes[0]) | (bytes[last] ^ pattern.bytes[last])) return false;
-    return last < 2 || memcmp(bytes + 1, pattern.bytes + 1, (size_t)last - 1) == 0;
-}
-
-static inline uint64_t word_at(const uint8_t *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-/* Tries the pattern's two ends at eight places at once, as far as memory may be read. */
-static inline bool contains(tow_row_text string, tow_row_text pattern, const uint8_t *limit) {
-    const uint64_t ones = 0x0101010101010101U;
-    const int64_t last = pattern.size - 1, places = string.size - last;
-    const uint64_t firsts = ones * pattern.bytes[0], lasts = ones * pattern.bytes[last];
-    int64_t at = 0;
-    for (; at < places && at + last + 8 <= limit - string.bytes; at += 8) {
-        const uint8_t *const bytes = string.bytes + at;
-        const uint64_t misses = (word_at(bytes) ^ firsts) | (word_at(bytes + last) ^ lasts);
-        /* Marks each byte that is zero, and perhaps some after it. */
-        for (uint64_t hits = (misses - ones) & ~misses & ones << 7; hits; hits &= hits - 1) {
-            const int hit = __builtin_ctzll(hits) / 8;
-            if (at + hit < places && stands_at(bytes + hit, pattern)) return true;
-        }
-    }
-    for (; at < places; at++)
-        if (stands_at(string.bytes + at, pattern)) return true;
-    return false;
-}
-
 static inline bool has(const search_job *job, tow_row_text string, const uint8_t *limit) {
     const tow_row_text pattern = job->pattern;
     const int64_t spare = string.size - pattern.size;
     if (spare < 0 || (spare > 0 && job->place == TOW_TEXT_WHOLE)) return false;
     if (pattern.size == 0) return true;
-    if (job->place == TOW_TEXT_ANYWHERE) return contains(string, pattern, limit);
-    return stands_at(string.bytes + (job->place == TOW_TEXT_END ? spare : 0), pattern);
+    if (job->place == TOW_TEXT_ANYWHERE) return tow_text_find(string, pattern, limit) >= 0;
+    return tow_text_stands_at(string.bytes + (job->place == TOW_TEXT_END ? spare : 0), pattern);
 }
 
 static tow_status search_piece(void *context, tow_piece piece) {
@@ -86,4 +53,49 @@ tow_status tow_text_lengths(tow_call *call, tow_column text, int64_t *out) {
     search_job job = {.text = text};
     job.out = out;
     return tow_for_rows(call, tow_column_length(text), measure_piece, &job);
+}
+
+typedef struct compare_job {
+    tow_column left, right;
+    unsigned outcomes;
+    uint8_t *out;
+} compare_job;
+
+/* Most pairs are settled by their first eight bytes, with no call. */
+static inline int order_of(tow_row_text left, tow_row_text right, bool has_words) {
+    const int64_t shared = tow_min(left.size, right.size);
+    int order = 0;
+    if (has_words) {
+        const int unused = 32 - 4 * (int)tow_min(shared, 8);
+        const uint64_t a = __builtin_bswap64(tow_load_word((const char *)left.bytes)) >> unused;
+        const uint64_t b = __builtin_bswap64(tow_load_word((const char *)right.bytes)) >> unused;
+        order = (a >> unused > b >> unused) - (a >> unused < b >> unused);
+    }
+    if (!has_words || (shared > 8 && !order))
+        order = memcmp(left.bytes, right.bytes, (size_t)shared);
+    return order ? order : (left.size > right.size) - (left.size < right.size);
+}
+
+static tow_status compare_piece(void *context, tow_piece piece) {
+    const compare_job job = *(const compare_job *)context;
+    tow_text_rows lefts = tow_text_rows_at(job.left, piece.begin);
+    tow_text_rows rights = tow_text_rows_at(job.right, piece.begin);
+    for (int64_t row = piece.begin; row < piece.end; row++) {
+        const tow_row_text left = tow_text_rows_next(&lefts), right = tow_text_rows_next(&rights);
+        unsigned outcome = TOW_TEXT_NULL;
+        if (left.size >= 0 && right.size >= 0) {
+            const bool has_words = lefts.limit - left.bytes >= 8 && rights.limit - right.bytes >= 8;
+            const int order = order_of(left, right, has_words);
+            outcome = (unsigned)TOW_TEXT_LESS << ((order >= 0) + (order > 0));
+        }
+        job.out[row] = (job.outcomes & outcome) != 0;
+    }
+    return TOW_OK;
+}
+
+tow_status tow_text_compare(tow_call *call, tow_column left, tow_column right, unsigned outcomes,
+                            uint8_t *out) {
+    compare_job job = {.left = left, .right = right, .outcomes = outcomes};
+    job.out = out;
+    return tow_for_rows(call, tow_column_length(left), compare_piece, &job);
 }

@@ -22,4 +22,11 @@ TOW_CHECKED tow_status tow_text_has(tow_call *call, tow_column text, tow_row_tex
 /* The characters in each string, or -1 for a null. */
 TOW_CHECKED tow_status tow_text_lengths(tow_call *call, tow_column text, int64_t *out);
 
+enum { TOW_TEXT_LESS = 1, TOW_TEXT_EQUAL = 2, TOW_TEXT_GREATER = 4, TOW_TEXT_NULL = 8 };
+
+/* 1 where the left string stands to the right one in one of the ways in `outcomes`, and else 0. The
+ * columns have one length. */
+TOW_CHECKED tow_status tow_text_compare(tow_call *call, tow_column left, tow_column right,
+                                        unsigned outcomes, uint8_t *out);
+
 #endif

@@ -1,7 +1,9 @@
 #include <ctype.h>
 
+#include "ops/text_case.h"
 #include "ops/text_edit.h"
 #include "ops/text_search.h"
+#include "ops/text_split.h"
 #include "samples.h"
 
 static void append(cell *to, const void *bytes, int64_t size) {
@@ -82,38 +84,141 @@ static tow_status lengths_and_slices(tow_call *call) {
     const sample text = draw_text(draw_length());
     const int64_t start = draw(15) - 7, stop = draw(4) ? draw(15) - 7 : INT64_MAX;
     int64_t *const lengths = new_output(text.length * 8);
+    const bool empty_is_null = draw(2);
     tow_text sliced;
     TOW_TRY(tow_text_lengths(call, text.column, lengths));
-    TOW_TRY(tow_text_slice(call, text.column, start, stop, &sliced));
+    TOW_TRY(tow_text_slice(call, text.column, start, stop, empty_is_null, &sliced));
     for (int64_t row = 0; row < text.length; row++) {
         const cell *const string = &text.cells[row];
         int64_t starts[LONGEST_TEXT + 1] = {0};
         const int64_t count = list_characters(string, starts);
         const int64_t begin = starts[clamp(start, count)], end = starts[clamp(stop, count)];
         CHECK_EQUAL(lengths[row], string->null ? -1 : count);
-        check_row(sliced, row, string->null, string->text + begin, tow_max(end - begin, 0));
+        check_row(sliced, row, string->null || (empty_is_null && end <= begin),
+                  string->text + begin, tow_max(end - begin, 0));
     }
     return TOW_OK;
 }
 
 static tow_status trim(tow_call *call) {
+    static const uint8_t dropped[256] = {[' '] = 1, ['a'] = 1};
     const sample text = draw_text(draw_length());
-    const uint8_t sides[256] = {[' '] = TOW_TRIM_START | TOW_TRIM_END, ['a'] = TOW_TRIM_END};
+    const unsigned sides = (unsigned)draw(4);
+    const char *const letters = draw(2) ? " " : "a ";
     tow_text trimmed;
-    TOW_TRY(tow_text_trim(call, text.column, sides, false, &trimmed));
-    bool has_other_ends = false;
+    TOW_TRY(tow_text_trim(call, text.column, sides, letters[1] ? dropped : NULL, &trimmed));
     for (int64_t row = 0; row < text.length; row++) {
         const cell *const string = &text.cells[row];
-        const uint8_t *const bytes = text_in(string).bytes;
         int64_t begin = 0, end = string->length;
-        while (begin < end && bytes[begin] == ' ') begin++;
-        while (begin < end && strchr("a ", bytes[end - 1])) end--;
+        while (sides & TOW_SIDE_START && begin < end && strchr(letters, string->text[begin]))
+            begin++;
+        while (sides & TOW_SIDE_END && begin < end && strchr(letters, string->text[end - 1])) end--;
         check_row(trimmed, row, string->null, string->text + begin, end - begin);
-        has_other_ends |= !string->null && begin < end && (bytes[begin] | bytes[end - 1]) >= 128;
     }
-    const tow_status status = tow_text_trim(call, text.column, sides, true, &trimmed);
-    if (status != TOW_OK && status != TOW_DECLINED) return status;
-    CHECK_EQUAL(status == TOW_DECLINED, has_other_ends);
+    return TOW_OK;
+}
+
+static tow_status compare(tow_call *call) {
+    const sample left = draw_text(draw_length()), right = draw(4) ? draw_text(left.length) : left;
+    const unsigned outcomes = (unsigned)draw(16);
+    uint8_t *const found = new_output(left.length);
+    TOW_TRY(tow_text_compare(call, left.column, right.column, outcomes, found));
+    for (int64_t row = 0; row < left.length; row++) {
+        const cell *const a = &left.cells[row], *const b = &right.cells[row];
+        const int order = memcmp(a->text, b->text, LONGEST_TEXT);
+        unsigned outcome = order < 0 ? TOW_TEXT_LESS : TOW_TEXT_GREATER;
+        if (order == 0) outcome = TOW_TEXT_EQUAL;
+        if (a->null || b->null) outcome = TOW_TEXT_NULL;
+        CHECK_EQUAL(found[row], (outcomes & outcome) != 0);
+    }
+    return TOW_OK;
+}
+
+static tow_status pad(tow_call *call) {
+    const sample text = draw_text(draw_length());
+    const tow_padding padding = {(int)draw(50), 1 + (unsigned)draw(3), '*', false};
+    tow_text padded;
+    TOW_TRY(tow_text_pad(call, text.column, padding, &padded));
+    for (int64_t row = 0; row < text.length; row++) {
+        const cell *const string = &text.cells[row];
+        int64_t starts[LONGEST_TEXT + 1];
+        const int64_t lack = tow_max(padding.width - list_characters(string, starts), 0);
+        const int64_t before[] = {0, lack, 0, lack / 2 + (lack & padding.width & 1)};
+        char expected[2 * LONGEST_TEXT];
+        memset(expected, '*', sizeof expected);
+        memcpy(expected + before[padding.sides], string->text, (size_t)string->length);
+        check_row(padded, row, string->null, expected, string->length + lack);
+    }
+    return TOW_OK;
+}
+
+static bool has_at(const cell *string, int64_t at, const cell *pattern) {
+    return at + pattern->length <= string->length &&
+           memcmp(string->text + at, pattern->text, (size_t)pattern->length) == 0;
+}
+
+static tow_status replace(tow_call *call) {
+    const sample text = draw_text(draw_length());
+    const cell new = draw_string(draw(2) ? 2 : 40, 3);
+    cell old = draw_string(2, 4);
+    append(&old, "a", 1);
+    const int64_t most = draw(4) - 1;
+    tow_text replaced;
+    TOW_TRY(tow_text_replace(call, text.column, text_in(&old), text_in(&new), most, &replaced));
+    for (int64_t row = 0; row < text.length; row++) {
+        const cell *const string = &text.cells[row];
+        char expected[LONGEST_TEXT * LONGEST_TEXT];
+        int64_t size = 0;
+        for (int64_t at = 0, done = 0; at < string->length;) {
+            if (done == most || !has_at(string, at, &old)) {
+                expected[size++] = string->text[at++];
+                continue;
+            }
+            memcpy(expected + size, new.text, (size_t)new.length);
+            size += new.length;
+            at += old.length;
+            done++;
+        }
+        check_row(replaced, row, string->null, expected, size);
+    }
+    return TOW_OK;
+}
+
+/* Returns how many parts there are when every cut is made. */
+static int64_t list_parts(const cell *string, const cell *separator, int64_t *begins,
+                          int64_t *ends) {
+    const cell *const sought = separator->length ? separator : &(cell){.length = 1, .text = " "};
+    int64_t count = 0;
+    for (int64_t at = 0; at <= string->length; at += sought->length) {
+        begins[count] = at;
+        while (at < string->length && !has_at(string, at, sought)) at++;
+        ends[count] = at;
+        count += separator->length || at > begins[count];
+    }
+    return count;
+}
+
+static tow_status split(tow_call *call) {
+    const sample text = draw_text(draw_length());
+    const cell separator = draw_string(2, 4);
+    const tow_split_rule rule = {text_in(&separator), draw(4) - 1, draw(2)};
+    int64_t *const counts = new_output(text.length * 8), part = 0;
+    tow_text parts;
+    TOW_TRY(tow_text_split(call, text.column, rule, counts, &parts));
+    for (int64_t row = 0; row < text.length; row++) {
+        const cell *const string = &text.cells[row];
+        int64_t begins[LONGEST_TEXT + 1] = {0}, ends[LONGEST_TEXT + 1] = {0}, first = 0;
+        int64_t count = list_parts(string, &separator, begins, ends);
+        if (rule.most_cuts >= 0 && count > rule.most_cuts) {
+            first = rule.cuts_last ? count - rule.most_cuts - 1 : 0;
+            count = rule.most_cuts + 1;
+            if (rule.cuts_last) begins[first] = 0;
+            if (!rule.cuts_last) ends[count - 1] = string->length;
+        }
+        REQUIRE(counts[row] == (string->null ? -1 : count));
+        for (int64_t i = first; i < first + counts[row]; i++)
+            check_row(parts, part++, false, string->text + begins[i], ends[i] - begins[i]);
+    }
     return TOW_OK;
 }
 
@@ -137,17 +242,26 @@ static tow_status concatenate(tow_call *call) {
 }
 
 static tow_status change_case(tow_call *call) {
-    const int64_t size = 8 * draw_length();
-    const bool to_upper = draw(2), is_spoilt = size && draw(4) == 0;
-    uint8_t *const bytes = NEW(uint8_t, size), *const changed = new_output(size);
-    for (int64_t i = 0; i < size; i++) bytes[i] = (uint8_t)draw(128);
-    if (is_spoilt) bytes[size - 1] = 0xA9;
-    const tow_status status =
-        tow_text_change_case(call, (tow_row_text){bytes, size}, to_upper, changed);
-    if (status != TOW_OK && status != TOW_DECLINED) return status;
-    CHECK_EQUAL(status == TOW_DECLINED, is_spoilt);
-    for (int64_t i = 0; i < size && !is_spoilt; i++)
-        CHECK_EQUAL(changed[i], (to_upper ? toupper : tolower)(bytes[i]));
+    const int64_t length = draw_length(), bound = draw(2) ? 128 : 130;
+    const tow_text_case to = (tow_text_case)draw(TOW_CASES);
+    int64_t *const offsets = NEW(int64_t, length + 1);
+    offsets[0] = draw(3);
+    for (int64_t row = 0; row < length; row++) offsets[row + 1] = offsets[row] + draw(9);
+    uint8_t *const bytes = NEW(uint8_t, offsets[length]), *const marks = new_output(length);
+    uint8_t *const changed = new_output(offsets[length] - offsets[0]);
+    for (int64_t i = 0; i < offsets[length]; i++) bytes[i] = (uint8_t)draw(bound);
+    const tow_chunk chunk = {.length = length, .values = (const char *)bytes, .offsets = offsets};
+    TOW_TRY(tow_text_change_case(call, &chunk, to, changed, marks));
+    for (int64_t row = 0; row < length; row++) {
+        bool is_marked = false;
+        for (int64_t i = offsets[row]; i < offsets[row + 1]; i++) {
+            const bool is_first = i == offsets[row];
+            const bool is_upper[] = {false, true, is_first, is_first || !isalpha(bytes[i - 1])};
+            CHECK_EQUAL(changed[i - offsets[0]], (is_upper[to] ? toupper : tolower)(bytes[i]));
+            is_marked |= bytes[i] >= 128;
+        }
+        CHECK_EQUAL(marks[row], is_marked);
+    }
     return TOW_OK;
 }
 
@@ -155,6 +269,10 @@ int main(void) {
     RUN_TRIALS(search);
     RUN_TRIALS(lengths_and_slices);
     RUN_TRIALS(trim);
+    RUN_TRIALS(compare);
+    RUN_TRIALS(pad);
+    RUN_TRIALS(replace);
+    RUN_TRIALS(split);
     RUN_TRIALS(concatenate);
     RUN_TRIALS(change_case);
     return check_report();

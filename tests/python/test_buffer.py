@@ -198,3 +198,9 @@ def test_a_cycle_through_the_owner_is_collected():
 def test_the_engines_results_come_from_the_factory():
     rows = towpath._engine.marked_rows(np.array([False, True]))
     assert (type(rows), rows.owner, np.frombuffer(rows, np.int64).tolist()) == (Buffer, None, [1])
+
+
+def test_an_empty_buffer_is_true():
+    buffer = towpath.as_buffer(b"")
+    assert buffer
+    assert len(buffer) == 0

@@ -40,7 +40,7 @@ def each(series, calls):
 
 
 METHODS = [
-    *(f"s.str.{name}()" for name in ["lower", "upper", "title", "strip", "len", "isdigit"]),
+    *(f"s.str.{name}()" for name in ["lower", "title", "swapcase", "strip", "len", "isdigit"]),
     *("s.str.casefold()", "s.str.zfill(5)", "s.str.pad(6, 'both')", "s.str.find('b')"),
     *("s.str[1:3]", "s.str[::-1]", "s.str[2]", "s.str.removeprefix('a')", "s.str.strip('é-')"),
     *("s.str.startswith(('a', 'B'))", "s.str.endswith('b', na=True)", "s.str.count('a|b')"),
@@ -68,7 +68,7 @@ def test_methods_on_slices(kind):
     before = totals()[0]
     check(lambda: each(series, METHODS), fast=())
     ran = totals()[0] - before
-    assert ran["StringMethods.title"] == ran["StringMethods.isdigit"] > 0
+    assert ran["StringMethods.swapcase"] == ran["StringMethods.isdigit"] > 0
     assert ran["ArrowStringArray._str_match"]
 
 
@@ -84,22 +84,39 @@ def test_the_engines_own_ops(letters, nulls):
         *(f"s == {pattern!r}" for pattern in patterns),
         *("s.str.lstrip('ax ')", "s.str.rstrip('')", "s.str.len()", "s.str.contains('a', na=True)"),
         *("s + 'é'", "'y' * 40 + s", "s + s.shift()", "s + s.astype('string')", "s + '\\ud800'"),
+        *(f"s.str[{i}]" for i in (0, 2, -1, -3)),
+        *(f"s.str.pad({n}, {side!r}, '*')" for n in (4, 41) for side in ("left", "right", "both")),
+        *("s.str.zfill(6)", "s.str.replace('a', '')", "s.str.replace('xx', 'é' * 20, n=2)"),
+        *("s.str.replace('ab', '-', regex=True)", "s.str.replace('é', 'e', n=0)", "s.str.strip()"),
+        *(f"s {op} s.sample(frac=1, random_state=1).values" for op in ("<", "<=", "!=", ">")),
+        *("s == s.str.strip()", "s >= s.str[:9]", "s == s.astype('string')"),
     ]
     fast = {
-        "StringMethods.__getitem__": 36,
+        "StringMethods.__getitem__": 40,
+        "StringMethods.pad": 6,
+        "ArrowStringArray._str_replace": 4,
         "StringMethods.endswith": 8,
         "ArrowStringArray._str_contains": 9,
-        "ArrowStringArray._cmp_method": 8,
+        "ArrowStringArray._cmp_method": 14,
         "ArrowExtensionArray._evaluate_op_method": 4,
     }
     check(lambda: each(series, calls), fast=fast)
 
 
-def test_every_ascii_character():
-    series = pd.Series([f"{chr(i)}m{chr(i)}" for i in range(128)] + [None], dtype="str")[1:]
-    names = ["lower", "upper", "strip", "lstrip", "rstrip"]
-    calls = [f"s.str.{name}()" for name in names]
+def test_every_ascii_character_and_every_space():
+    others = [*range(0x2000, 0x200C), *range(0x2027, 0x2031), 0x85, 0xA0, 0xE9, 0x1680, 0x180E]
+    points = [*range(128), *range(128), *others, 0x205F, 0x3000]
+    series = pd.Series([f"{chr(i)}mM{chr(i)}" for i in points] + [None], dtype="str")[1:]
+    names = ["lower", "upper", "title", "capitalize", "strip", "lstrip", "rstrip"]
+    calls = [f"s.str.{name}()" for name in names] + ["s.str.split()", "s.str.zfill(7)"]
     check(lambda: each(series, calls), fast=[f"StringMethods.{name}" for name in names])
+
+
+@pytest.mark.parametrize("letter", ["é", "ß", "İ", "ǆ"])
+def test_the_case_of_a_few_rows_beyond_ascii(letter):
+    series = words("str", [*ASCII * 3, letter], 200, 900)
+    calls = [f"s.str.{name}()" for name in ["lower", "upper", "title", "capitalize"]]
+    check(lambda: each(series, calls), fast={"StringMethods.title": letter == "é"})
 
 
 @pytest.mark.parametrize("kind", ARROW)
@@ -113,6 +130,8 @@ def test_results_with_several_columns(kind, shape):
         *(r"s.str.extract(r'(?P<n>\d)(\w)?')", "s.str.extract('(?P<n>b)', re.I, expand=False)"),
         *("s.str.extract('(a*)', expand=False)", "s.str.extract('(q)')"),
         *("s.str.cat(s.shift(), sep='-')", "s.str.cat([s.shift(), s], na_rep='?')"),
+        *("s.str.rsplit('a', n=1, expand=True)", "s.str[:0].str.split(expand=True)"),
+        *("s.str.split(n=1, expand=True)", "s.astype(object).str.extract('(a)|b', expand=False)"),
         *("s.str.cat(s[::-1])", "s.str.cat(sep=',')"),
     ]
     fast = {"StringMethods.split": 6, "StringMethods.extract": 4, "StringMethods.cat": 2}
@@ -203,6 +222,56 @@ def test_kinds_of_null_stay_apart():
     check_declines(series.str.upper, "more than one kind of null")
 
 
+@pytest.mark.parametrize("kind", [*ARROW, "string[python]", "object"])
+def test_splitting_distinct_text(kind):
+    series = words(kind, [*UNICODE, " ", "a"], 80, 900)
+    ways = ["", "n=1", "'a'", "'a', n=2", "'ab', n=0", "'xx', n=1", "'é'", "'.'", "'a.'", "''"]
+    calls = [f"s.str.{method}({way})" for method in ("split", "rsplit") for way in ways]
+    calls += ["s.str.split('.', regex=True)", "s.where(s == '?').str.split()"]
+    check(lambda: each(series, calls), fast={"ObjectStringArrayMixin._str_split": 9})
+
+
+@pytest.mark.parametrize("odd", [np.nan, None, "text", ("a", "b"), [1], ["a", None], [["a"]]])
+def test_what_follows_a_split(odd):
+    lists = words("str", UNICODE, 70, 900, nulls=odd is np.nan).str.split()
+    lists.iloc[[69]] = pd.Series([odd], dtype=object).to_numpy()
+    calls = [f"s.str[{i}]" for i in (0, 1, -1, -2, 9)] + ["s.str.len()", "s.dropna().str.len()"]
+    calls += [
+        "s.explode()",
+        "s.explode(True)",
+        "s.to_frame().explode('word')",
+        "s.str[:0].explode()",
+    ]
+    names = ["ObjectStringArrayMixin._str_get", "ObjectStringArrayMixin._str_len", "Series.explode"]
+    check(lambda: each(lists, calls), fast=names if odd is np.nan else ())
+
+
+@pytest.mark.parametrize("odd", ["", "a\0b", "\ud800", None, np.nan, pd.NA, pd.NaT, 1, b"b"])
+def test_strings_held_as_objects(odd):
+    objects = pd.Series([*words("object"), *"ab" * 40, odd, "é"], dtype=object)
+    calls = ["s.astype(str)", "s[::-3].astype('string')", "s.isna()", "s.to_frame().notna()"]
+    calls += ["s == 'a'", "s[::-1] != 'é'", "s.to_frame() == ''", "s[:99] == 'b'", "s[:99].isna()"]
+    check(lambda: each(objects, calls), fast=["_isna_string_dtype", "comp_method_OBJECT_ARRAY"])
+
+
+@pytest.mark.parametrize("kind", ARROW)
+def test_replacing_in_distinct_text_with_pythons_re(kind):
+    series = words(kind, UNICODE, 150, 900)
+    calls = [
+        "s.str.replace('B.', '-', case=False)",
+        r"s.str.replace(r'(?<=a)(.)', r'\1\1', 1, regex=True)",
+    ]
+    calls += [
+        "s.str.replace(re.compile('a*'), 'é', regex=True)",
+        "s.str.replace('b', '', flags=re.I)",
+    ]
+    calls += [
+        r"s.str.replace('(?=a)', r'\2', regex=True)",
+        "s.str.replace('a', '\\ud800', case=False)",
+    ]
+    check(lambda: each(series, calls), fast={"ObjectStringArrayMixin._str_replace": 4})
+
+
 def test_rows_do_not_share_lists():
     towpath.install(min_rows=0)
     lists = pd.Series(["a b", None, "a b"]).str.split()
@@ -246,5 +315,5 @@ def test_a_sample_tells_repeated_values_from_distinct_ones():
     towpath.install(min_rows=0, threads=1)
     for series, is_fast in (distinct, False), (distinct[:300].repeat(100), True):
         before = totals()[0]
-        series.str.title()
-        assert (totals()[0] - before)["StringMethods.title"] == is_fast
+        series.str.swapcase()
+        assert (totals()[0] - before)["StringMethods.swapcase"] == is_fast

@@ -41,6 +41,14 @@ def needs_python_regex(text: Values, pattern: str) -> bool:
     return bool(test(pattern))
 
 
+def holds_strings(values: Values) -> bool:
+    """Whether these are flat objects, and a sample of them has strings and perhaps nulls."""
+    if type(values) is not np.ndarray or values.dtype != object or values.ndim != 1:
+        return False
+    kinds = set(map(type, values[:: len(values) // 64 + 1]))
+    return str in kinds and kinds <= {str, float, type(None), type(pd.NA)}
+
+
 def objects_of(values: Values) -> Values:
     """The ndarray in the wrapper that gives string methods to objects, or else `values`."""
     return values._ndarray if type(values) is pd.arrays.NumpyExtensionArray else values

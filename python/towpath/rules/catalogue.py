@@ -35,6 +35,8 @@ from towpath.rules import (  # noqa: F401
     strings,
     strings_casts,
     strings_frames,
+    strings_lists,
+    strings_objects,
     taking,
     time_bins,
     windows,

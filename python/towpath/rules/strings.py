@@ -17,14 +17,16 @@ import pandas as pd
 from pandas.api.extensions import no_default
 from pandas.arrays import ArrowStringArray
 
+from towpath import _engine
 from towpath._engine import Declined
 from towpath.compat import arrays, columns, strings
 from towpath.compat.arrays import Array, Values
 from towpath.compat.strings import ObjectStringArrayMixin, StringMethods
-from towpath.rules import per_value, strings_engine
+from towpath.rules import per_value, strings_engine, strings_lists
 from towpath.rules.per_value import FOR_KERNELS, FOR_PYTHON, MIN_ROWS_IF_QUICK, Compute, quiet_stock
 from towpath.rules.rule import MIN_ROWS, decline, pass_on, replaces
-from towpath.rules.strings_engine import Place, Side
+from towpath.rules.strings_engine import Outcome, Place
+from towpath.rules.strings_own import OWN
 
 ACCESSOR = "pandas.core.strings.accessor:StringMethods"
 
@@ -41,9 +43,14 @@ _WITH_PATTERNS = ["contains", "match", "fullmatch", "count", "replace"]
 _UNSLICED = ["find", "rfind", "normalize"]
 
 _PLAIN = (str, int, bool, float, type(None), re.Pattern, re.RegexFlag, type(pd.NA))
-_LITERAL = re.compile(r"[^\\.^$*+?{}\[\]|()]*")
-_LONGEST_SOUGHT = 32  # Beyond it, the engine's search could be slow on text that repeats itself.
-_FAR = 2**31
+_OUTCOMES = {
+    operator.lt: Outcome.LESS,
+    operator.le: Outcome.LESS | Outcome.EQUAL,
+    operator.eq: Outcome.EQUAL,
+    operator.ne: ~Outcome.EQUAL,
+    operator.ge: Outcome.GREATER | Outcome.EQUAL,
+    operator.gt: Outcome.GREATER,
+}
 
 
 def require_plain(arguments: dict[str, Any]) -> None:
@@ -60,9 +67,9 @@ def _stock(owner: type, method: str, arguments: dict[str, Any]) -> Compute:
 
 
 def _run_on_arrow(method: str, text: Values, stock: Compute, arguments: dict[str, Any]) -> Values:
-    if method in _OWN:
+    if method in OWN:
         with suppress(Declined):
-            return _OWN[method](text, **arguments)
+            return OWN[method](text, **arguments)
     if method in _UNSLICED:
         return per_value.by_distinct(text, stock, FOR_KERNELS)
     is_literal = arguments.get("regex") is False and arguments.get("case", True)
@@ -110,65 +117,6 @@ def _is_for_arrow(text: Values, pat: object, **options: Any) -> bool:
         return not (options.get("regex", True) and strings.needs_python_regex(text, pat))
 
 
-def _has(place: Place, text: Values, pat: object, na: object = no_default) -> Array:
-    is_null = na is no_default or na is None or na is np.nan
-    if type(pat) is not str or not (is_null or type(na) is bool):
-        pass_on()
-    if not strings.has_nan_for_null(text):
-        pass_on()
-    return strings_engine.has(text, pat, place, if_null=na is True)
-
-
-def _contains(
-    text: Values,
-    pat: str,
-    case: bool = True,
-    flags: int = 0,
-    na: object = no_default,
-    regex: bool = True,
-) -> Array:
-    if type(pat) is not str or len(pat) > _LONGEST_SOUGHT or flags or case is not True:
-        pass_on()
-    # pandas 3.0 rewrites a closing \Z even in a literal.
-    if "\\" in pat or (regex and not _LITERAL.fullmatch(pat)):
-        pass_on()
-    return _has(Place.ANYWHERE, text, pat, na)
-
-
-def _count_characters(text: Values) -> Array:
-    if not strings.has_nan_for_null(text):
-        pass_on()
-    lengths = strings_engine.lengths(text)
-    return np.where(lengths < 0, np.nan, lengths) if arrays.arrow_of(text).null_count else lengths
-
-
-def _slice(text: Values, start: Any = None, stop: Any = None, step: Any = None) -> Values:
-    ends = 0 if start is None else start, _FAR - 1 if stop is None else stop
-    if step is not None or any(type(end) is not int or abs(end) >= _FAR for end in ends):
-        pass_on()
-    return strings_engine.slice_characters(text, ends[0], 2**62 if stop is None else stop)
-
-
-def _strip(side: Side, text: Values, to_strip: object = None) -> Values:
-    if to_strip is not None and not (type(to_strip) is str and to_strip.isascii()):
-        pass_on()
-    return strings_engine.trim(text, to_strip, side)
-
-
-_OWN: dict[str, Callable[..., Values]] = {
-    "contains": _contains,
-    "startswith": functools.partial(_has, Place.START),
-    "endswith": functools.partial(_has, Place.END),
-    "len": _count_characters,
-    "slice": _slice,
-    "strip": functools.partial(_strip, Side.START | Side.END),
-    "lstrip": functools.partial(_strip, Side.START),
-    "rstrip": functools.partial(_strip, Side.END),
-    "lower": functools.partial(strings_engine.change_case, to_upper=False),
-    "upper": functools.partial(strings_engine.change_case, to_upper=True),
-}
-
-
 def _flat_text(array: Values) -> Values:
     values = strings.objects_of(array)
     is_objects = type(values) is np.ndarray and values.dtype == object and values.ndim == 1
@@ -184,10 +132,15 @@ def _with_methods(values: Values) -> Values:
 def _run_in_python(method: str, array: Values, /, **arguments: Any) -> Values:
     values = _flat_text(array)
     if arrays.is_arrow_text(values) and f"_str_{method}" in vars(ArrowStringArray):
-        pass_on()  # Its own rule has declined.
+        if method != "replace":
+            pass_on()  # Its own rule has declined.
+        require_plain(arguments)
+        return _substitute(values, **arguments)
     stock = _stock(ObjectStringArrayMixin, method, arguments)
-    if method == "get" and type(values) is np.ndarray and len(values) and type(values[0]) is list:
-        return _get_from_lists(values, **arguments)
+    if method in ("get", "len") and strings_lists.holds_lists(values):
+        return (strings_lists.items if method == "get" else strings_lists.sizes)(
+            values, **arguments
+        )
     if method == "len":
         pass_on()  # Python strings know theirs.
     if method in _QUICK:
@@ -196,27 +149,37 @@ def _run_in_python(method: str, array: Values, /, **arguments: Any) -> Values:
     return per_value.by_distinct(values, lambda distinct: stock(_with_methods(distinct)), share)
 
 
-def _get_from_lists(lists: Array, i: object) -> Array:
-    """What follows a `split`. Stock would look for a better dtype for anything but strings."""
-    if type(i) is not int or not set(map(type, lists)) <= {list, float}:
-        decline("objects other than lists")
-    nan = np.nan
-    try:
-        items = [
-            row if row is nan else row[i] if -len(row) <= i < len(row) else nan for row in lists
-        ]
-    except TypeError:
-        decline("objects other than lists")
-    kinds = set(map(type, items))
-    if str not in kinds or not kinds <= {str, float}:
-        decline("lists of other things than strings")
-    return np.fromiter(items, object, len(items))
+def _substitute(
+    text: Values,
+    pat: Any,
+    repl: Any,
+    n: Any = -1,
+    case: Any = True,
+    flags: Any = 0,
+    regex: Any = True,
+) -> Values:
+    """With Python's `re`, where stock has chosen that."""
+    if not (regex or flags or case is False) or type(repl) is not str or type(n) is not int:
+        pass_on()
+    with quiet_stock():
+        pattern = pat
+        if type(pat) is str:
+            flags |= re.IGNORECASE if case is False else 0
+            pattern = re.compile(re.escape(pat) if regex is False else pat, flags)
+        limit = {"count": n} if n > 0 else {}
+        parts = _engine.pack_results(
+            columns.texts(text), functools.partial(pattern.sub, repl, **limit)
+        )
+    return arrays.from_arrow(text, strings_engine.to_arrow(*parts))
 
 
 def _make_lists(method: str, array: Values, /, **arguments: Any) -> Array:
     """Each row gets a list of its own."""
     values = _flat_text(array)
     stock = _stock(ObjectStringArrayMixin, method, arguments)
+    if method != "findall":
+        with suppress(Declined), collector_paused():
+            return strings_lists.split(values, method, **arguments)
     distinct = per_value.find_distinct(values, FOR_PYTHON)
     with collector_paused():
         with quiet_stock():
@@ -264,9 +227,13 @@ for _method in "split", "rsplit", "findall":
     rows="self._pa_array",
     min_rows=MIN_ROWS_IF_QUICK,
 )
-def compare(self: Values, other: object, op: Any) -> Array:
+def compare(self: Values, other: Values, op: Any) -> Array:
+    if arrays.is_arrow_text(self) and arrays.is_arrow_text(other) and len(self) == len(other):
+        if not (strings.has_nan_for_null(self) and strings.has_nan_for_null(other)):
+            decline("strings whose null is NA")
+        return strings_engine.compare(self, other, _OUTCOMES[op])
     if not arrays.is_arrow_text(self) or type(other) is not str:
-        decline("a comparison with something other than one string")
+        decline("a comparison with something other than strings")
     if op not in (operator.eq, operator.ne) or not strings.has_nan_for_null(self):
         return per_value.in_slices(self, lambda text: op(text, other))  # type: ignore[no-any-return]
     equal = strings_engine.has(self, other, Place.WHOLE)

@@ -1,4 +1,4 @@
-"""Between text and numbers."""
+"""Between text and numbers, and from objects to `str`."""
 
 import functools
 from contextlib import suppress
@@ -125,9 +125,11 @@ def _narrow(integers: Array, dtype: np.dtype[Any]) -> Array:
 
 
 @replaces("pandas.core.dtypes.astype:_astype_nansafe", rows="arr.size")
-def format_numbers(arr: Array, dtype: Any, copy: bool = True, skipna: bool = False) -> Values:
+def cast_to_text(arr: Array, dtype: Any, copy: bool = True, skipna: bool = False) -> Values:
     if not isinstance(dtype, pd.StringDtype) or type(arr) is not np.ndarray or arr.ndim != 1:
         pass_on()
+    if arrays.is_arrow_text_dtype(dtype) and strings.holds_strings(arr):
+        return arrays.text_array(strings_engine.to_arrow(*column(arr)[0][:3]), dtype)
     is_floats = arr.dtype in (np.float32, np.float64)
     if not is_floats and arr.dtype.kind not in "iu":
         pass_on()

@@ -9,12 +9,9 @@ import pyarrow as pa
 from towpath import _engine
 from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
-from towpath.compat.columns import Column, column, texts
+from towpath.compat.columns import Column, Text, column, texts
 from towpath.rules.engine import Negatives, length
 from towpath.rules.rule import decline
-
-# What Arrow counts as white space, within ASCII.
-_SPACES = "\t\n\v\f\r\x1c\x1d\x1e\x1f "
 
 
 class Place(IntEnum):
@@ -27,6 +24,20 @@ class Place(IntEnum):
 class Side(IntFlag):
     START = 1
     END = 2
+
+
+class Outcome(IntFlag):
+    LESS = 1
+    EQUAL = 2
+    GREATER = 4
+    NULL = 8
+
+
+class Case(IntEnum):
+    LOWER = 0
+    UPPER = 1
+    CAPITALIZE = 2
+    TITLE = 3
 
 
 class Rounding(IntEnum):
@@ -47,16 +58,34 @@ def lengths(text: Values) -> Array:
     return out
 
 
-def slice_characters(text: Values, start: int, stop: int) -> Values:
-    return _new_text(text, *_engine.text_slice(texts(text), start, stop))
+def compare(left: Values, right: Values, outcomes: Outcome) -> Array:
+    out = np.empty(len(left), np.bool_)
+    _engine.text_compare(texts(left), texts(right), outcomes, out)
+    return out
+
+
+def slice_characters(text: Values, start: int, stop: int, *, empty_is_null: bool = False) -> Values:
+    return _new_text(text, *_engine.text_slice(texts(text), start, stop, empty_is_null))
 
 
 def trim(text: Values, characters: str | None, side: Side) -> Values:
     """Drops ASCII characters, or with None white space."""
-    sides = bytearray(256)
-    for byte in (_SPACES if characters is None else characters).encode("ascii"):
-        sides[byte] = side
-    return _new_text(text, *_engine.text_trim(texts(text), bytes(sides), characters is None))
+    dropped = None if characters is None else bytes(chr(i) in characters for i in range(256))
+    return _new_text(text, *_engine.text_trim(texts(text), side, dropped))
+
+
+def pad(text: Values, width: int, side: Side, fill: str, *, keeps_sign: bool = False) -> Values:
+    return _new_text(text, *_engine.text_pad(texts(text), width, side, ord(fill), keeps_sign))
+
+
+def replace(text: Values, old: str, new: str, most: int) -> Values:
+    return _new_text(text, *_engine.text_replace(texts(text), _utf8(old), _utf8(new), most))
+
+
+def split(text: Column, separator: str, most: int, *, cuts_last: bool) -> tuple[pa.Array, Array]:
+    """Every row's parts, and how many each row has."""
+    counts = np.empty(length(text), np.int64)
+    return to_arrow(*_engine.text_split(text, _utf8(separator), most, cuts_last, counts)), counts
 
 
 def concatenate(before: str, left: Values, between: str = "", right: Values = None) -> Values:
@@ -71,22 +100,16 @@ def take(text: Values, rows: Array) -> Values:
     return _new_text(text, *parts)
 
 
-def change_case(text: Values, *, to_upper: bool) -> Values:
-    """ASCII keeps its length, so a chunk that starts its buffers can share its offsets."""
-    chunks = []
-    for chunk in texts(text):
-        begin, end = int(chunk.offsets[0]), int(chunk.offsets[-1])
-        changed = np.empty(end - begin, np.uint8)
-        source = pa.py_buffer(chunk.bytes)[begin:end]
-        _engine.text_change_case(source, to_upper, changed)
-        rows, validity = len(chunk.offsets) - 1, chunk.validity
-        if validity is not None and chunk.first_bit:
-            bits = pa.Array.from_buffers(pa.bool_(), rows, [None, validity], 0, chunk.first_bit)
-            validity = pa.concat_arrays([bits]).buffers()[1]
-        offsets = chunk.offsets - begin if begin else chunk.offsets
-        buffers = [validity, pa.py_buffer(offsets), pa.py_buffer(changed)]
-        chunks.append(pa.Array.from_buffers(pa.large_string(), rows, buffers))
-    return arrays.from_arrow(text, pa.chunked_array(chunks))
+def change_case(chunk: Text, to: Case) -> tuple[Text, Array]:
+    """And marks on the rows that are not ASCII. Offsets that start at 0 are shared."""
+    begin, end = int(chunk.offsets[0]), int(chunk.offsets[-1])
+    rows, validity = len(chunk.offsets) - 1, chunk.validity
+    changed, marks = np.empty(end - begin, np.uint8), np.empty(rows, np.bool_)
+    _engine.text_change_case((chunk,), to, changed, marks)
+    if validity is not None and chunk.first_bit:
+        bits = pa.Array.from_buffers(pa.bool_(), rows, [None, validity], 0, chunk.first_bit)
+        validity = pa.concat_arrays([bits]).buffers()[1]
+    return Text(chunk.offsets - begin if begin else chunk.offsets, changed, validity, 0), marks
 
 
 def _utf8(string: str) -> bytes:

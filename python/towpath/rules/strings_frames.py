@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from towpath import _engine
+from towpath._engine import Declined
 from towpath.compat import arrays, strings
-from towpath.compat.arrays import Values
-from towpath.rules import per_value, strings_engine
+from towpath.compat.arrays import Array, Values
+from towpath.compat.columns import texts
+from towpath.rules import per_value, strings_engine, strings_lists
 from towpath.rules.per_value import FOR_PYTHON, quiet_stock
 from towpath.rules.rule import decline, pass_on, replaces
 from towpath.rules.strings import ACCESSOR, collector_paused, require_plain
-
-_BATCH = 1 << 14
 
 
 def _text_of(series: object) -> Values:
@@ -43,40 +44,46 @@ def _frame(series: pd.Series, columns: Sequence[Values], labels: pd.Index) -> pd
 def split(
     self: Any, pat: Any = None, *, n: Any = -1, expand: Any = False, regex: Any = None
 ) -> pd.DataFrame:
+    return _split_into_columns(self, "split", expand, pat=pat, n=n, regex=regex)
+
+
+@replaces(f"{ACCESSOR}.rsplit", rows="self._data")
+def rsplit(self: Any, pat: Any = None, *, n: Any = -1, expand: Any = False) -> pd.DataFrame:
+    return _split_into_columns(self, "rsplit", expand, pat=pat, n=n)
+
+
+def _split_into_columns(accessor: Any, method: str, expand: Any, **arguments: Any) -> pd.DataFrame:
     if expand is not True:
         pass_on()
-    series = strings.data_of(self)
+    series = strings.data_of(accessor)
     text = _text_of(series)
-    require_plain({"pat": pat, "n": n, "regex": regex})
+    require_plain(arguments)
 
     def compute(values: Values) -> list[Values]:
-        with quiet_stock():
-            frame = pd.Series(values).str.split(pat, n=n, expand=True, regex=regex)
+        with suppress(Declined):
+            return _as_columns(values, *strings_lists.cut(values, method, **arguments))
+        with collector_paused(), quiet_stock():
+            frame = getattr(pd.Series(values).str, method)(**arguments, expand=True)
         return [column.array for _, column in frame.items()]
 
-    is_literal = type(pat) is str and pat and (regex is False or (regex is None and len(pat) == 1))
-    if is_literal and type(n) is int:
-        columns = _columns_for(text, lambda values: _split_at(values, pat, n))
-    else:
-        with collector_paused():
-            columns = _columns_for(text, compute)
+    columns = _columns_for(text, compute)
     return _frame(series, columns, pd.RangeIndex(len(columns)))
 
 
-def _split_at(text: Values, separator: str, most: int) -> list[Values]:
-    with quiet_stock():
-        whole = arrays.arrow_of(text)
-        lists = pc.split_pattern(whole, separator, max_splits=most if most > 0 else None)
-        counts = pc.list_value_length(lists).fill_null(0).to_numpy().astype(np.intp)
-    pieces = arrays.from_arrow(text, pc.list_flatten(lists))
+def _as_columns(text: Values, parts: pa.Array, counts: Array) -> list[Values]:
+    if counts.max() < 1:
+        pass_on()
+    counts, source = np.maximum(counts, 0), arrays.from_arrow(text, parts)
     starts = np.cumsum(counts) - counts
-    places = range(max(counts.max(), 1))
-    return [strings_engine.take(pieces, np.where(counts > i, starts + i, -1)) for i in places]
+    places = range(counts.max())
+    return [strings_engine.take(source, np.where(counts > i, starts + i, -1)) for i in places]
 
 
 @replaces(f"{ACCESSOR}.extract", rows="self._data")
 def extract(self: Any, pat: Any, flags: Any = 0, expand: Any = True) -> pd.DataFrame | pd.Series:
     series = strings.data_of(self)
+    if series.dtype == np.object_ and expand is False:
+        pass_on()
     text = _text_of(series)
     require_plain({"pat": pat, "flags": flags, "expand": expand})
     with quiet_stock():
@@ -93,20 +100,28 @@ def extract(self: Any, pat: Any, flags: Any = 0, expand: Any = True) -> pd.DataF
 
 
 def _search_groups(text: Values, pattern: re.Pattern[str]) -> list[Values]:
-    """In batches, so that few Python strings are alive at once."""
-    whole, missing, search = arrays.arrow_of(text), (None,) * pattern.groups, pattern.search
-    batches = []
-    with collector_paused():
-        for start in range(0, len(whole), _BATCH):
-            rows = [
-                match.groups() if string is not None and (match := search(string)) else missing
-                for string in whole[start : start + _BATCH].to_numpy().tolist()
-            ]
-            batches.append(
-                [pa.array(group, pa.large_string()) for group in zip(*rows, strict=True)]
-            )
-    groups = zip(*batches, strict=True)
-    return [arrays.from_arrow(text, pa.concat_arrays(chunks)) for chunks in groups]
+    groups = _engine.pack_matches(texts(text), pattern.search, pattern.groups)
+    return [arrays.from_arrow(text, strings_engine.to_arrow(*group)) for group in groups]
+
+
+@replaces("pandas.core.strings.object_array:ObjectStringArrayMixin._str_extract", rows="self")
+def extract_from_objects(self: Values, pat: Any, flags: Any = 0, expand: Any = True) -> Array:
+    """Such as `.str[i]` gives after a `split`."""
+    objects = strings.objects_of(self)
+    if type(objects) is not np.ndarray or objects.dtype != object or expand:
+        pass_on()
+    require_plain({"pat": pat, "flags": flags})
+
+    def compute(values: Array) -> Array:
+        found, present = values.copy(), ~pd.isna(values)
+        matches = map(re.compile(pat, flags).search, values[present])
+        found[present] = np.array([match[1] if match else np.nan for match in matches], object)
+        return found
+
+    if distinct := per_value.find_distinct(objects, FOR_PYTHON):
+        return distinct.apply(compute)  # type: ignore[no-any-return]
+    with quiet_stock():
+        return compute(objects)
 
 
 @replaces(f"{ACCESSOR}.cat", rows="self._data")

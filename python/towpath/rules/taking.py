@@ -22,7 +22,9 @@ def gather(values: Values, rows: Array, *, fill: bool = False) -> Values:
     """`values` at `rows`, for any flat array. With `fill`, -1 is null in an extension array."""
     if arrays.is_arrow_text(values):
         return arrays.from_arrow(values, _take_strings(values, rows, fill))
-    return values.take(rows, allow_fill=True) if fill else pd.api.extensions.take(values, rows)
+    if isinstance(values, np.ndarray):
+        return pd.api.extensions.take(values, rows)
+    return values.take(rows, allow_fill=fill)
 
 
 @replaces(

@@ -1,0 +1,127 @@
+/* Arrays that hold a list of strings, or NaN, for each row. */
+#include "text_arguments.h"
+
+enum { RECENT_BITS = 12, LONGEST_SHARED = 24 };
+
+/* Words repeat, and a string that is shared costs no memory. The lists keep these alive. */
+typedef struct recent_string {
+    PyObject *string;
+    uint64_t hash;
+} recent_string;
+
+static PyObject *share_string(recent_string *recent, tow_row_text text) {
+    if (text.size > LONGEST_SHARED) return tow_py_new_string(text);
+    uint64_t hash = (uint64_t)text.size;
+    for (int64_t i = 0; i < text.size; i++) hash = (hash << 5) - hash + text.bytes[i];
+    recent_string *const slot = &recent[hash * UINT64_C(0x9E3779B97F4A7C15) >> (64 - RECENT_BITS)];
+    if (slot->string && slot->hash == hash && PyUnicode_GET_LENGTH(slot->string) == text.size &&
+        memcmp(PyUnicode_DATA(slot->string), text.bytes, (size_t)text.size) == 0)
+        return Py_NewRef(slot->string);
+    PyObject *const string = tow_py_new_string(text);
+    if (string && PyUnicode_IS_ASCII(string)) *slot = (recent_string){string, hash};
+    return string;
+}
+
+static PyObject *new_list(recent_string *recent, tow_text_rows *parts, int64_t count) {
+    PyObject *list = PyList_New(count);
+    for (int64_t i = 0; list && i < count; i++) {
+        PyObject *const string = share_string(recent, tow_text_rows_next(parts));
+        PyList_SET_ITEM(list, i, string);
+        if (!string) Py_CLEAR(list);
+    }
+    return list;
+}
+
+/* The slots of a new array of `count` objects. NULL on failure. */
+static PyObject **object_output(tow_invocation *invocation, PyObject *array, int64_t count) {
+    const Py_buffer *const view = tow_py_objects(invocation, array);
+    const bool fits =
+        view && !view->readonly && view->shape[0] == count && PyBuffer_IsContiguous(view, 'C');
+    return view && tow_py_require(fits, "room for objects") ? (PyObject **)view->buf : NULL;
+}
+
+static PyObject *make_lists(tow_invocation *invocation, PyObject *args) {
+    PyObject *parts_object, *counts_object, *out_object;
+    tow_column parts;
+    if (!PyArg_ParseTuple(args, "OOO", &parts_object, &counts_object, &out_object) ||
+        !tow_py_text(invocation, parts_object, &parts) ||
+        !tow_py_require(parts.chunk_count == 1 && parts.chunks->nulls == TOW_NULLS_NONE, "parts"))
+        return NULL;
+    const int64_t rows = PyObject_Length(counts_object);
+    const int64_t *const counts =
+        rows < 0 ? NULL : tow_py_output(invocation, counts_object, rows * 8);
+    PyObject **const out = counts ? object_output(invocation, out_object, rows) : NULL;
+    recent_string *recent;
+    if (!out ||
+        !tow_py_check(invocation, TOW_ALLOCATE(&invocation->call, recent, 1 << RECENT_BITS)))
+        return NULL;
+    memset(recent, 0, sizeof *recent << RECENT_BITS);
+
+    tow_text_rows next = tow_text_rows_in(parts.chunks, 0);
+    for (int64_t row = 0; row < rows; row++) {
+        if (counts[row] < 0) continue;
+        if (!tow_py_may_go_on(row) ||
+            !tow_py_require(counts[row] <= next.last_offset - next.offsets, "enough parts"))
+            return NULL;
+        PyObject *const list = new_list(recent, &next, counts[row]);
+        if (!list) return NULL;
+        Py_XSETREF(out[row], list);
+    }
+    Py_RETURN_NONE;
+}
+
+/* -1 for NaN, and -2, with a decline, for anything else. */
+static inline int64_t size_at(const Py_buffer *lists, int64_t row) {
+    PyObject *const item = tow_py_object_at(lists, row);
+    tow_py_prefetch_after(lists, row);
+    if (PyList_CheckExact(item)) return PyList_GET_SIZE(item);
+    return tow_py_is_nan(item) || tow_py_decline("objects other than lists") ? -1 : -2;
+}
+
+static PyObject *list_sizes(tow_invocation *invocation, PyObject *args) {
+    PyObject *lists_object, *out_object;
+    if (!PyArg_ParseTuple(args, "OO", &lists_object, &out_object)) return NULL;
+    const Py_buffer *const lists = tow_py_objects(invocation, lists_object);
+    int64_t *const out = lists ? tow_py_output(invocation, out_object, lists->shape[0] * 8) : NULL;
+    if (!out) return NULL;
+    for (int64_t row = 0; row < lists->shape[0]; row++) {
+        out[row] = size_at(lists, row);
+        if (out[row] < -1) return NULL;
+    }
+    Py_RETURN_NONE;
+}
+
+static PyObject *list_items(tow_invocation *invocation, PyObject *args) {
+    PyObject *lists_object, *missing, *out_object;
+    Py_ssize_t position;
+    if (!PyArg_ParseTuple(args, "OnOO", &lists_object, &position, &missing, &out_object))
+        return NULL;
+    const Py_buffer *const lists = tow_py_objects(invocation, lists_object);
+    PyObject **const out = lists ? object_output(invocation, out_object, lists->shape[0]) : NULL;
+    if (!out) return NULL;
+    bool any_found = false;
+    for (int64_t row = 0; row < lists->shape[0]; row++) {
+        const int64_t size = size_at(lists, row);
+        if (size < -1) return NULL;
+        const int64_t at = position < 0 ? position + tow_max(size, 0) : position;
+        PyObject *item = tow_py_object_at(lists, row);
+        if (size >= 0) item = at >= 0 && at < size ? PyList_GET_ITEM(item, at) : missing;
+        if (size >= 0 && item != missing && !PyUnicode_CheckExact(item)) {
+            tow_py_decline("lists of other things than strings");
+            return NULL;
+        }
+        any_found |= size >= 0 && item != missing;
+        Py_XSETREF(out[row], Py_NewRef(item));
+    }
+    return PyBool_FromLong(any_found);
+}
+
+int tow_py_add_lists(PyObject *module) {
+    static tow_py_function functions[] = {
+        {.name = "list_items", .run = list_items},
+        {.name = "list_sizes", .run = list_sizes},
+        {.name = "make_lists", .run = make_lists},
+        {0},
+    };
+    return tow_py_add_functions(module, functions);
+}
