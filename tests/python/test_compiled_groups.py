@@ -158,7 +158,9 @@ def test_calls(df, step, compute):
 def test_integers_beyond_numpys_buffer():
     rng = np.random.default_rng(1)
     series = pd.Series(rng.integers(0, 2**60, 7 * np.getbufsize() + 99))
-    check(lambda: series.groupby(series.index < 9).agg(lambda x: x.mean()), fast=AGG)
+    check(
+        lambda: series.groupby(np.minimum(series.index // 9, 3)).agg(lambda x: x.mean()), fast=AGG
+    )
 
 
 def change_in_place(x):

@@ -42,6 +42,8 @@ def transformed(groupby: Any, function: Any) -> pd.DataFrame:
     if "*" in steps and any(one.dtype.kind == "i" for one in columns):
         decline("a product of a frame's integers")
     runs = [Run(grouper, column, function) for column in columns]
+    if runs[0].groups.lengths[0] > 1_000 + len(data) // 8:
+        decline("a frame whose first group is much of it")
     for run in runs:
         _require_tame(run, must_have_values=bool(steps & _REDUCTIONS))
     results = [group_results.in_row_order(run, run) for run in runs]
@@ -122,8 +124,6 @@ def _require_tame(run: Run, *, must_have_values: bool) -> None:
 def _sample(data: pd.DataFrame, run: Run, function: Any) -> pd.DataFrame:
     """Stock's result for the first group, which decides its way, and for a few other rows."""
     first = int(run.groups.lengths[0])
-    if first > 1_000 + len(data) // 8:
-        decline("a frame whose first group is much of it")
     rows = np.concatenate([run.rows[:first], run.rows[-3:]])
     with quiet_stock():
         return data.take(rows).groupby(np.arange(len(rows)) >= first).transform(function)

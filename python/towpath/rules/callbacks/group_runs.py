@@ -31,6 +31,8 @@ from towpath.rules.scope import in_stock
 # Stock spends 50 microseconds or more on each group, and a plan as much as on a few of them.
 MIN_ROWS = 1_000
 _FEWEST_SMALL_GROUPS = 32
+# Large groups gain only by not being sorted and joined, and lose one group's work by a decline.
+_FEWEST_LARGE_GROUPS = 4
 
 _LONGEST_SAMPLE = 256
 
@@ -48,8 +50,9 @@ class Run:
         if data.ndim == 2 and (data.columns.nlevels > 1 or not data.columns.is_unique):
             decline("columns that repeat, or have several levels")
         codes = groups_of(grouper)
-        if codes.size < _FEWEST_SMALL_GROUPS and MIN_ROWS <= len(data) < rule.MIN_ROWS:
-            decline("a few small groups")
+        fewest = _FEWEST_SMALL_GROUPS if len(data) < rule.MIN_ROWS else _FEWEST_LARGE_GROUPS
+        if codes.size < fewest and len(data) >= MIN_ROWS:  # Fewer rows come here only on request.
+            decline("a function of a few groups")
         self._plan, self.data = Plan(Callback(function)), data
         self.groups = Packed(engine.aggregate(codes, Reduction.COUNT))
         self.rows: Array = grouper.result_ilocs

@@ -1,13 +1,12 @@
 """Steps from a vector to one of the same length, that look along it or replace some of it."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from towpath import _engine
 from towpath.compat import arrays, columns
 from towpath.compat.arrays import Array
+from towpath.rules import group_order
 from towpath.rules.callbacks.segments import operators, reductions
 from towpath.rules.callbacks.segments.layout import Fold, uniform
 from towpath.rules.callbacks.segments.values import (
@@ -15,7 +14,6 @@ from towpath.rules.callbacks.segments.values import (
     Value,
     Vector,
     integer,
-    is_plain,
     is_scalar,
     kind_of,
     require_exact,
@@ -118,13 +116,12 @@ def interpolate(vector: Vector, method: Value = "linear") -> Vector:
     return vector.like(result)
 
 
-def rank(vector: Vector, **options: Any) -> Vector:
+def rank(
+    vector: Vector, *, method: Value = "average", ascending: Value = True, pct: Value = False
+) -> Vector:
     require_numbers(vector, kinds="if")
-    if options.keys() - {"method", "ascending", "pct"} or not all(map(is_plain, options.values())):
-        decline("a rank with these options")
-    return vector.like(
-        vector.series().groupby(vector.packed.codes.values, sort=False).rank(**options)
-    )
+    ranks = group_order.rank(vector.packed.codes, vector.flat, method, ascending, "keep", pct)
+    return vector.like(ranks)
 
 
 def replace_where(vector: Vector, marks: Array, other: Value) -> Vector:
