@@ -41,26 +41,31 @@ typedef struct tow_line_kernels {
     tow_tally (*merge)(tow_tally_kind kind, tow_tally first, tow_tally second);
 } tow_line_kernels;
 
-enum { TOW_PANEL = 8 }; /* The columns that one column is paired with at once. */
+enum { TOW_PANEL = 8 }; /* The columns that are laid side by side. */
 
 /* A row of a panel. A number that is missing is 0, and has a weight of 0 rather than 1. */
 typedef struct tow_panel_row {
-    double values[TOW_PANEL];
+    _Alignas(64) double values[TOW_PANEL];
     double weights[TOW_PANEL];
 } tow_panel_row;
 
 /* Welford's sums for a column x and each column y of a panel, over the rows that have both. */
 typedef struct tow_panel_sums {
-    double rows[TOW_PANEL], mean_x[TOW_PANEL], mean_y[TOW_PANEL];
+    _Alignas(64) double rows[TOW_PANEL];
+    double mean_x[TOW_PANEL], mean_y[TOW_PANEL];
     double xx[TOW_PANEL], yy[TOW_PANEL], xy[TOW_PANEL];
 } tow_panel_sums;
 
 typedef struct tow_summary_kernels {
     const tow_line_kernels *f32, *f64;
 
-    /* Adds `count` rows to the sums of each column x. An x that is not finite is missing. */
-    void (*add_pairs)(tow_panel_sums *restrict sums, const double *const *x, int64_t x_count,
-                      const tow_panel_row *restrict y, int64_t count);
+    /* Adds `count` rows of two panels to the sums of each column of the first. */
+    void (*add_pairs)(tow_panel_sums *restrict sums, const tow_panel_row *x, const tow_panel_row *y,
+                      int64_t count);
+
+    /* The same, if no number of either panel is missing, and none has been. */
+    void (*add_whole_pairs)(tow_panel_sums *restrict sums, const tow_panel_row *x,
+                            const tow_panel_row *y, int64_t count);
 } tow_summary_kernels;
 
 #endif

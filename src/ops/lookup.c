@@ -1,6 +1,7 @@
 #include "ops/lookup.h"
 
 #include "kernels/kernels.h"
+#include "ops/measure.h"
 
 typedef struct build_job {
     tow_lookup *lookup;
@@ -93,8 +94,70 @@ static tow_status compare_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
+/* Integers that lie close enough get a bit each, which stays in the cache where a table would not.
+ */
+typedef struct bits_job {
+    tow_column column;
+    tow_extent extent;
+    _Atomic uint64_t *words; /* With a clear bit after the span, for every key outside it. */
+    uint8_t *marks;
+} bits_job;
+
+static tow_status set_bits_piece(void *context, tow_piece piece) {
+    const bits_job *const job = context;
+    for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
+        const int64_t count = tow_block_rows(piece, row);
+        tow_block block;
+        const uint64_t *const keys = tow_column_read(job->column, row, count, TOW_AS_KEY, &block);
+        for (int64_t i = 0; i < count; i++) {
+            const uint64_t at = keys[i] - job->extent.lowest, bit = UINT64_C(1) << at % 64;
+            if (at > job->extent.span) return TOW_DECLINED;
+            if (!(atomic_load_explicit(&job->words[at / 64], memory_order_relaxed) & bit))
+                atomic_fetch_or_explicit(&job->words[at / 64], bit, memory_order_relaxed);
+        }
+    }
+    return TOW_OK;
+}
+
+static tow_status test_bits_piece(void *context, tow_piece piece) {
+    const bits_job job = *(const bits_job *)context;
+    const uint64_t *const words = (const uint64_t *)job.words, outside = job.extent.span + 1;
+    for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
+        const int64_t count = tow_block_rows(piece, row);
+        tow_block block;
+        uint8_t *const marks = job.marks + row, nulls[TOW_BLOCK];
+        const uint64_t *const keys = tow_column_read(job.column, row, count, TOW_AS_KEY, &block);
+        for (int64_t i = 0; i < count; i++) {
+            const uint64_t distance = keys[i] - job.extent.lowest;
+            const uint64_t at = distance < outside ? distance : outside;
+            marks[i] = words[at / 64] >> at % 64 & 1;
+        }
+        if (tow_column_read_nulls(job.column, row, count, nulls))
+            for (int64_t i = 0; i < count; i++) marks[i] &= !nulls[i];
+    }
+    return TOW_OK;
+}
+
+static tow_status mark_by_bits(tow_call *call, tow_column column, bits_job job) {
+    const int64_t words = (int64_t)(job.extent.span + 1) / 64 + 1;
+    TOW_TRY(TOW_ALLOCATE(call, job.words, words));
+    TOW_TRY(tow_fill(call, (void *)job.words, words * 8, 0));
+    const tow_status status =
+        tow_for_rows(call, tow_column_length(job.column), set_bits_piece, &job);
+    if (status != TOW_OK) return status == TOW_DECLINED ? tow_decline_changed(call) : status;
+    job.column = column;
+    return tow_for_rows(call, tow_column_length(column), test_bits_piece, &job);
+}
+
 tow_status tow_mark_members(tow_call *call, tow_column column, tow_column members, uint8_t *marks) {
-    enum { FEW = 16 };
+    enum { FEW = 16, BITS_FOR_A_ROW = 32 };
+    if (tow_dtype_is_integer(tow_column_dtype(members)) && tow_column_length(members) > FEW) {
+        const uint64_t widest = BITS_FOR_A_ROW * (uint64_t)tow_column_length(column);
+        bits_job job = {members, .marks = marks};
+        TOW_TRY(tow_measure_extent(call, members, widest, &job.extent));
+        if (job.extent.span <= widest && !job.extent.has_nulls)
+            return mark_by_bits(call, column, job);
+    }
     member_job job = {.column = column, .marks = marks};
     TOW_TRY(tow_lookup_init(call, &job.members, members));
     /* Comparing a number with each of a few others is quicker than hashing it. */

@@ -29,7 +29,7 @@ def each(data, names, **options):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@fewer_examples(4)
+@fewer_examples(8)
 @given(sampler=samplers(), interpolation=st.sampled_from(INTERPOLATIONS))
 def test_any_series(kind, sampler, interpolation):
     series, shares = sampler.series(kind), [0.5, 0, 1, 0.33, 0.5, 0.999]
@@ -93,14 +93,17 @@ def test_bottleneck(monkeypatch):
     check_declines(pd.Series([1.0, 2.0]).std, "bottleneck")
 
 
-@fewer_examples(4)
+@fewer_examples(8)
 @given(sampler=samplers(min_rows=1), min_periods=st.sampled_from([1, 50]))
 def test_corr_and_cov(sampler, min_periods):
     frame = sampler.frame(a="float64", b="int8", c="Int64", d="bool", e="float32", f="str")
     frame["g"] = np.nan
     check(
-        lambda: each(frame, ["corr", "cov"], min_periods=min_periods, numeric_only=True),
-        fast=() if sampler.extremes else ["DataFrame.corr", "DataFrame.cov"],
+        lambda: [
+            *each(frame, ["corr", "cov"], min_periods=min_periods, numeric_only=True),
+            frame.corr("spearman", min_periods, True),
+        ],
+        fast=() if sampler.extremes else {"DataFrame.corr": 2, "DataFrame.cov": 1},
     )
 
 
@@ -108,11 +111,14 @@ def test_corr_and_cov(sampler, min_periods):
 def test_corr_of_many_columns(order):
     frame = block(300, 21, order).replace({0: {np.nan: np.inf}})
     check(lambda: each(frame, ["corr", "cov"]), fast=["DataFrame.corr", "DataFrame.cov"])
+    whole = frame.iloc[:, 1:].fillna(1)
+    whole.iloc[200, 18] = np.nan
+    check(lambda: whole.corr(), fast="DataFrame.corr")
     check_declines(lambda: frame.fillna(1).cov(), "without nulls")
 
 
 @pytest.mark.parametrize("kind", ["float64", "float32", "uint64", "bool", "timedelta64[us]", "str"])
-@fewer_examples(4)
+@fewer_examples(8)
 @given(
     sampler=samplers(min_rows=1),
     method=st.sampled_from(["average", "min", "max", "first", "dense"]),
@@ -134,7 +140,7 @@ def test_rank_of_text():
 
 
 @pytest.mark.parametrize("kind", ["float64", "float32", "int64", "uint8"])
-@fewer_examples(4)
+@fewer_examples(8)
 @given(sampler=samplers(), right=st.booleans(), lowest=st.booleans())
 def test_cut(kind, sampler, right, lowest):
     series = sampler.series(kind)

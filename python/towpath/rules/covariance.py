@@ -1,6 +1,8 @@
 """`corr` and `cov` of a frame's columns, which are read where they lie."""
 
 import functools
+import math
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
@@ -10,10 +12,12 @@ from towpath.compat import arrays, frames, statistics
 from towpath.compat.arrays import Array
 from towpath.compat.columns import numbers
 from towpath.rules import engine, window_engine
+from towpath.rules.group_order import rank_all
 from towpath.rules.rule import decline, replaces
 from towpath.rules.scope import in_stock
 
 _FRAME = "pandas.core.frame:DataFrame"
+_FEW_COLUMNS, _LONG = 8, 20_000  # For Spearman's, which takes calls from Python for each pair.
 
 
 def _numbers_of(series: pd.Series) -> Array:
@@ -32,11 +36,15 @@ def _columns_of(frame: pd.DataFrame, numeric_only: object) -> tuple[pd.Index, li
     return data.columns, [_numbers_of(series) for _, series in data.items()]
 
 
+def _fewest_rows(min_periods: object) -> int:
+    if type(min_periods) is not int or not 1 <= min_periods < 2**53:
+        decline("a min_periods that is not a positive int")
+    return min_periods
+
+
 def _pairs(columns: list[Array], min_periods: object, *, scaled: bool) -> Array:
     """Correlations if `scaled`, or else covariances."""
-    least = 1 if min_periods is None else min_periods
-    if type(least) is not int or not 1 <= least < 2**53:
-        decline("a min_periods that is not a positive int")
+    least = 1 if min_periods is None else _fewest_rows(min_periods)
     sums = np.empty((len(columns), len(columns)), engine.CORRELATION)
     _engine.covary([numbers(values) for values in columns], sums)
     with np.errstate(all="ignore"):
@@ -49,6 +57,47 @@ def _pairs(columns: list[Array], min_periods: object, *, scaled: bool) -> Array:
     return result.clip(-1, 1) if scaled else result
 
 
+def _ranks_among(ranks: Array, kept: Array) -> Array:
+    """Average ranks, once the other rows are gone."""
+    places = ranks[kept].astype(np.intp)  # Those of unequal values lie at least 1 apart.
+    counts = np.bincount(places)
+    among: Array = (np.cumsum(counts) - (counts - 1) / 2).take(places)
+    return among
+
+
+def _sum_in_turn(x: Array, y: Array) -> float:
+    if len(x) ** 3 < 2**53:  # Every sum is then exact, in any order.
+        return 0 + float(np.einsum("i,i", x, y))
+    products = x * y
+    return 0 + float(np.cumsum(products, out=products)[-1])
+
+
+def _centred(ranks: Array) -> tuple[Array, float]:
+    """The distances from the mean, and the sum of their squares."""
+    distances = ranks - (len(ranks) + 1) / 2
+    return distances, _sum_in_turn(distances, distances)
+
+
+def _pairs_of_ranks(columns: list[Array], min_periods: object) -> Array:
+    least = _fewest_rows(min_periods)
+    if any(np.isinf(values).any() for values in columns):
+        decline("Spearman's correlation of infinities")
+    ranks = [rank_all(values.astype(np.float64, copy=False)) for values in columns]
+    valid = [~np.isnan(each) for each in ranks]
+    whole = functools.cache(lambda i: _centred(ranks[i]))
+    result = np.full((len(ranks), len(ranks)), np.nan)
+    for pair in combinations_with_replacement(range(len(ranks)), 2):
+        kept = valid[pair[0]] & valid[pair[1]]
+        if (rows := np.count_nonzero(kept)) < least:
+            continue
+        (x, xx), (y, yy) = (
+            whole(i) if rows == len(kept) else _centred(_ranks_among(ranks[i], kept)) for i in pair
+        )
+        if xx and yy:
+            result[pair] = result[pair[::-1]] = _sum_in_turn(x, y) / math.sqrt(xx * yy)
+    return result
+
+
 def _square(frame: pd.DataFrame, labels: pd.Index, results: Array, method: str) -> pd.DataFrame:
     square = statistics.new_frame(frame, results, labels.copy(), labels)
     return square.__finalize__(frame, method=method)
@@ -58,11 +107,15 @@ def _square(frame: pd.DataFrame, labels: pd.Index, results: Array, method: str) 
 def correlate(
     self: pd.DataFrame, method: object = "pearson", min_periods: int = 1, numeric_only: bool = False
 ) -> pd.DataFrame:
-    if method != "pearson":
-        decline("a correlation other than Pearson's")
+    if method not in ("pearson", "spearman"):
+        decline("a correlation other than Pearson's or Spearman's")
     _require_same_arithmetic()
     labels, columns = _columns_of(self, numeric_only)
-    return _square(self, labels, _pairs(columns, min_periods, scaled=True), "corr")
+    if method == "pearson":
+        return _square(self, labels, _pairs(columns, min_periods, scaled=True), "corr")
+    if len(columns) > _FEW_COLUMNS and len(self) < _LONG:
+        decline("Spearman's correlation of many short columns")
+    return _square(self, labels, _pairs_of_ranks(columns, min_periods), "corr")
 
 
 @replaces(f"{_FRAME}.cov", rows="self.size")
