@@ -21,6 +21,7 @@ int tow_py_add_csv_write(PyObject *module);
 int tow_py_add_dispatcher(PyObject *module);
 int tow_py_add_dlpack(PyObject *module);
 int tow_py_add_dtypes(PyObject *module);
+int tow_py_add_element_ops(PyObject *module);
 int tow_py_add_errors(PyObject *module);
 int tow_py_add_group_ops(PyObject *module);
 int tow_py_add_group_scan_ops(PyObject *module);

@@ -24,6 +24,7 @@ python.extension_module(
     'devices.c',
     'dispatcher.c',
     'dtypes.c',
+    'element_ops.c',
     'errors.c',
     'group_ops.c',
     'group_scan_ops.c',

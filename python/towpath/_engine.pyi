@@ -429,6 +429,12 @@ def times_read(
 def take_range(
     start: int, step: int, length: int, rows: _Numbers, negatives: int, out: _Numbers | None, /
 ) -> None: ...
+def choose(
+    values: _Numbers, others: _Numbers, marks: _Numbers, marks_kept: bool, out: _Numbers, /
+) -> None: ...
+def encode_text(points: _Numbers, /) -> tuple[Buffer, Buffer]:
+    """Returns the offsets and the bytes."""
+
 def summarize(
     lines: _Numbers, kind: int, pairwise: bool, centres: _Numbers | None, out: _Numbers, /
 ) -> None: ...

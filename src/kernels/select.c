@@ -104,6 +104,27 @@ static int64_t marked(int64_t *restrict rows, const uint8_t *restrict marks, int
     return found;
 }
 
+SPECIALISED void overwrite_items(char *restrict items, const char *restrict others, int64_t width,
+                                 const uint8_t *restrict marks, bool if_marked, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t item = 0, other = 0;
+        memcpy(&item, items + i * width, (size_t)width);
+        memcpy(&other, others + i * width, (size_t)width);
+        item ^= (item ^ other) & -(uint64_t)((marks[i] != 0) == if_marked);
+        memcpy(items + i * width, &item, (size_t)width);
+    }
+}
+
+static void overwrite(char *restrict items, const char *restrict others, int64_t width,
+                      const uint8_t *restrict marks, bool if_marked, int64_t count) {
+    switch (width) {
+    case 1: overwrite_items(items, others, 1, marks, if_marked, count); break;
+    case 2: overwrite_items(items, others, 2, marks, if_marked, count); break;
+    case 4: overwrite_items(items, others, 4, marks, if_marked, count); break;
+    default: overwrite_items(items, others, 8, marks, if_marked, count);
+    }
+}
+
 /* Hoare's FIND, with the pivot at the wanted rank. Which of -0.0 and 0.0 ends up there depends on
  * the algorithm, and this is the one that pandas uses. */
 static double find_in_place(double *values, int64_t count, int64_t rank) {
@@ -236,6 +257,7 @@ const tow_select_kernels TOW_VARIANT(tow_select) = {
     .mark_equal = mark_equal,
     .count_marked = count_marked,
     .marked = marked,
+    .overwrite = overwrite,
     .settle = settle,
     .median = median,
     .bucket = bucket,

@@ -2,6 +2,7 @@
 #ifndef TOW_KERNELS_SELECT_H
 #define TOW_KERNELS_SELECT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* How many items past its result a kernel here may overwrite. */
@@ -23,6 +24,11 @@ typedef struct tow_select_kernels {
     /* Writes `first` plus the position of each byte that is not 0. Returns how many there are. */
     int64_t (*marked)(int64_t *restrict rows, const uint8_t *restrict marks, int64_t count,
                       int64_t first);
+
+    /* Puts the other item in the place of each that is marked, or else of each that is not. The
+     * width is 1, 2, 4 or 8 bytes. */
+    void (*overwrite)(char *restrict items, const char *restrict others, int64_t width,
+                      const uint8_t *restrict marks, bool if_marked, int64_t count);
 
     /* Reorders numbers, none of them NaN, so that none before `rank` is above the one there, and
      * none after it is below. */

@@ -6,6 +6,7 @@ c_tests = [
   'copy',
   'csv_read',
   'csv_write',
+  'elementwise',
   'factorize',
   'group_scans',
   'groups',

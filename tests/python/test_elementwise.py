@@ -1,0 +1,152 @@
+"""Element-wise calls: choosing, replacing, making text."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+
+from comparison import check, check_declines, result_or_error
+from samples import fewer_examples, samplers
+
+OTHERS = [0, 1.5, True, np.nan, None, np.float32(2), 2**70, 1e300, "x"]
+
+
+def column_of(data):
+    return pd.DataFrame(index=range(len(data))).assign(a=data)
+
+
+def assigned(data, key, value):
+    data = data.copy(deep=False)
+    data[key] = value
+    return data
+
+
+@pytest.mark.parametrize("kind", ["float64", "float32", "int64", "uint8", "bool"])
+@fewer_examples(12)
+@given(sampler=samplers())
+def test_numbers(kind, sampler):
+    series, mask = sampler.series(kind), sampler.series("bool")
+    others = [*OTHERS, sampler.series(kind), sampler.series("int8")]
+    check(
+        lambda: [
+            series.where(mask),
+            *(result_or_error(series.mask, mask, other) for other in others),
+            *(result_or_error(series.fillna, other) for other in others),
+            *(result_or_error(assigned, series, mask, other) for other in others),
+            *(series.replace(series[:1].tolist() or 0, other) for other in OTHERS),
+            series,
+        ],
+        fast="Block.where",
+    )
+
+
+@pytest.mark.parametrize("kind", ["float64", "float32", "int64", "uint8"])
+@fewer_examples(12)
+@given(sampler=samplers())
+def test_clip(kind, sampler):
+    series = sampler.series(kind, name="a")
+    series.attrs["unit"] = "m"
+    bounds = [(0, 5), (None, 1.0), (9, 2), (0, None), (0.1, 2**70), (-1, np.float64(3))]
+    check(
+        lambda: [result_or_error(series.clip, *pair) for pair in bounds],
+        fast={"NDFrame._clip_with_scalar": 4},
+    )
+
+
+@pytest.mark.parametrize("mask_order", "CF")
+@pytest.mark.parametrize("order", "CF")
+def test_blocks_keep_stocks_memory_order(order, mask_order):
+    values = np.random.default_rng(0).integers(0, 4, (300, 5)).astype(float)
+    frame = pd.DataFrame(np.asarray(values, order=order), copy=False)
+    mask = pd.DataFrame(np.asarray(values > 1, order=mask_order), copy=False)
+    check(
+        lambda: [
+            frame.where(mask).fillna(7),
+            frame.mask(mask, -frame),
+            frame.clip(1, 2),
+            frame.replace(1, 9),
+            assigned(frame, mask, 8),
+            frame,
+        ],
+        fast={"Block.where": 5, "putmask_inplace": 1, "putmask_without_repeat": 1},
+    )
+
+
+@pytest.mark.parametrize("kind", ["str", "string[pyarrow]"])
+@fewer_examples(8)
+@given(sampler=samplers(min_rows=1))
+def test_text(kind, sampler):
+    series, other, mask = sampler.series(kind), sampler.series(kind), sampler.series("bool")
+
+    def put(value):
+        frame = series.to_frame("a")
+        frame.loc[mask, "a"] = value
+        return frame
+
+    check(
+        lambda: [
+            series.fillna("é"),
+            series.fillna(other),
+            series.mask(mask),
+            series.where(mask, other),
+            *(result_or_error(put, value) for value in ["", None, 1, "\ud800"]),
+            assigned(series, np.ones(len(series), bool), "z"),
+            series,
+        ],
+        fast="ArrowExtensionArray.__setitem__",
+    )
+
+
+@pytest.mark.parametrize("kind", ["str", "float64", "int16"])
+@fewer_examples(12)
+@given(sampler=samplers(min_rows=1, distinct=3))
+def test_replace_several(kind, sampler):
+    series = sampler.series(kind)
+    old = [*series.iloc[[0, -1, len(series) // 2]], 77]
+    news = [old[::-1], [0.5, np.nan, 1, 2], ["a", "b", np.nan, "d"], [None, 1, "a", 2]]
+    check(
+        lambda: [
+            *(data.replace(old, new) for new in news for data in (series, series.to_frame())),
+            series.replace({"^i": "o", r"\d": ""}, regex=True),
+            series.replace([91, 92, 93, 94], 0),
+        ],
+        fast={"Block.replace_list": 8},
+    )
+
+
+def test_a_replacement_of_nothing_shares_the_values():
+    series = pd.Series(np.zeros(100))
+    check(
+        lambda: np.shares_memory(series.replace([1, 2, 3, 4], 5), series), fast="Block.replace_list"
+    )
+
+
+@pytest.mark.parametrize(
+    "words", [["a", "", "three"], ["é", "漢字", "😀", "a\0b", "\0c", "x" * 70]]
+)
+def test_text_from_numpy(words):
+    strings = np.random.default_rng(0).choice(words, 700)
+    objects = [word for word in strings.tolist() if "\0" not in word] + [None, np.nan, pd.NA]
+    check(
+        lambda: [
+            *(column_of(data) for data in (strings, strings[::-3], objects, np.array(objects))),
+            pd.DataFrame(index=range(9)).assign(a=words[0], b=""),
+        ],
+        fast={"DataFrame._sanitize_column": 6},
+    )
+
+
+def test_text_that_stock_must_make():
+    check_declines(lambda: column_of(np.array(["a", "\ud800"])), "surrogate")
+    check_declines(lambda: column_of(["a", 1]), "objects other than strings")
+    check(lambda: pd.DataFrame(index=range(3)).assign(a=["too", "few"]), fast=())
+
+
+def test_map_of_distinct_text():
+    series = pd.Series(np.arange(500)).astype("str")
+    counts = series.value_counts()
+    mappers = [counts, counts[1:], counts > 0, counts.astype("int8"), counts.to_dict()]
+    check(lambda: [series.map(mapper) for mapper in mappers], fast={"Index._get_indexer": 1})
+    check(lambda: series.str[0].map(Counter("112")), fast="IndexOpsMixin._map_values")
