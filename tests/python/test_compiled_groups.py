@@ -195,6 +195,17 @@ def test_steps_in_which_a_frame_differs(df, function):
     check_declines(lambda: df.groupby("k")[["a", "b"]].transform(function), "its own way")
 
 
+def test_a_frame_with_a_group_of_nulls(df):
+    df.loc[df.k == 3, "a"] = np.nan
+
+    def transform(function):
+        return lambda: df.groupby("k")[["a"]].transform(function)
+
+    for function in (lambda x: x.fillna(x.median()), lambda x: x.mean() - x):
+        check(transform(function), fast="DataFrameGroupBy._transform_general")
+    check_declines(transform(lambda x: x.median()), "median of no values")
+
+
 def test_an_impure_function_runs_as_often_as_in_stock(df):
     def compute():
         seen = []

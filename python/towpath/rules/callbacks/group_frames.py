@@ -44,8 +44,12 @@ def transformed(groupby: Any, function: Any) -> pd.DataFrame:
     runs = [Run(grouper, column, function) for column in columns]
     if runs[0].groups.lengths[0] > 1_000 + len(data) // 8:
         decline("a frame whose first group is much of it")
+    if len(runs[0].groups) < 2 or not runs[0].groups.lengths.all():
+        decline("a frame with one group, or with an empty one")
     for run in runs:
-        _require_tame(run, must_have_values=bool(steps & _REDUCTIONS))
+        _require_tame(values := arrays.values_of(run.data))
+        if "median" in steps and not run.groups.count(~np.isnan(values)[run.rows]).all():
+            decline("a frame's median of no values")  # Its NaN has another sign than a Series'.
     results = [group_results.in_row_order(run, run) for run in runs]
     sample = _sample(data, runs[0], function)
     if {*sample.dtypes, *(one.dtype for one in results)} != {np.dtype(np.float64)}:
@@ -82,12 +86,22 @@ def _steps(result: Node, argument: Node) -> set[str]:
                 waiting += [first, second]
             case graph.Unary("-", operand):
                 waiting.append(operand)
+            case graph.Call(graph.Attribute(owner, "fillna"), [fill]) if _is_median(fill, argument):
+                steps.add("fillna")  # It takes any NaN for the same.
+                waiting.append(owner)
             case graph.Call(graph.Attribute(owner, name)) if _fits(name, owner, argument):
                 steps.add(name)
                 waiting += [owner, *node.arguments, *node.keywords.values()]
             case _:
                 decline("a step that a frame takes in its own way")
     return steps
+
+
+def _is_median(node: Node, argument: Node) -> bool:
+    match node:
+        case graph.Call(graph.Attribute(owner, "median"), ()):
+            return owner is argument
+    return False
 
 
 def _is_small(node: Node) -> bool:
@@ -105,20 +119,14 @@ def _fits(name: str, owner: Node, argument: Node) -> bool:
     return owner is argument if name in _REDUCTIONS else name in _STEPS | _WINDOWS
 
 
-def _require_tame(run: Run, *, must_have_values: bool) -> None:
-    """A frame's statistics differ in their order if it is strided, and in their zeros and NaNs."""
-    values: Array = arrays.values_of(run.data)
+def _require_tame(values: Array) -> None:
+    """A frame's statistics differ in their order if it is strided, and in the sign of a zero."""
     if type(values) is not np.ndarray or values.dtype not in (np.int64, np.float64):
         decline("a frame of anything but float64 and int64")
     largest = _LARGEST[values.dtype.kind]
     is_wild = ((values > largest) | (values < -largest)).any()
     if is_wild or not values.flags.c_contiguous or window_engine.has_negative_zero(values):
         decline("a frame with huge values, with -0.0, or with its rows side by side")
-    counts = run.groups.lengths
-    if must_have_values and (nulls := np.isnan(values)).any():
-        counts = counts - run.groups.count(nulls[run.rows])
-    if len(counts) < 2 or not counts.all():
-        decline("a frame with one group, or with a group that has no values")
 
 
 def _sample(data: pd.DataFrame, run: Run, function: Any) -> pd.DataFrame:
