@@ -34,22 +34,6 @@ static PyObject *text_from_times(tow_invocation *invocation, PyObject *args) {
     return tow_py_keep_text(invocation, result);
 }
 
-static PyObject *text_from_wide(tow_invocation *invocation, PyObject *args) {
-    PyObject *points_object;
-    if (!PyArg_ParseTuple(args, "O", &points_object)) return NULL;
-    const Py_buffer *const view = tow_py_hold(invocation, points_object);
-    if (!view ||
-        !tow_py_require(view->ndim == 2 && view->itemsize == 4 &&
-                            PyBuffer_IsContiguous(view, 'C') && (uintptr_t)view->buf % 4 == 0,
-                        "aligned rows of code points"))
-        return NULL;
-    const tow_wide_strings strings = {view->buf, view->shape[0], view->shape[1]};
-    tow_text result;
-    if (!TOW_PY_RUN(invocation, tow_text_from_wide(&invocation->call, strings, &result)))
-        return NULL;
-    return tow_py_keep_text(invocation, result);
-}
-
 static PyObject *text_to_integers(tow_invocation *invocation, PyObject *args) {
     PyObject *text_object, *out_object;
     tow_column text;
@@ -83,7 +67,6 @@ int tow_py_add_text_cast_ops(PyObject *module) {
     static tow_py_function functions[] = {
         {.name = "text_from_numbers", .run = text_from_numbers},
         {.name = "text_from_times", .run = text_from_times},
-        {.name = "text_from_wide", .run = text_from_wide},
         {.name = "text_to_floats", .run = text_to_floats},
         {.name = "text_to_integers", .run = text_to_integers},
         {0},

@@ -5,12 +5,11 @@
 
 enum { LONGEST_NUMBER = sizeof "-2.2250738585072014e-308" - 1 };
 
-typedef enum source_kind { SIGNED, UNSIGNED, SINGLES, DOUBLES, TIMES, WIDE } source_kind;
+typedef enum source_kind { SIGNED, UNSIGNED, SINGLES, DOUBLES, TIMES } source_kind;
 
 typedef struct format_job {
     source_kind kind;
     tow_column column;
-    tow_wide_strings wide;
     int digits; /* The whole digits of floats, or the places of a tick. */
     tow_time_writer writer;
     int64_t longest;
@@ -20,34 +19,8 @@ typedef struct format_job {
     tow_text *result;
 } format_job;
 
-static inline char *put_character(char *out, uint32_t point) {
-    if (point > 0x10FFFF || (point >= 0xD800 && point < 0xE000)) return NULL;
-    int rest = 1 + (point >= 0x800) + (point >= 0x10000);
-    *out++ = (char)(0xFF80U >> rest | point >> 6 * rest);
-    while (rest--) *out++ = (char)(0x80 | (point >> 6 * rest & 0x3F));
-    return out;
-}
-
-static inline char *put_wide(char *out, const uint32_t *points, int64_t width) {
-    uint32_t bits = 0;
-    int64_t size = 0;
-    for (int64_t i = 0; i < width; i++) {
-        out[i] = (char)points[i];
-        bits |= points[i];
-        size = points[i] ? i + 1 : size;
-    }
-    if (bits < 128) return out + size;
-    for (int64_t i = 0; i < size && out; i++) {
-        const uint32_t point = points[i];
-        *out = (char)point;
-        out = point < 128 ? out + 1 : put_character(out, point);
-    }
-    return out;
-}
-
 static inline const void *read_values(const format_job *job, int64_t row, int64_t count,
                                       tow_block *block) {
-    if (job->kind == WIDE) return job->wide.points + row * job->wide.width;
     const tow_form floats = job->kind == SINGLES ? TOW_AS_F32 : TOW_AS_F64;
     const bool is_float = job->kind == SINGLES || job->kind == DOUBLES;
     return tow_column_read(job->column, row, count, is_float ? floats : TOW_AS_I64, block);
@@ -60,10 +33,9 @@ static inline char *put_value(const format_job *job, char *out, const void *valu
     case UNSIGNED: return tow_format_unsigned(out, (uint64_t)integers[i]);
     case SINGLES: return tow_format_f32(out, ((const float *)values)[i], job->digits, '.');
     case DOUBLES: return tow_format_f64(out, ((const double *)values)[i], job->digits, '.');
-    case TIMES:
+    default:
         return tow_time_writer_write(&job->writer, out,
                                      tow_moment_from_ticks(integers[i], job->digits));
-    default: return put_wide(out, (const uint32_t *)values + i * job->wide.width, job->wide.width);
     }
 }
 
@@ -83,8 +55,7 @@ static tow_status draft_piece(void *context, tow_piece piece) {
         tow_block block;
         uint8_t nulls[TOW_BLOCK];
         const void *const values = read_values(job, first, count, &block);
-        const bool has_nulls =
-            job->kind != WIDE && tow_column_read_nulls(job->column, first, count, nulls);
+        const bool has_nulls = tow_column_read_nulls(job->column, first, count, nulls);
         for (int64_t i = 0, row = first; i < count; i++, row++) {
             if (has_nulls && nulls[i]) {
                 result.validity[row / 8] &= (uint8_t)~(1U << row % 8);
@@ -110,8 +81,8 @@ static tow_status place_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
-static tow_status format(tow_call *call, format_job *job, int64_t rows, tow_text *result) {
-    const int64_t pieces = tow_divide_up(rows, call->step);
+static tow_status format(tow_call *call, format_job *job, tow_text *result) {
+    const int64_t rows = tow_column_length(job->column), pieces = tow_divide_up(rows, call->step);
     *result = (tow_text){0};
     job->result = result;
     TOW_TRY(TOW_ALLOCATE(call, job->starts, pieces + 1));
@@ -119,9 +90,7 @@ static tow_status format(tow_call *call, format_job *job, int64_t rows, tow_text
     TOW_TRY(TOW_ALLOCATE(call, result->offsets, rows + 1));
     TOW_TRY(TOW_ALLOCATE(call, result->validity, tow_divide_up(rows, 8)));
     const tow_status status = tow_for_rows(call, rows, draft_piece, job);
-    if (status == TOW_DECLINED)
-        return tow_decline(call,
-                           job->kind == WIDE ? "a lone surrogate" : "a year without four digits");
+    if (status == TOW_DECLINED) return tow_decline(call, "a year without four digits");
     TOW_TRY(status);
 
     result->offsets[0] = 0;
@@ -143,7 +112,7 @@ tow_status tow_text_from_numbers(tow_call *call, tow_column numbers, int whole_d
         job.kind = dtype == TOW_F32 ? SINGLES : DOUBLES;
         tow_format_float_prepare();
     }
-    return format(call, &job, tow_column_length(numbers), result);
+    return format(call, &job, result);
 }
 
 tow_status tow_text_from_times(tow_call *call, tow_column ticks, tow_time_style style,
@@ -152,10 +121,5 @@ tow_status tow_text_from_times(tow_call *call, tow_column ticks, tow_time_style 
     if (!tow_time_writer_init(&job.writer, style.format, style.places))
         return tow_decline(call, "an unusual format of times");
     job.longest = job.writer.longest;
-    return format(call, &job, tow_column_length(ticks), result);
-}
-
-tow_status tow_text_from_wide(tow_call *call, tow_wide_strings strings, tow_text *result) {
-    format_job job = {.kind = WIDE, .wide = strings, .longest = 4 * strings.width};
-    return format(call, &job, strings.length, result);
+    return format(call, &job, result);
 }

@@ -1,4 +1,4 @@
-/* Makes a column of UTF-8 text from other values. Each piece of rows is drafted in a place with
+/* Makes a column of UTF-8 text from numbers or times. Each piece of rows is drafted in a place with
  * room for its longest text, and the drafts are then put end to end. A null stays a null. */
 #ifndef TOW_OPS_TEXT_FORMAT_H
 #define TOW_OPS_TEXT_FORMAT_H
@@ -18,16 +18,5 @@ typedef struct tow_time_style {
 /* Declines a format or a year that the writer refuses. */
 TOW_CHECKED tow_status tow_text_from_times(tow_call *call, tow_column ticks, tow_time_style style,
                                            tow_text *result);
-
-/* Strings of `width` code points each, with zeros after their ends, as NumPy stores them. */
-typedef struct tow_wide_strings {
-    const uint32_t *points;
-    int64_t length;
-    int64_t width;
-} tow_wide_strings;
-
-/* Declines a surrogate, or a number past the end of Unicode. */
-TOW_CHECKED tow_status tow_text_from_wide(tow_call *call, tow_wide_strings strings,
-                                          tow_text *result);
 
 #endif

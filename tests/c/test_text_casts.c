@@ -1,6 +1,3 @@
-#include <locale.h>
-#include <uchar.h>
-
 #include "ops/text_format.h"
 #include "ops/text_numbers.h"
 #include "samples.h"
@@ -58,23 +55,6 @@ static tow_status times_as_the_library_writes(tow_call *call) {
     return TOW_OK;
 }
 
-static tow_status wide_strings(tow_call *call) {
-    static const uint32_t letters[] = {'a', 0x7F, 0x80, 0x7FF, 0x800, 0xFFFF, 0x10000, 0x10FFFF};
-    const int64_t length = draw_length(), width = draw(20), variety = draw(2) ? 2 : 8;
-    uint32_t *const points = NEW(uint32_t, length *width);
-    for (int64_t row = 0; row < length; row++)
-        for (int64_t i = draw(width + 1); i--;) points[row * width + i] = letters[draw(variety)];
-    tow_text text;
-    TOW_TRY(tow_text_from_wide(call, (tow_wide_strings){points, length, width}, &text));
-    for (int64_t row = 0; row < length; row++) {
-        char written[ROOM], expected[ROOM] = "", *end = expected;
-        for (int64_t i = 0; i < width; i++)
-            end += c32rtomb(end, points[row * width + i], &(mbstate_t){0});
-        CHECK(copy_row(text, row, written) && strcmp(written, expected) == 0);
-    }
-    return TOW_OK;
-}
-
 static tow_status text_as_numbers(tow_call *call) {
     const int64_t length = draw_length(), places = draw(2) * draw(9);
     const bool has_others = draw(2);
@@ -109,10 +89,8 @@ static tow_status text_as_numbers(tow_call *call) {
 }
 
 int main(void) {
-    REQUIRE(setlocale(LC_CTYPE, "C.UTF-8"));
     RUN_TRIALS(numbers_read_back);
     RUN_TRIALS(times_as_the_library_writes);
-    RUN_TRIALS(wide_strings);
     RUN_TRIALS(text_as_numbers);
     return check_report();
 }

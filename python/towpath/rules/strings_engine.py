@@ -128,11 +128,6 @@ def from_times(times: Values, format: str, places: int) -> pa.Array:
     return to_arrow(*_engine.text_from_times(column(times), tick_places, format, places))
 
 
-def from_wide(strings: Array) -> pa.Array:
-    points = np.require(strings, requirements=["C", "A"]).view(np.uint32)
-    return to_arrow(*_engine.text_from_wide(points.reshape(len(strings), strings.itemsize // 4)))
-
-
 def to_integers(text: Column) -> Array:
     out = np.empty(length(text), np.int64)
     _engine.text_to_integers(text, out)
