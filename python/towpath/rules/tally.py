@@ -39,7 +39,7 @@ class CallStats:
 
 _calls: defaultdict[str, CallStats] = defaultdict(CallStats)
 _dispatchers: dict[str, Dispatcher] = {}
-_current_call: ContextVar[str | None] = ContextVar("towpath.current_call", default=None)
+_running: ContextVar["Attempt | None"] = ContextVar("towpath.running", default=None)
 
 
 def stats() -> dict[str, CallStats]:
@@ -60,7 +60,8 @@ def stats() -> dict[str, CallStats]:
 
 def note(reason: str) -> None:
     """Records why the running rule took a slower way than it might have."""
-    _calls[_current_call.get() or ""].reasons[reason] += 1
+    if attempt := _running.get():
+        attempt.ran_stock(reason)
 
 
 def watch_small_calls(name: str, dispatcher: Dispatcher) -> None:
@@ -73,24 +74,36 @@ def is_in_pandas(namespace: Mapping[str, Any]) -> bool:
 
 
 class Attempt:
-    """A rule that is running. Rules that it sets off are counted under the same call."""
+    """A rule that is running. Rules that it sets off are counted under the same call.
+
+    The call is named only when something is counted, since many attempts just pass on.
+    """
+
+    __slots__ = ("_args", "_call", "_caller", "_outermost", "_step", "_token")
 
     def __init__(self, step: str, args: tuple[Any, ...]) -> None:
-        self._step = step
-        self._call = _current_call.get() or _public_call(sys._getframe(1).f_back, step, args)
+        self._step, self._args, self._call = step, args, ""
+        self._outermost = _running.get()
+        self._caller = sys._getframe(1).f_back
 
     def __enter__(self) -> "Attempt":
-        self._token = _current_call.set(self._call)
+        self._token = _running.set(self._outermost or self)
         return self
 
     def __exit__(self, *_: object) -> None:
-        _current_call.reset(self._token)
+        _running.reset(self._token)
+
+    def entry(self) -> CallStats:
+        if self._outermost:
+            return self._outermost.entry()
+        self._call = self._call or _public_call(self._caller, self._step, self._args)
+        return _calls[self._call]
 
     def ran_fast(self) -> None:
-        _calls[self._call].steps[self._step] += 1
+        self.entry().steps[self._step] += 1
 
     def ran_stock(self, reason: str) -> None:
-        _calls[self._call].reasons[reason] += 1
+        self.entry().reasons[reason] += 1
 
 
 def _public_call(frame: FrameType | None, step: str, args: tuple[Any, ...]) -> str:
