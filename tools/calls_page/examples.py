@@ -84,6 +84,28 @@ df.groupby("key")["number"].ewm(span=5).mean()
 df.resample("D", on="time")["number"].mean()
 df.set_index("time").groupby("key")["count"].resample("D").sum()
 
+# Statistics
+df["number"].agg(["sum", "mean", "var", "std", "min", "max"])
+df["number"].median()
+df["number"].quantile([0.1, 0.9])
+df["number"].describe()
+df["number"].rank()
+df[["number", "count"]].corr()
+df[["number", "count"]].corr("spearman")
+df[["number", "count"]].cov()
+
+# Element by element
+pd.cut(df["number"], 5)
+pd.qcut(df["number"], 4)
+df["key"].map({"a": 1})
+df["key"].replace({"a": "b", "c": "d"})
+df["number"].fillna(0)
+df["number"].where(df["group"] > 1)
+df["count"].mask(df["group"] > 1, 0)
+df["number"].clip(0.1, 0.9)
+df.loc.__setitem__((df["count"] > 5, "key"), "many")
+df.assign(size=np.where(df["count"] > 5, "large", "small"))
+
 # Text
 df["text"].str.contains("[0-3]")
 df["text"].str.startswith("a")
@@ -95,6 +117,8 @@ df["text"].str.replace("[0-3]", "#", regex=True)
 df["text"].str.split(" ")
 df["text"].str.split(" ", expand=True)
 df["text"].str.rsplit(" ", n=1)
+df["text"].str.split().str[0]
+df["text"].str.split().explode()
 df["text"].str.findall("[0-9]")
 df["text"].str.extract("([0-9]+)")
 df["text"].str.strip()
@@ -110,6 +134,7 @@ df["text"].str.isdigit()
 df["text"].str.cat(df["key"], sep="-")
 df["text"] + "-" + df["key"]
 df["text"] == "a 1"
+df["text"] < df["key"]
 df["count"].astype(str)
 df["key"].astype("category")
 df["count"].astype(str).astype(int)
@@ -125,10 +150,25 @@ df["time"].dt.isocalendar()
 df["time"].dt.strftime("%d/%m/%Y")
 df["time"].dt.floor("D")
 df["time"].dt.ceil("D")
+df["time"].dt.round("h")
 df["time"].dt.normalize()
+df["time"].diff().dt.days
+pd.to_timedelta(df["count"], unit="D")
 df["time"].dt.to_period("M")
 df["time"].dt.tz_localize("Asia/Tokyo")
 df["time"].dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo").dt.day
+
+# Callbacks
+df["number"].apply(lambda x: math.sqrt(x) if x > 0 else 0)
+df["text"].map(lambda s: s.strip().lower())
+df[["number", "count"]].map(lambda x: x * 2)
+df.apply(lambda row: f"{row['key']}: {row.number:.2f}", axis=1)
+df.groupby("group")["number"].agg(lambda x: x.max() - x.min())
+df.groupby("group")["number"].transform(lambda x: (x - x.mean()) / x.std())
+df.groupby("group").apply(lambda g: pd.Series({"rows": len(g), "top": g["number"].max()}))
+df.groupby("group").filter(lambda g: len(g) > 120)
+df["number"].rolling(3).apply(lambda w: w.max() - w.min())
+df.groupby(["key", "group"]).apply(lambda g: g.sample(2, random_state=0))
 """
 
 AREAS = {
