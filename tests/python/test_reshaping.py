@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from comparison import check, check_declines, result_or_error
+import towpath
+from comparison import check, check_declines, result_or_error, totals
 from samples import fewer_examples, samplers
 
 KEYS = st.sampled_from(["int64", "str", "float64", "category", "datetime64[ns]"])
@@ -132,6 +133,26 @@ def test_steps_on_an_index(sampler, keys):
         return some, unique, some[: len(some) // 2].remove_unused_levels(), index.duplicated()
 
     check(compute, fast={"MultiIndex.take": 1, "Index.is_unique": 2, "get_group_index": 1})
+
+
+@pytest.mark.parametrize("levels", [["text"], ["text", "number"]])
+def test_only_a_long_lookup_has_uniqueness_found_apart_from_stocks_table(levels):
+    data = pd.DataFrame({"text": [f"k{n}" for n in range(40)], "number": range(40), "value": 1.5})
+    labels = list(data.set_index(levels).index[::-1])
+
+    def times_found(look_up):
+        series = data.set_index(levels)["value"]
+        towpath.install(min_rows=len(data))
+        before, _ = totals()
+        look_up(series)
+        towpath.uninstall()
+        return (totals()[0] - before)["Index.is_unique"]
+
+    assert not times_found(lambda series: series.loc[labels[:3]])
+    assert not times_found(lambda series: series.reindex(labels[:3]))
+    assert not times_found(lambda series: series.at[labels[0]])
+    assert not times_found(lambda series: series.to_frame().loc[labels[0], "value"])
+    assert times_found(lambda series: series.reindex(labels[:30]))
 
 
 @fewer_examples(8)

@@ -49,8 +49,3 @@ def with_levels(index: pd.MultiIndex, levels: list[pd.Index], codes: list[Array]
     result._set_levels(levels, validate=False)
     result._set_codes(codes, validate=False)
     return result
-
-
-def has_engine(index: pd.Index) -> bool:
-    """Whether stock has begun a hash table of the labels."""
-    return "_engine" in index._cache

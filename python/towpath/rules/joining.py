@@ -11,6 +11,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import Column, column
 from towpath.rules import engine
 from towpath.rules.engine import Negatives, Trend
+from towpath.rules.multi_index import are_few
 from towpath.rules.rule import decline, pass_on, replaces
 from towpath.rules.taking import gather
 
@@ -211,11 +212,6 @@ def _index_column(index: pd.Index) -> Column:
     return labels
 
 
-def _are_few(labels: pd.Index, among: pd.Index) -> bool:
-    """Stock keeps its hash table, which pays off over many short lookups."""
-    return len(labels) < len(among) // 4
-
-
 @replaces("pandas.core.indexes.base:Index.join", rows=("self", "other"), without=("level",))
 def join_indexes(
     self: pd.Index,
@@ -234,7 +230,7 @@ def join_indexes(
     if self.dtype != other.dtype or self.is_(other) or _start_sorted(self, other):
         pass_on()
     for index, partner, side in ((self, other, "left"), (other, self, "right")):
-        needs_table = how not in (side, "outer") and _are_few(partner, index)
+        needs_table = how not in (side, "outer") and are_few(len(partner), index)
         if frames.known_uniqueness(index) is None and not needs_table:
             distinct = engine.first_rows(_index_column(index), keep_nulls=True)
             frames.remember_uniqueness(index, len(distinct) == len(index))
@@ -263,7 +259,7 @@ def join_unique_indexes(
     without=("method", "limit", "tolerance"),
 )
 def find_labels(self: pd.Index, target: pd.Index) -> Array:
-    if _are_few(target, self) or self.dtype != target.dtype or not len(self):
+    if are_few(len(target), self) or self.dtype != target.dtype or not len(self):
         decline("few labels to find, or labels of another dtype")
     if type(self) is type(target) is pd.MultiIndex:
         wanted, known = _on_levels_of(self, target), _on_levels_of(self, self)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from towpath.compat import arrays, columns, frames, reshaping
+from towpath.compat import arrays, columns, frames, lookups, reshaping
 from towpath.compat.arrays import Array
 from towpath.rules import engine
 from towpath.rules.engine import Codes, Negatives, Take
@@ -24,6 +24,11 @@ def nulls_first(codes: Array, size: int) -> Codes:
 
 def keys_of(index: pd.MultiIndex) -> list[Codes]:
     return list(map(nulls_first, index.codes, index.levshape))
+
+
+def are_few(count: int, among: pd.Index) -> bool:
+    """Stock keeps its hash table, which pays off over many short lookups."""
+    return count < len(among) // 4
 
 
 def within_groups(
@@ -76,7 +81,9 @@ def take_labels(self: pd.MultiIndex, indices: Array, axis: int = 0) -> pd.MultiI
 @replaces("pandas.core.indexes.base:Index.is_unique", rows="self")
 def is_unique(self: pd.Index) -> bool:
     """For the labels of which stock must first make a copy that it can hash."""
-    if reshaping.has_engine(self):
+    if lookups.has_engine(self):
+        pass_on()
+    if (sought := lookups.labels_sought()) is not None and are_few(sought, self):
         pass_on()
     if type(self) is pd.MultiIndex:
         if any(level.hasnans for level in self.levels):
