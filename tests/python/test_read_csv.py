@@ -302,6 +302,18 @@ def test_a_binary_file_from_its_start(write):
     check(compute, fast=READ)
 
 
+@pytest.mark.parametrize("mode", ["r", "rb"])
+def test_an_open_file_that_stock_maps_is_read_from_its_top(write, mode):
+    path = write(TEXT)
+
+    def compute():
+        with open(path, mode, encoding=None if "b" in mode else "utf-8") as file:
+            file.readline()
+            return pd.read_csv(file, memory_map=True), file.read()
+
+    check_declines(compute, "memory_map")
+
+
 def test_a_pipe_is_left_to_stock():
     def compute():
         source, sink = os.pipe()

@@ -118,6 +118,8 @@ def open_text(reader: Reader, origin: Origin, request: Request, *, whole: bool) 
     is_compressed = reader.handles.compression["method"] is not None
     if origin.path is None and (origin.stream is None or is_compressed):
         decline("a source that cannot be read twice")
+    if origin.stream and options.memory_map:
+        decline("memory_map of an open file")  # Stock reads it from the top, and does not move it.
     if origin.path and is_utf8 and not is_compressed and not options.memory_map:
         descriptor = reader.handles.handle.fileno()
         return Text(descriptor, os.fstat(descriptor).st_size, marks)
