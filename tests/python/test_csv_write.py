@@ -130,6 +130,10 @@ def test_a_wide_frames_chunks_go_together(last):
     check(lambda: frame.to_csv(chunksize=7), fast=fast)
 
 
+def test_whole_days_in_a_short_chunk_have_no_time():
+    check_text(pd.Series(pd.to_timedelta([24, 48, 1, 72], unit="h")), chunksize=2)
+
+
 def test_calendar():
     days = np.arange("1000-01-01", "10000-01-01", 397, "M8[D]")
     leaps = [np.arange(f"{y}-02-27", f"{y}-03-02", dtype="M8[D]") for y in (1900, 2000, 2024)]

@@ -78,7 +78,9 @@ _KNOWN_ARRAYS |= {ArrowExtensionArray, IntervalArray, SparseArray}
 
 def depends_on_chunk(source: Source) -> bool:
     """Whether a row's text may depend on which others are written with it."""
-    return not isinstance(source, Field) or source.digits == _SHARED_PLACES
+    if not isinstance(source, Field):
+        return True
+    return source.digits == _SHARED_PLACES or source.form is Form.DURATION  # "1 days", if all are.
 
 
 class Describer:
