@@ -140,6 +140,11 @@ def test_many_short_frames(rows, is_transposed):
     check_declines(lambda: pd.concat([*pieces, data.astype(object)]), "differ in dtype")
 
 
+def test_series_named_by_times_out_of_order():
+    pieces = [pd.Series([1.5], name=pd.Timestamp(day, unit="D")) for day in (2, 1, 3)]
+    check(lambda: pd.concat(pieces), fast=())
+
+
 def test_attrs_reach_the_pieces_through_stock():
     data = frame()
     data.attrs["unit"] = "m"

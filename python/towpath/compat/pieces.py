@@ -17,11 +17,15 @@ from pandas.core.internals.concat import JoinUnit
 from pandas.core.reshape import concat as concatenation
 
 from towpath.compat.arrays import Array, Values
+from towpath.compat.frames import VERSION
 
 # All but the objects, the axis and `ignore_index`. They differ between versions.
 OTHER_CONCAT_OPTIONS = tuple(
     inspect.signature(pd.concat).parameters.keys() - {"objs", "axis", "ignore_index"}
 )
+
+# Before 3.1, `concat` raises if the names of its Series are times that are out of order.
+CONCAT_MAY_FAIL_ON_TIMES = VERSION < (3, 1)
 
 Cutter = Callable[[slice], Any]
 

@@ -4,6 +4,7 @@ Stock's own loop still calls the function, so its calls, warnings and tracebacks
 """
 
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,8 @@ def window_loop(
 def concat_series(objs: Any, *, axis: Any = 0, ignore_index: bool = False) -> pd.Series:
     """Stock makes an index of each Series' name, for a sort that matters only to frames."""
     if type(objs) is not list or type(axis) is not int or axis or not pieces.are_alike_series(objs):
+        pass_on()
+    if pieces.CONCAT_MAY_FAIL_ON_TIMES and isinstance(objs[0].name, datetime | np.datetime64):
         pass_on()
     return pd.concat(objs, ignore_index=ignore_index, sort=False)
 
