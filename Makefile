@@ -19,7 +19,7 @@ c_files = $(sort $(shell find $(1) -name '*.[ch]'))
 C_FILES = $(call c_files,include src binding examples tests)
 
 .PHONY: help demo install test lint test-c test-python test-sanitized test-ecosystem test-pandas \
-	test-packaging test-oldest test-slow bench bench-programs bench-exchange calls-page format clean
+	test-packaging test-oldest test-callbacks test-slow bench bench-programs bench-exchange calls-page format clean
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -125,6 +125,14 @@ test-packaging: $(VENV)/dev.stamp ## Install the last commit from a wheel and fr
 test-oldest: ## Run test-python and test-pandas on the oldest supported pandas
 	$(MAKE) test-python test-pandas \
 		VENV=build/venv-oldest PACKAGE_BUILD=build/python-oldest PANDAS='pandas==3.0.*'
+
+CALLBACK_TESTS := tracing opaque_callbacks row_callbacks row_plans compiled_groups
+
+# Point PYTHON at the newest that you have: make test-callbacks PYTHON=python3.15
+test-callbacks: ## Run the tests of callbacks, which read bytecode, on another Python
+	rm -rf build/venv-other build/python-other
+	$(MAKE) test-python VENV=build/venv-other PACKAGE_BUILD=build/python-other \
+		ARGS='$(CALLBACK_TESTS:%=tests/python/test_%.py)'
 
 test-slow: test-pandas test-packaging test-oldest test-conformance-mxnet test-conformance-kokkos ## Run the slow checks
 

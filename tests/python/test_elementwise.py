@@ -74,6 +74,15 @@ def test_blocks_keep_stocks_memory_order(order, mask_order):
     )
 
 
+def test_text_through_a_frames_loc():
+    def compute():
+        frame = pd.DataFrame({"word": ["a", None, "c"], "number": [1, 2, 3]})
+        frame.loc[frame["number"] > 1, "word"] = "z"
+        return frame
+
+    check(compute, fast="ArrowExtensionArray.__setitem__")
+
+
 @pytest.mark.parametrize("kind", ["str", "string[pyarrow]"])
 @fewer_examples(8)
 @given(sampler=samplers(min_rows=1))

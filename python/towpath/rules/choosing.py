@@ -132,6 +132,8 @@ def _one_text(like: Values, value: object) -> Values:
 )
 def put_text(self: Values, key: Any, value: Values) -> None:
     """Takes each row from the old strings, or from the new ones after them."""
+    if type(key) is tuple and len(key) == 1:  # From a frame's indexers.
+        (key,) = key
     if not arrays.is_arrow_text(self) or type(key) is not np.ndarray or blocks.is_read_only(self):
         pass_on()
     is_mask, size = _is_mask(key, (len(self),)), len(self)
