@@ -130,6 +130,10 @@ def test_a_wide_frames_chunks_go_together(last):
     check(lambda: frame.to_csv(chunksize=7), fast=fast)
 
 
+def test_a_wide_frame_of_objects_is_left_to_stock():
+    check_declines(pd.DataFrame(np.ones((3, 101), object)).to_csv, "described afresh")
+
+
 def test_whole_days_in_a_short_chunk_have_no_time():
     check_text(pd.Series(pd.to_timedelta([24, 48, 1, 72], unit="h")), chunksize=2)
 

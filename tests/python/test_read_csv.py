@@ -314,6 +314,14 @@ def test_an_open_file_that_stock_maps_is_read_from_its_top(write, mode):
     check_declines(compute, "memory_map")
 
 
+def test_many_columns_with_few_rows_are_left_to_stock(write):
+    path = write((",".join(map(str, range(100))) + "\n") * 3)
+    towpath.install(min_rows=1)
+    _, before = totals()
+    pd.read_csv(path)
+    assert (totals()[1] - before)["many columns with few rows"] == 1
+
+
 def test_a_pipe_is_left_to_stock():
     def compute():
         source, sink = os.pipe()

@@ -71,6 +71,10 @@ class Substitute:
         return getattr(self._stock, name)
 
 
+def width(reader: Reader) -> int:
+    return len(getattr(reader._engine, "orig_names", None) or ())
+
+
 def has_begun(reader: Reader) -> bool:
     return not reader._engine._first_chunk
 

@@ -24,6 +24,7 @@ from towpath.rules.rule import decline, pass_on, replaces
 
 _READERS = "pandas.io.parsers.readers"
 _MIN_CHUNK_ROWS = 10_000
+_MIN_ROWS_A_COLUMN = 150  # As `Origin` counts them. Fewer do not repay describing the column.
 
 
 def _estimate_rows(source: Any) -> int:
@@ -45,6 +46,8 @@ def read_rows(self: Reader, nrows: int | None = None) -> None:
     tries_all = not getattr(TextFileReader.read, "min_rows", 0)
     if nrows and nrows < _MIN_CHUNK_ROWS and not (tries_all or substitute):
         decline(tally.SMALL)
+    if self.towpath_origin.rows < _MIN_ROWS_A_COLUMN * parsers_reader.width(self) and not tries_all:
+        decline("many columns with few rows")
     request = Request(self)
     if parsers_reader.is_closed(self) or (parsers_reader.has_begun(self) and not substitute):
         decline("a reader that stock has begun")

@@ -79,6 +79,7 @@ class Table:
         columns = pending = self._guess()
         if 2 * sum(column.type is Type.RAW for column in columns) > len(columns):
             decline("mostly columns of types that stock converts")
+        self._require_no_indent(columns[0])
         while pending:
             self._run(pending, self._cuts, sections)
             for column in pending:
@@ -90,11 +91,13 @@ class Table:
                     column.type = _second_guess(column)
                 column.values = None
             pending = [column for column in pending if not column.pieces]
-        # Stock drops a row's leading blanks where they happen to end one of its buffers.
-        first = columns[0]
+        self._require_no_indent(columns[0])
+        return columns
+
+    def _require_no_indent(self, first: Column) -> None:
+        """Stock drops a row's leading blanks where they happen to end one of its buffers."""
         if self._has_indent and (first.asked.position or first.type > Type.REAL):
             decline("rows of text that start with a blank")
-        return columns
 
     def _guess(self) -> list[Column]:
         columns = [Column(asked, _declared_type(asked)) for asked in self._request.fields]
@@ -187,9 +190,7 @@ def _declared_type(asked: Field) -> Type:
     if type(dtype) is pd.CategoricalDtype and dtype.categories is None:
         return Type.RAW
     if isinstance(dtype, np.dtype) or dtype.construct_array_type() not in arrays.MASKED:
-        decline(
-            f"the dtype {dtype.name}"
-        )  # Converting to it might warn, or run the program's code.
+        decline(f"the dtype {dtype.name}")  # Converting might warn, or run the program's code.
     return Type.RAW
 
 

@@ -39,6 +39,8 @@ class _Plan:
         self._sources += map(describe.array, formats.column_arrays(formatter.obj))
         if not self._sources:
             decline("no columns")
+        if sum(map(callable, self._sources)) > _WIDE_COLUMNS:
+            decline("many columns that are described afresh for each short chunk")
         self.rows_at_once = formatter.chunksize
         if not any(map(depends_on_chunk, self._sources)):
             self.rows_at_once *= chunks_at_once
