@@ -68,14 +68,17 @@ static inline int64_t next_item(tow_row_table table, tow_row_text text, int64_t 
     return point * STATES + state < table.count ? table.ints[point * STATES + state] : -1;
 }
 
-/* Flips the case of the letters from `first` on, eight at a time. */
-static inline void flip_case(uint8_t *to, tow_row_text ascii, uint64_t first) {
+/* Flips the case of the letters from `first` on, eight at a time. Says whether all were ASCII. */
+static inline bool flip_case(uint8_t *to, tow_row_text text, uint64_t first) {
     const uint64_t ones = 0x0101010101010101U;
-    for (int64_t at = 0; at < ascii.size; at += 8) {
-        const uint64_t word = tow_row_word(ascii, at), from_first = word + (128 - first) * ones;
+    uint64_t bits = 0;
+    for (int64_t at = 0; at < text.size; at += 8) {
+        const uint64_t word = tow_row_word(text, at), from_first = word + (128 - first) * ones;
         const uint64_t letters = from_first & ~(from_first - 26 * ones) & 128 * ones;
         memcpy(to + at, &(uint64_t){word ^ letters >> 2}, 8);
+        bits |= word;
     }
+    return !(bits & 128 * ones);
 }
 
 /* The option is 'A' or 'a' if all that the table does to ASCII is to flip that case, or else 0. */
@@ -83,10 +86,8 @@ static inline bool translate(const tow_row_step *s, int64_t i) {
     const tow_row_text text = s->a->t[i];
     uint8_t *const begin = tow_row_begin(s, text.size);
     if (!begin) return false;
-    if (s->option && tow_row_is_ascii(text)) {
-        flip_case(begin, text, (uint64_t)s->option);
+    if (s->option && flip_case(begin, text, (uint64_t)s->option))
         return tow_row_finish(s, i, begin, begin + text.size);
-    }
     for (int64_t at = 0, item = 0; at < text.size;) {
         uint8_t *const place = begin + at;
         item = next_item(s->table, text, &at, item & 3);

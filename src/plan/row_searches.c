@@ -122,9 +122,7 @@ TOW_ON_ACTIVE_ROWS(piece)
 
 /* The rest take a set of characters as their table: two words with a bit for each one of ASCII,
  * and then the bytes of each other one as a little-endian number. */
-static inline bool is_in_set(tow_row_table set, tow_row_text text, int64_t at) {
-    const uint8_t first = text.bytes[at];
-    if (first < 128) return first / 64 < set.count && set.ints[first / 64] >> first % 64 & 1;
+static bool is_wide_member(tow_row_table set, tow_row_text text, int64_t at) {
     int64_t bytes = 0;
     memcpy(&bytes, text.bytes + at, (size_t)tow_min(character_end(text, at) - at, 4));
     for (int64_t i = 2; i < set.count; i++)
@@ -132,8 +130,15 @@ static inline bool is_in_set(tow_row_table set, tow_row_text text, int64_t at) {
     return false;
 }
 
+static inline bool is_in_set(tow_row_table set, tow_row_text text, int64_t at) {
+    const uint8_t first = text.bytes[at];
+    if (first >= 128) return is_wide_member(set, text, at);
+    return first / 64 < set.count && set.ints[first / 64] >> first % 64 & 1;
+}
+
 static inline int64_t skip(tow_row_table set, tow_row_text text, int64_t at, bool members) {
-    while (at < text.size && is_in_set(set, text, at) == members) at = character_end(text, at);
+    while (at < text.size && is_in_set(set, text, at) == members)
+        at = text.bytes[at] < 128 ? at + 1 : character_end(text, at);
     return at;
 }
 
@@ -143,7 +148,8 @@ static inline bool strip(const tow_row_step *s, int64_t i) {
     const int64_t begin = s->option & 1 ? skip(s->table, text, 0, true) : 0;
     int64_t end = text.size;
     while (s->option & 2 && end > begin) {
-        const int64_t last = byte_of(between(text, 0, end), -1);
+        int64_t last = end - 1;
+        while (last > begin && !tow_text_starts_character(text.bytes[last])) last--;
         if (!is_in_set(s->table, text, last)) break;
         end = last;
     }
