@@ -22,7 +22,7 @@ from towpath import _engine
 from towpath._engine import Declined
 from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
-from towpath.compat.columns import Column, column
+from towpath.compat.columns import Column, column, numbers
 from towpath.rules import engine, strings_engine
 from towpath.rules.rule import MIN_ROWS, decline, replaces
 from towpath.rules.scope import in_stock
@@ -88,8 +88,10 @@ def spread(results: Values, codes: Array) -> Values:
 
 
 def _keys(values: Values) -> Column:
-    if type(values) is np.ndarray and values.dtype.kind == "f":  # 0.0 is not -0.0.
-        return column(values.view(f"i{values.itemsize}"))
+    """Floats go by their bits, since 0.0 is not -0.0."""
+    data, mask = arrays.numpy_parts(values)
+    if data is not None and data.dtype.kind == "f" and data.itemsize <= 8:
+        return numbers(data.view(f"i{data.itemsize}"), mask)
     return column(values, nulls_differ=True)
 
 

@@ -107,33 +107,18 @@ def _require_one_null(objects: Array, nulls: Array) -> None:
 
 def find_distinct(values: Values, share: float) -> Distinct | None:
     """As in `per_value`, of values that cannot change, and that no function can tell apart."""
-    if type(values) is pd.arrays.FloatingArray:
-        return _find_distinct_bits(values, share)
     if not _holds_objects(values):
         return per_value.find_distinct(values, share)
     if same := per_value.find_distinct(_addresses(values), share):
-        distinct = _with_codes_of(same, values)
+        rows = np.empty(len(same.values), np.intp)
+        rows[same.codes] = np.arange(len(values))
+        distinct = Distinct(values.take(rows), same.codes)
         require_immutable(distinct.values)
         return distinct
     if equal := per_value.find_distinct(values, share):
         for code in np.flatnonzero(pd.isna(equal.values)):
             _require_one_null(values, equal.codes == code)
     return equal
-
-
-def _find_distinct_bits(floats: Values, share: float) -> Distinct | None:
-    """0.0 is not -0.0."""
-    data, mask = arrays.numpy_parts(floats)
-    assert data is not None
-    bits = pd.arrays.IntegerArray(data.view(f"i{data.itemsize}"), mask)
-    same = per_value.find_distinct(bits, share)
-    return _with_codes_of(same, floats) if same else None
-
-
-def _with_codes_of(keys: Distinct, values: Values) -> Distinct:
-    rows = np.empty(len(keys.values), np.intp)
-    rows[keys.codes] = np.arange(len(values))
-    return Distinct(values.take(rows), keys.codes)
 
 
 def are_immutable(objects: Collection[object]) -> bool:
