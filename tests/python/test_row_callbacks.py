@@ -121,7 +121,7 @@ def test_times(zone, unit):
 
 
 def test_attributes_of_a_series_are_not_columns():
-    check_plan(lambda: FRAME.apply(lambda r: r["size"] + r.kind, axis=1), ROWS)
+    check_plan(lambda: FRAME.apply(lambda r: r["size"] + r.kind + r.loc["a"], axis=1), ROWS)
     for function in [lambda r: r.size, lambda r: r.name, lambda r: r.sum()]:
         check_declines(lambda f=function: FRAME[["a", "size"]].apply(f, axis=1), "more with a row")
 
@@ -158,6 +158,19 @@ def test_once_for_each_distinct_value(values):
     check(lambda: pd.Index(values).map(lambda x: (repr(x), 1), na_action="ignore"), fast=ELEMENTS)
 
 
+def test_look_ups_in_the_programs_own_tables():
+    counts, pairs = FRAME["b"].value_counts(), {n: (n, -n) for n in range(40)}
+    assert check(lambda: FRAME["b"].map(lambda x: counts[x] / counts.sum()), fast=ELEMENTS)
+    assert check(lambda: FRAME.apply(lambda r: counts.get(r.b), axis=1), fast=ROWS)
+    check_without_plan(lambda: FRAME["b"].map(lambda x: pairs[x][1]), "other things than numbers")
+    pairs |= {n: (n, -n) for n in range(5000)}
+    check_declines(lambda: FRAME["b"].map(lambda x: pairs[x][1]), "a large collection")
+
+
+def test_long_doubles_run_in_stock():
+    check(lambda: NUMBERS.astype(np.longdouble).map(repr), fast=())
+
+
 def test_one_nan_is_not_another():
     values = pd.Series(["a", np.nan, float("nan")] * 2, dtype=object)
     check(lambda: values.map(lambda x: x is np.nan), fast=ELEMENTS)
@@ -177,6 +190,7 @@ def test_mutable_results_are_not_shared():
     ("columns", "function"),
     [
         (FRAME.columns, lambda r: repr((r.a, r["key"]))),
+        (FRAME.columns, lambda r: repr((r.key, r.get("a"), r.get("missing", 1)))),
         (FRAME.columns, lambda r: (r.kind, r["size"])),
         (FRAME.columns, lambda r: {"day": str(r["time"])[::-1]}),
         (FRAME.columns, lambda r: r["time"] if r.b else pd.NaT),

@@ -239,10 +239,32 @@ def alias(x):
     seen += [x]
 
 
+def score(x):
+    total, kept = 0, []
+    for word in x.split():
+        total += 1
+        if word not in STOP_WORDS:
+            kept.append(word)
+    return total + len(kept)
+
+
+def remember(x):
+    remember.values.append(x)
+
+
+def accumulate(x, total=np.zeros(1)):  # noqa: B008
+    total += 1
+
+
+remember.values = []
+STOP_WORDS, COUNTS = {"a"}, pd.Series({"a": 1.0})
+
+
 @pytest.mark.parametrize(
     "function",
     [
-        *(len, str, str.lower, "; ".join, TABLE.get, math.sqrt, np.log, pd.isna, tidy),
+        *(len, str, str.lower, "; ".join, TABLE.get, math.sqrt, np.log, pd.isna, tidy, score),
+        lambda x: COUNTS.loc[x] / COUNTS.max() if x in COUNTS.index else COUNTS.get(x),
         lambda x: TABLE.get(x, [0])[0] + len(PATTERN.sub(lambda m: m.group(0), x)),
         lambda x: re.sub(r"\d", "", x) if x is not None and x is not np.nan else [c + c for c in x],
         lambda x: datetime.datetime.strptime(x, "%Y").year,
@@ -261,6 +283,13 @@ def test_pure(function):
         (SEEN.append, "may change"),
         (lambda x: TABLE[x].append(1), "may change"),
         (alias, "may change"),
+        (remember, "may change"),
+        (accumulate, "may change"),
+        (lambda x: COUNTS.pop(x), "may change"),
+        (lambda x: COUNTS.replace(x, 0, inplace=True), "may change"),
+        (lambda x: np.add(x, 1, COUNTS.values), "may change"),
+        (lambda x: COUNTS.values.sum(0, None, COUNTS.values), r"uses \.sum"),
+        (lambda x, lists=pd.Series([[]]): lists[x], "type Series"),  # noqa: B008
         (lambda x: random.random(), "type Random"),
         (lambda x: np.random.rand(), "uses|not defined"),
         (lambda x: datetime.datetime.now(), r"uses \.now"),
@@ -279,6 +308,13 @@ def test_impure(function, reason):
         require_pure(function)
 
 
+def test_a_list_that_holds_itself():
+    loop = [(1, {"a": 2})]
+    loop.append(loop)
+    with pytest.raises(Declined, match=r"large collection|nests deeply"):
+        require_pure(lambda x: loop[x])
+
+
 def test_a_counter_in_a_cell_is_impure():
     count = 0
 
@@ -294,7 +330,7 @@ def test_a_counter_in_a_cell_is_impure():
 
 
 def test_a_row_has_fields_but_no_other_attributes():
-    assert require_pure(lambda row: row.price, fields=["price"]) is None
+    assert require_pure(lambda row: row.price + row.key, fields=["price", "key"]) is None
     with pytest.raises(Declined, match="to_csv"):
         require_pure(lambda row: row.to_csv("a"), fields=["to_csv"])
 

@@ -19,6 +19,9 @@ from towpath.rules.rule import MIN_ROWS, decline, pass_on
 # Finding a few distinct values, and spreading their results, costs about one slow operation.
 _SLOW_STEPS_TO_SPREAD = 1
 _FEW = 0.005
+# Mutable results usually show in a short trial, which spares the calls for the other values.
+_TRIAL_ROWS = 8
+_MANY_TO_WASTE = 500
 
 Stock = Callable[[Values], Values]
 
@@ -47,9 +50,14 @@ def map_function(owner: pd.Series | pd.Index, mapper: Any, na_action: object) ->
         return plan.run(in_stock)
     except Declined as declined:
         tally.note(str(declined))
-    purity.require_pure(function)
+    purity.require_pure(function, most_items=len(values))
     distinct = row_inputs.find_distinct(values, per_value.FOR_PYTHON)
-    return _once_for_each(distinct or decline("mostly distinct values"), in_stock)
+    if distinct is None:
+        decline("mostly distinct values")
+    if len(distinct.values) > _MANY_TO_WASTE:
+        with per_value.quiet_stock():
+            _sharable(in_stock, distinct.values[:_TRIAL_ROWS])
+    return _once_for_each(distinct, in_stock)
 
 
 def require_default_errors() -> None:

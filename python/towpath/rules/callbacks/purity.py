@@ -1,18 +1,12 @@
 """Whether calling a function less often, on immutable values, could go unnoticed.
 
 Everything that the function can reach is checked against lists of what is allowed, without regard
-to the order of its steps. It may read the program's lists and dicts, or change its own, but not
-both, since then nothing tells the two apart.
+to the order of its steps. It may read the program's lists, dicts and arrays, or change its own,
+but not both, since then nothing tells the two apart.
 """
 
-import builtins
-import datetime
-import decimal
 import functools
-import math
-import re
-import unicodedata
-import zoneinfo
+import itertools
 from collections.abc import Collection
 from types import (
     BuiltinFunctionType,
@@ -27,98 +21,53 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from towpath.rules.callbacks import bytecode, functions
+from towpath.rules.callbacks import bytecode, functions, harmless
+from towpath.rules.callbacks.bytecode import Step
+from towpath.rules.callbacks.harmless import ARRAYS, CLASSES, COLLECTIONS, IMMUTABLE, INERT, MUTABLE
 from towpath.rules.rule import decline
 
-_NUMPY_SCALARS = {np.dtype(code).type for code in "?bhilqBHILQefdFDMmUS"}
-_TIMES = {
-    *(datetime.date, datetime.time, datetime.datetime, datetime.timedelta),
-    *(pd.Timestamp, pd.Timedelta, pd.Period, type(pd.NaT)),
-}
-_IMMUTABLE = {
-    NoneType,
-    bool,
-    int,
-    float,
-    complex,
-    str,
-    bytes,
-    type(pd.NA),
-    *_NUMPY_SCALARS,
-    *_TIMES,
-}
-_INERT = {re.Pattern, re.RegexFlag, range, type(...), datetime.timezone, zoneinfo.ZoneInfo}
-_MUTABLE = {list, dict, set}
-_COLLECTIONS = {tuple, frozenset, *_MUTABLE}
-_CLASSES = {
-    *(_IMMUTABLE | _COLLECTIONS | {range, type, object, enumerate, filter, map, reversed, zip}),
-    *(np.number, np.integer, np.floating),
-    *(Exception, ArithmeticError, AssertionError, AttributeError, IndexError, KeyError),
-    *(LookupError, OverflowError, TypeError, UnicodeError, ValueError, ZeroDivisionError),
-}
 # Objects that are the same object whenever they are equal.
-_SINGLETONS = [None, True, False, ..., np.nan, pd.NA, pd.NaT, *_CLASSES]
+_SINGLETONS = [None, True, False, ..., np.nan, pd.NA, pd.NaT, *CLASSES]
+_IN_PLACE = {"+=": "__iadd__", "-=": "__isub__", "*=": "__imul__"}
+_IN_PLACE |= {"&=": "__iand__", "|=": "__ior__", "^=": "__ixor__"}
+_CALL_WITHOUT_ARGUMENTS = (Step("null"), Step("constant", ()), Step("call", 0))
 
-
-def _names(text: str) -> set[str]:
-    return set(text.split())
-
-
-_C_FUNCTIONS = {
-    builtins: _names(
-        "abs all any ascii bin chr divmod format hex isinstance iter len max min next oct ord pow "
-        "repr round sorted sum"
-    ),
-    math: set(dir(math)),
-    unicodedata: _names("category combining normalize"),
-}
-_PYTHON_FUNCTIONS = {
-    "re": _names("compile escape findall finditer fullmatch match search split sub subn"),
-    "posixpath": _names("basename dirname join splitext"),
-    "pandas.core.dtypes.missing": {"isna", "notna"},
-    "pandas.core.tools.datetimes": {"to_datetime"},
-    "pandas.core.tools.numeric": {"to_numeric"},
-    "pandas.core.tools.timedeltas": {"to_timedelta"},
-}
-_NUMPY_FUNCTIONS = [np.round, np.around, np.clip, np.where, np.isclose, np.nan_to_num]
-
-_READERS = {name for kind in (str, bytes, int, float, tuple, frozenset) for name in dir(kind)}
-_READERS |= _names(
-    "get items keys values item astype "
-    "end findall finditer fullmatch group groupdict groups match search span start sub "
-    "year quarter month week day hour minute second microsecond nanosecond date time "
-    "weekday isoweekday dayofweek day_of_week dayofyear day_of_year weekofyear "
-    "day_name month_name days_in_month is_leap_year is_month_end is_month_start "
-    "days seconds microseconds total_seconds timestamp toordinal to_period to_pydatetime "
-    "strftime strptime isoformat fromisoformat isocalendar floor ceil round normalize "
-    "tz_convert tz_localize start_time end_time"
-)
-_WRITERS = _names("add append discard extend insert pop remove reverse setdefault sort update")
+# In what it costs to look at one item of a collection.
+_COST_OF_COLLECTION = 5
+_FREE = 20_000
 
 
 def is_immutable(value: object) -> bool:
     """Whether rows may share it."""
     if type(value) in (tuple, frozenset):
         return all(map(is_immutable, value))  # type: ignore[call-overload]
-    return type(value) in _IMMUTABLE or type(value) is decimal.Decimal
+    return type(value) in IMMUTABLE
 
 
-def require_pure(function: object, *arguments: object, fields: Collection[object] = ()) -> None:
-    """Declines unless it is pure, given a scalar or a row with `fields`, and then `arguments`."""
+def require_pure(
+    function: object,
+    *arguments: object,
+    fields: Collection[object] = (),
+    most_items: int = 0,
+) -> None:
+    """Declines unless it is pure, given a scalar or a row with `fields`, and then `arguments`.
+
+    `most_items` says how many items of the program's collections are worth looking at.
+    """
     bytecode.require_unwatched()
-    check = _Check(fields)
+    check = _Check(fields, _FREE + most_items)
     try:
         for value in (function, *arguments):
             check.value(value)
     except RecursionError:
         decline("a function that recurses or nests deeply")
     if check.held & check.changed:
-        decline("a function that may change a list, dict or set")
+        decline("a function that may change a list, dict, set or array")
 
 
 class _Check:
-    def __init__(self, fields: Collection[object]) -> None:
-        self.fields = fields
+    def __init__(self, fields: Collection[object], budget: int) -> None:
+        self.fields, self.budget = fields, budget
         self.seen: dict[int, object] = {}
         self.held: set[type] = set()  # The kinds of mutable object that outlive a call.
         self.changed: set[type] = set()  # Those that a step may change.
@@ -127,57 +76,78 @@ class _Check:
         kind = type(value)
         if kind is str and value in ("now", "today"):
             decline("a function that may read the clock")
-        if kind in _IMMUTABLE or kind in _INERT or id(value) in self.seen:
+        if kind in IMMUTABLE or kind in INERT or id(value) in self.seen:
             return
         self.seen[id(value)] = value
-        if kind in _COLLECTIONS:
-            self.held |= {kind} & _MUTABLE
-            for items in (value, value.values()) if kind is dict else (value,):
-                if not set(map(type, items)) <= _IMMUTABLE:
-                    self._values(items)
+        if kind in COLLECTIONS:
+            self._collections([value])
+        elif kind in ARRAYS and harmless.holds_scalars(value):
+            self.held |= ARRAYS  # Each leads to the others.
         elif kind is slice:
             self._values([value.start, value.stop, value.step])
         elif kind is functools.partial:
-            self._values([value.func, *value.args, *value.keywords.values()])
+            self._values([value.func, *value.args, *value.keywords.values(), *vars(value).values()])
         elif functions.is_followed(value):
             self._values([*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()])
+            self._values(vars(value).values())
             cells = functions.cells_of(value)
             self._code(value.__code__, functions.namespace_of(value), cells)
         elif kind is MethodDescriptorType:
             self._method(value.__objclass__, value.__name__)
-        elif kind is BuiltinFunctionType and type(value.__self__) is not ModuleType:
+        elif kind is BuiltinFunctionType and type(value.__self__) not in (ModuleType, NoneType):
             self._method(value.__self__, value.__name__)
-        elif not _is_known_function(value):
+        elif harmless.is_numpy_function(value):
+            self.changed |= ARRAYS
+        elif not harmless.is_function(value):
             decline(f"a function that uses {_name_of(value)}")
 
     def _values(self, values: Collection[object]) -> None:
         for each in values:
             self.value(each)
 
+    def _collections(self, collections: list[Any]) -> None:
+        """A whole level of nested ones at a time, since there may be many."""
+        self.held |= set(map(type, collections)) & MUTABLE
+        parts = [*collections, *(each.values() for each in collections if isinstance(each, dict))]
+        self.budget -= _COST_OF_COLLECTION * len(parts) + sum(map(len, parts))
+        if self.budget < 0:
+            decline("a function that uses a large collection")
+        items = list(itertools.chain.from_iterable(parts))
+        kinds = set(map(type, items)) - IMMUTABLE
+        if kinds - COLLECTIONS:
+            self._values([each for each in items if type(each) not in COLLECTIONS])
+        if kinds & COLLECTIONS:
+            self._collections([each for each in items if type(each) in COLLECTIONS])
+
     def _method(self, owner: object, name: str) -> None:
         self.value(owner)
         self._attribute(name)
 
     def _attribute(self, name: str) -> None:
-        if name in _WRITERS:
-            self.changed |= _MUTABLE
-        elif name.startswith("_") or not (name in _READERS or self._is_field(name)):
+        if name in harmless.WRITERS:
+            self._change(name, MUTABLE)
+        elif name.startswith("_") or not (name in harmless.READERS or self._is_field(name)):
             decline(f"a function that uses .{name}")
+        if name not in harmless.LOOK_UPS and any(hasattr(kind, name) for kind in ARRAYS):
+            self.changed |= ARRAYS
+
+    def _change(self, method: str, kinds: set[type]) -> None:
+        self.changed |= {kind for kind in kinds if hasattr(kind, method)}
 
     def _is_field(self, name: str) -> bool:
-        kinds = (*_CLASSES, *_INERT, np.ndarray, np.ufunc, pd.Series)
-        return name in self.fields and not any(hasattr(kind, name) for kind in kinds)
+        """Its owner may be anything else too, so it must not be the name of a method."""
+        kinds = (*CLASSES, *INERT, *ARRAYS, np.ufunc)
+        return name in self.fields and not any(callable(getattr(k, name, None)) for k in kinds)
 
     def _code(self, code: CodeType, namespace: dict[str, Any], cells: dict[str, Any]) -> None:
         steps = bytecode.decode(code)
         labels = {step.target for step in steps}
         known: list[Any] = []  # What the last step pushed, if that is known.
         for position, (name, argument, _) in enumerate(steps):
-            is_direct = bool(known) and position not in labels
-            if is_direct and name == "attribute" and type(known[0]) is ModuleType:
-                known = [functions.find_in_module(known[0], argument)]
+            operand = [] if position in labels else known
+            if operand and name == "attribute" and type(operand[0]) is ModuleType:
+                known = [functions.find_in_module(operand[0], argument)]
                 continue
-            is_singleton = is_direct and any(known[0] is each for each in _SINGLETONS)
             self._values(known)
             known = []
             if name == "constant" and type(argument) is CodeType:
@@ -189,35 +159,28 @@ class _Check:
                 known = [functions.find_global(namespace, argument)]
             elif name == "load" and argument in cells:
                 known = [cells[argument]]
-            elif name == "attribute":
+            elif name == "attribute" and not _is_reduction(steps[position : position + 4]):
                 self._attribute(argument)
             elif name == "binary":
-                self._operator(argument, is_singleton)
+                self._operator(argument, operand)
             elif name == "store_item":
-                self.changed |= _MUTABLE
+                self._change("__setitem__", MUTABLE | ARRAYS)
             elif name == "unknown" or (name == "store" and argument in cells):
                 decline("a statement that may have side effects")
 
-    def _operator(self, symbol: str, is_singleton: bool) -> None:
-        if symbol in ("is", "is not") and not is_singleton:
+    def _operator(self, symbol: str, right: list[Any]) -> None:
+        """`right` has the right operand, if that is known."""
+        if symbol in ("is", "is not") and not any(a is b for a in right for b in _SINGLETONS):
             decline("a function that compares identities")
-        if symbol in ("+=", "*="):
-            self.changed.add(list)
-        if symbol in ("-=", "&=", "^=", "|="):
-            self.changed |= {set, dict} if symbol == "|=" else {set}
+        if symbol.endswith("=") and symbol not in ("==", "!=", "<=", ">="):
+            self.changed |= ARRAYS
+        is_number = any(type(each) in (int, float) for each in right)
+        if symbol in _IN_PLACE and (symbol == "*=" or not is_number):
+            self._change(_IN_PLACE[symbol], MUTABLE)
 
 
-def _is_known_function(value: Any) -> bool:
-    """By what it is, not by where it was found, since a program can put anything there."""
-    kind = type(value)
-    if kind is BuiltinFunctionType:
-        return value.__name__ in _C_FUNCTIONS.get(value.__self__, ())
-    if isinstance(value, FunctionType):  # A dispatcher answers for the function that it hides.
-        module = str(value.__globals__.get("__name__"))
-        return value.__code__.co_qualname in _PYTHON_FUNCTIONS.get(module, ())
-    if kind is np.ufunc:
-        return vars(np).get(value.__name__) is value
-    return any(value is each for each in (*_CLASSES, *_NUMPY_FUNCTIONS))
+def _is_reduction(steps: tuple[Step, ...]) -> bool:
+    return steps[0].argument in harmless.REDUCTIONS and steps[1:] == _CALL_WITHOUT_ARGUMENTS
 
 
 def _name_of(value: Any) -> str:

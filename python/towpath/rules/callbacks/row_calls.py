@@ -131,7 +131,7 @@ def _argument_counts(compile_: Callable[..., Any]) -> range:
 def _name_of(function: Any) -> str:
     """By what it is, not by where it was found, since a program can put anything there."""
     kind = type(function)
-    if kind is BuiltinFunctionType and function.__self__ in (builtins, math):
+    if kind is BuiltinFunctionType and any(function.__self__ is m for m in (builtins, math)):
         return f"{'math.' if function.__self__ is math else ''}{function.__name__}"
     if kind is type and function in _CONVERTERS:
         return str(function.__name__)

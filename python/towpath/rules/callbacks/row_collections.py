@@ -29,6 +29,7 @@ SCALARS = {*STORAGE, NoneType, type(pd.NA), type(pd.NaT), pd.Timestamp, pd.Timed
 COLLECTIONS = (tuple, list, set, frozenset, dict, range)
 
 _MAX_ITEMS = 5_000  # Beyond this, making a table costs more than a call for each distinct value.
+_MAX_GROUPS = 16  # Each needs a table as long as the collection.
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +117,8 @@ def take(scope: Scope, values: Sequence[Any], position: Term) -> Value:
     for number, value in enumerate(values):
         key = type(value) if storage_of(Constant(value)) else id(value)
         groups.setdefault(key, []).append(number)
+        if len(groups) > _MAX_GROUPS:
+            decline("a collection of other things than numbers and strings")
     cases = []
     for numbers in groups.values():
         first, own = Constant(values[numbers[0]]), set(numbers)

@@ -19,6 +19,7 @@ from towpath.rules.rule import decline
 
 _TRIAL_ROWS = 200
 _SHARE = 0.5
+_ITEMS_FOR_A_ROW = 30  # Checking this many costs a small part of what stock spends on it.
 _OWN = {"__class__", "__init__", "__new__", "__init_subclass__", "__subclasshook__"}
 _SPECIAL = ["__hash__"] + [
     name
@@ -30,7 +31,8 @@ _SPECIAL = ["__hash__"] + [
 def apply(call: Any, positions: dict[object, int], dtype: Any) -> pd.Series | pd.DataFrame:
     """`call` is pandas' object for one `apply`."""
     frame = call.obj
-    purity.require_pure(call.func, *call.args, *call.kwargs.values(), fields=positions)
+    arguments, most_items = [*call.args, *call.kwargs.values()], _ITEMS_FOR_A_ROW * len(frame)
+    purity.require_pure(call.func, *arguments, fields=positions, most_items=most_items)
     runner = _Runner(call, positions, dtype)
     runner.run(np.arange(0, len(frame), 1 + len(frame) // _TRIAL_ROWS))
     # Rarer paths may read more columns. Results hold only for combinations of all that were read.
@@ -88,10 +90,17 @@ class _Runner:
             lambda name: items[name] if elements.may_name_field(name) else self._stop()
         )
         position = 0
+
+        def get(key: object, default: object = None) -> object:
+            is_absent = type(key) is str and key not in self.positions
+            return default if is_absent else row[key]
+
         methods = {
             **dict.fromkeys(_SPECIAL, lambda *_, **__: self._stop()),
             "__getitem__": lambda _, label: items[label if type(label) is str else None][position],
-            "__getattribute__": lambda _, name: attributes[name][position],
+            "__getattribute__": lambda _, name: (
+                get if name == "get" else attributes[name][position]
+            ),
         }
         row, results = type("Series", (), methods)(), []
         function, arguments, keywords = self.call.func, self.call.args, self.call.kwargs

@@ -111,6 +111,8 @@ def _find_reads(graph: Node, row: Argument, positions: dict[object, int]) -> dic
         match node := waiting.pop():
             case Item(owner, Constant(key)) if owner is row:
                 label = key
+            case Item(Attribute(owner, "loc"), Constant(key)) if owner is row:
+                label = key
             case Item(Attribute(owner, "iloc"), Constant(key)) if owner is row and type(key) is int:
                 label = labels[key] if -len(labels) <= key < len(labels) else None
             case Call(Attribute(owner, "get"), (Constant(key),) | (Constant(key), Constant()), {}):
