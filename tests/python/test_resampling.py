@@ -167,6 +167,19 @@ def test_long_bins_of_a_column(sampler, rule, closed, label, zone):
     )
 
 
+@pytest.mark.parametrize("dtype", ["datetime64[us]", "timestamp[us][pyarrow]"])
+def test_a_function_of_long_bins(dtype):
+    times = pd.date_range("2024", periods=200, freq="15min").astype(dtype)
+    frame = pd.DataFrame({"time": times, "a": np.arange(200.0)})
+
+    def compute():
+        by_day = frame.groupby(pd.Grouper(key="time", freq="D"))["a"]
+        resampled = frame.resample("D", on="time")["a"]
+        return by_day.agg(list), by_day.sum(), resampled.agg(lambda values: values.iloc[0])
+
+    check(compute, fast=PLAIN)
+
+
 def test_each_group_is_summed_as_stock_sums_it():
     values = np.random.default_rng(0).normal(size=900) * 10.0 ** (np.arange(900) % 7)
     values[3] = np.nan

@@ -81,8 +81,14 @@ def without_times(resampler: Any, data: Any) -> Any:
 
 def new_bins(ends: Array) -> Any:
     """A grouper whose bins end at these rows."""
-    grouper = BinGrouper(ends, pd.RangeIndex(len(ends)))
+    grouper = _bin_grouper(ends, pd.RangeIndex(len(ends)), None)
     number_rows(grouper)
+    return grouper
+
+
+def _bin_grouper(ends: Array, labels: pd.Index, order: Array | None) -> Any:
+    grouper = BinGrouper(ends, labels, indexer=order)
+    grouper._is_resample = True  # From 3.1 stock sets this itself, and reads it in `agg`.
     return grouper
 
 
@@ -96,10 +102,10 @@ def search_bins(resampler: Any) -> tuple[pd.Index, Any] | None:
     """The same for even bins, whose edges depend only on the first time and the last."""
     rule, times = resampler._timegrouper, resampler.ax
     edges, _, labels = rule._get_time_bins(times[[0, -1]])
-    if edges.unit != times.unit:
+    if edges.unit != times.unit or rule._arrow_dtype is not None:
         return None
     ends = np.searchsorted(times.asi8, edges.asi8[1:], side=rule.closed)
-    return edges, BinGrouper(ends, labels, indexer=resampler._indexer)
+    return edges, _bin_grouper(ends, labels, resampler._indexer)
 
 
 def number_rows(grouper: Any) -> None:
