@@ -110,6 +110,7 @@ FAST = {
     ],
     TRANSFORM: [
         lambda df: df.groupby("k").a.transform(rsi),
+        lambda df: df.groupby("k").a.transform(rsi, 7) + df.groupby("k").a.transform(rsi, n=3),
         lambda df: df.set_index("j").groupby("k").a.transform(lambda x: (x - x.mean()) / x.std()),
         lambda df: df.groupby(df.k.where(df.k > 0)).b.transform(lambda x: x > x.median()),
         lambda df: df.groupby("k").t.transform(lambda x: x - x.min()),
@@ -133,12 +134,14 @@ FAST = {
         lambda df: df.groupby("k")[["a", "b"]].transform(lambda x: (x - x.mean()) / x.std()),
         lambda df: df.assign(b=-df.a).groupby("k")[["a", "b"]].transform(lambda x: x.ffill()),
         lambda df: df.groupby("k")[["a"]].transform(lambda x: x.fillna(x.median())),
+        lambda df: df.groupby("k")[["a", "b"]].transform(lambda x, n=1: x.shift(n), 2),
         lambda df: df[["j", "b", "a"]].groupby("j").transform(lambda x: x.rolling(3).mean()),
         lambda df: df.groupby("k")[["a", "b"]].transform(lambda x: x.max() / x.mean()),
     ],
     "SeriesGroupBy.filter": [
         lambda df: df.groupby("k").a.filter(lambda x: x.mean() > 0, dropna=False),
         lambda df: df.groupby("j").a.filter(lambda x: len(x) > 99),
+        lambda df: df.groupby("k").a.filter(lambda x, n, m: n < len(x) < m, True, 7, m=12),
     ],
     WINDOWS: [
         lambda df: df.groupby("k")[["a", "b"]].rolling(3).apply(spread, raw=True, args=(2,)),
@@ -193,6 +196,11 @@ def test_declines(df, function, reason):
 @pytest.mark.parametrize("function", [lambda x: x - np.mean(x), lambda x: x.diff().mean()])
 def test_steps_in_which_a_frame_differs(df, function):
     check_declines(lambda: df.groupby("k")[["a", "b"]].transform(function), "its own way")
+
+
+def test_windows_as_series_fail_beside_null_keys(df):
+    groups = df.groupby(df.k.where(df.k > 0))
+    check_declines(lambda: groups.a.rolling(2).apply(spread), "rows in no group")
 
 
 def test_a_frame_with_a_group_of_nulls(df):

@@ -91,12 +91,12 @@ def _make_hook(rule: Rule) -> _Hook | None:
 
 
 def _make_attempt(rule: Rule, signature: Signature, name: str) -> Callable[..., Any]:
-    bind = rule.binder(signature)
+    bind = None if rule.is_variadic else rule.binder(signature)
 
     def attempt(*args: Any, **kwargs: Any) -> Any:
         with tally.Attempt(name, args) as record:
             try:
-                result = rule.run(**bind(args, kwargs))
+                result = rule.run(**bind(args, kwargs)) if bind else rule.run(*args, **kwargs)
             except Declined as declined:
                 reason = str(declined)
             except (AttributeError, TypeError) as error:

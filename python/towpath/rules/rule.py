@@ -37,8 +37,19 @@ class Rule:
     min_rows: int
     counted: bool
 
+    @property
+    def is_variadic(self) -> bool:
+        """Whether it takes `*args` and `**kwargs`, and so every call as it is made."""
+        return bool(self.run.__code__.co_flags & inspect.CO_VARARGS)
+
     def fits(self, stock: Signature) -> bool:
         """Whether stock has the parameters, and the defaults, that the rule was written for."""
+        if self.is_variadic:
+            ours, theirs = (
+                [(p.name, p.kind, p.default) for p in signature.parameters.values()]
+                for signature in (inspect.signature(self.run), stock)
+            )
+            return ours == theirs
         named = [p for p in stock.parameters.values() if p.kind is not Parameter.VAR_KEYWORD]
         takes_more = len(named) < len(stock.parameters)
         expected = [
@@ -93,7 +104,7 @@ def replaces(
     """Registers a fast path for a pandas function, method or property.
 
     The rule has stock's parameters and defaults, or it is not hooked. Where versions of pandas
-    differ, give the same target a rule for each.
+    differ, give the same target a rule for each. A rule that takes `*args` leaves none out.
 
     Args:
         target: "module:qualified.name".

@@ -14,9 +14,10 @@ from towpath.compat import arrays, grouping, segments
 from towpath.compat.arrays import Array
 from towpath.rules import window_engine
 from towpath.rules.callbacks import expressions as graph
-from towpath.rules.callbacks import group_results, tracing
+from towpath.rules.callbacks import group_results
 from towpath.rules.callbacks.expressions import Node
 from towpath.rules.callbacks.group_runs import Run
+from towpath.rules.callbacks.segments.plan import Callback
 from towpath.rules.callbacks.segments.values import is_plain, require_stock
 from towpath.rules.per_value import quiet_stock
 from towpath.rules.rule import decline
@@ -28,7 +29,7 @@ _WINDOWS = {"rolling", "expanding", "ewm"}
 _LARGEST = {"f": 1e100, "i": 2**26}  # Whose statistics neither overflow, nor round as integers.
 
 
-def transformed(groupby: Any, function: Any) -> pd.DataFrame:
+def transformed(groupby: Any, callback: Callback) -> pd.DataFrame:
     data, grouper = grouping.selected_without_keys(groupby), grouping.grouper_of(groupby)
     if type(data) is not pd.DataFrame or data.empty or not grouping.has_plain_keys(grouper):
         decline("a subclass, no values, or bins of time")
@@ -36,12 +37,12 @@ def transformed(groupby: Any, function: Any) -> pd.DataFrame:
         decline("a frame with attrs, with flags, or with columns that repeat")
     columns = [column for _, column in data.items()]
     argument = graph.Argument("frame")
-    steps = _steps(tracing.trace(function, [argument]), argument)
+    steps = _steps(callback.traced(argument), argument)
     for name in steps - {"*"}:
         require_stock(pd.DataFrame, name)
     if "*" in steps and any(one.dtype.kind == "i" for one in columns):
         decline("a product of a frame's integers")
-    runs = [Run(grouper, column, function) for column in columns]
+    runs = [Run(grouper, column, callback) for column in columns]
     if runs[0].groups.lengths[0] > 1_000 + len(data) // 8:
         decline("a frame whose first group is much of it")
     if len(runs[0].groups) < 2 or not runs[0].groups.lengths.all():
@@ -51,7 +52,7 @@ def transformed(groupby: Any, function: Any) -> pd.DataFrame:
         if "median" in steps and not run.groups.count(~np.isnan(values)[run.rows]).all():
             decline("a frame's median of no values")  # Its NaN has another sign than a Series'.
     results = [group_results.in_row_order(run, run) for run in runs]
-    sample = _sample(data, runs[0], function)
+    sample = _sample(data, runs[0], callback)
     if {*sample.dtypes, *(one.dtype for one in results)} != {np.dtype(np.float64)}:
         decline("a function of a frame that does not give floats")
     models = segments.blocks_of(sample)
@@ -129,9 +130,10 @@ def _require_tame(values: Array) -> None:
         decline("a frame with huge values, with -0.0, or with its rows side by side")
 
 
-def _sample(data: pd.DataFrame, run: Run, function: Any) -> pd.DataFrame:
+def _sample(data: pd.DataFrame, run: Run, callback: Callback) -> pd.DataFrame:
     """Stock's result for the first group, which decides its way, and for a few other rows."""
     first = int(run.groups.lengths[0])
     rows = np.concatenate([run.rows[:first], run.rows[-3:]])
     with quiet_stock():
-        return data.take(rows).groupby(np.arange(len(rows)) >= first).transform(function)
+        groups = data.take(rows).groupby(np.arange(len(rows)) >= first)
+        return groups.transform(callback.function, *callback.args, **callback.kwargs)

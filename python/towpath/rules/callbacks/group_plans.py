@@ -11,6 +11,7 @@ from towpath.compat import collecting, grouping, segments, windows
 from towpath.compat.arrays import Values
 from towpath.rules.callbacks import group_frames, group_results
 from towpath.rules.callbacks.group_runs import MIN_ROWS, Run
+from towpath.rules.callbacks.segments.plan import Callback
 from towpath.rules.callbacks.segments.values import Record, Vector, kind_of
 from towpath.rules.group_keys import GROUPER
 from towpath.rules.group_rows import GROUPBY
@@ -30,7 +31,7 @@ def _only_collects(function: object) -> bool:
 def aggregate(self: Any, obj: Any, func: Any) -> Values:
     if _only_collects(collecting.function_in(func)):
         pass_on()
-    run = Run(self, obj, func)
+    run = Run(self, obj, Callback(func))
     return segments.cast_aggregates(obj, group_results.objects(run, run))
 
 
@@ -45,7 +46,7 @@ def apply(
 ) -> Any:
     if not_indexed_same is not None or is_transform:
         pass_on()
-    run = Run(grouping.grouper_of(self), data, f)
+    run = Run(grouping.grouper_of(self), data, Callback(f))
     rest = iter(run)
     head = next(rest)
     pieces = chain([head], rest)
@@ -73,27 +74,31 @@ def _require_cython(engine: object) -> None:
         decline("a choice of engine")
 
 
-@replaces(f"{_SERIES}._transform_general", rows="self.obj", without=("args",), min_rows=MIN_ROWS)
-def transform(self: Any, func: Any, engine: object, engine_kwargs: object) -> Any:
+@replaces(f"{_SERIES}._transform_general", rows="self.obj", min_rows=MIN_ROWS)
+def transform(
+    self: Any, func: Any, engine: object, engine_kwargs: object, *args: Any, **kwargs: Any
+) -> Any:
     _require_cython(engine)
     data = grouping.selected_without_keys(self)
     grouper = grouping.grouper_of(self)
-    run = Run(grouper, data, func)
+    run = Run(grouper, data, Callback(func, args, kwargs))
     if len(run.rows) < len(data) and not grouping.has_plain_keys(grouper):
         decline("bins of time")
     values = group_results.in_row_order(run, run)
     return pd.Series(values, self.obj.index.view(), name=self.obj.name, copy=False)
 
 
-@replaces(f"{_FRAME}._transform_general", rows="self.obj", without=("args",), min_rows=MIN_ROWS)
-def transform_frame(self: Any, func: Any, engine: object, engine_kwargs: object) -> Any:
+@replaces(f"{_FRAME}._transform_general", rows="self.obj", min_rows=MIN_ROWS)
+def transform_frame(
+    self: Any, func: Any, engine: object, engine_kwargs: object, *args: Any, **kwargs: Any
+) -> Any:
     _require_cython(engine)
-    return group_frames.transformed(self, func)
+    return group_frames.transformed(self, Callback(func, args, kwargs))
 
 
-def _filter(groupby: Any, data: Any, func: Any, dropna: bool) -> Any:
+def _filter(groupby: Any, data: Any, callback: Callback, dropna: bool) -> Any:
     grouper = grouping.grouper_of(groupby)
-    run = Run(grouper, data, func)
+    run = Run(grouper, data, callback)
     if not grouping.has_plain_keys(grouper):
         decline("bins of time")
     levels = grouper.levels
@@ -107,11 +112,11 @@ def _filter(groupby: Any, data: Any, func: Any, dropna: bool) -> Any:
     return segments.filtered(groupby, run.rows[run.groups.spread(keeps)], dropna)
 
 
-@replaces(f"{_SERIES}.filter", rows="self.obj", without=("args",), min_rows=MIN_ROWS)
-def filter_series(self: Any, func: Any, dropna: bool = True) -> Any:
-    return _filter(self, grouping.selected_without_keys(self), func, dropna)
+@replaces(f"{_SERIES}.filter", rows="self.obj", min_rows=MIN_ROWS)
+def filter_series(self: Any, func: Any, dropna: bool = True, *args: Any, **kwargs: Any) -> Any:
+    return _filter(self, grouping.selected_without_keys(self), Callback(func, args, kwargs), dropna)
 
 
-@replaces(f"{_FRAME}.filter", rows="self.obj", without=("args",), min_rows=MIN_ROWS)
-def filter_frame(self: Any, func: Any, dropna: bool = True) -> Any:
-    return _filter(self, grouping.selected_with_keys(self), func, dropna)
+@replaces(f"{_FRAME}.filter", rows="self.obj", min_rows=MIN_ROWS)
+def filter_frame(self: Any, func: Any, dropna: bool = True, *args: Any, **kwargs: Any) -> Any:
+    return _filter(self, grouping.selected_with_keys(self), Callback(func, args, kwargs), dropna)

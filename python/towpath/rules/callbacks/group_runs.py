@@ -40,8 +40,8 @@ _LONGEST_SAMPLE = 256
 class Run:
     """Yields the pieces of the result. Stock's own order of the rows serves it too, if it runs."""
 
-    def __init__(self, grouper: Any, data: Any, function: Any) -> None:
-        if segments.is_stock_step(function):
+    def __init__(self, grouper: Any, data: Any, callback: Callback) -> None:
+        if segments.is_stock_step(callback.function):
             pass_on()
         if type(data) not in (pd.Series, pd.DataFrame) or not len(data):
             decline("a subclass, or no values")
@@ -53,7 +53,7 @@ class Run:
         fewest = _FEWEST_SMALL_GROUPS if len(data) < rule.MIN_ROWS else _FEWEST_LARGE_GROUPS
         if codes.size < fewest and len(data) >= MIN_ROWS:  # Fewer rows come here only on request.
             decline("a function of a few groups")
-        self._plan, self.data = Plan(Callback(function)), data
+        self._plan, self.data = Plan(callback), data
         self.groups = Packed(engine.aggregate(codes, Reduction.COUNT))
         self.rows: Array = grouper.result_ilocs
         if not self.groups.total or len(codes.values) != len(data):

@@ -1,11 +1,12 @@
 """`rolling.apply` and `expanding.apply`, grouped or not, for a function that compiles."""
 
-from functools import partial
 from typing import Any
 
 from towpath.compat import windows as compat
+from towpath.compat.arrays import Array
 from towpath.rules import windows
 from towpath.rules.callbacks.segments.plan import Callback, WindowKernel
+from towpath.rules.group_layout import Layout
 from towpath.rules.rule import decline, replaces
 
 # Stock spends microseconds on each row, and a plan a fraction of a millisecond on starting.
@@ -24,5 +25,11 @@ def apply(self: Any, func: Any, raw: bool = False, args: Any = None, kwargs: Any
     if compat.prefers_numba():
         decline("a function, Numba or a kind of window that is not built in")
     kernel = WindowKernel(Callback(func, args or (), kwargs or {}), raw)
+
+    def compute(layout: Layout, values: list[Array]) -> Array:
+        if not raw and layout.starts[-1] < len(self.obj):
+            decline("windows as Series, and rows in no group")  # Stock fails to label them.
+        return windows.run_on_bounds(self, kernel, layout, values)
+
     over = windows.over_groups if compat.is_grouped(self) else windows.over_rows
-    return over(self, partial(windows.run_on_bounds, self, kernel), "apply", False)
+    return over(self, compute, "apply", False)

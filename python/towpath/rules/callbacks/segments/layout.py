@@ -65,6 +65,10 @@ class Segments:
         return lengths
 
     @cached_property
+    def shortest(self) -> int:
+        return int(self.lengths.min())
+
+    @cached_property
     def total(self) -> int:
         return int(self.lengths.sum())
 

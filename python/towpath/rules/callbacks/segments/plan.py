@@ -50,6 +50,10 @@ class Callback(NamedTuple):
     args: Sequence[Any] = ()
     kwargs: Mapping[str, Any] = {}
 
+    def traced(self, argument: Node) -> Node:
+        keywords = {name: graph.Constant(one) for name, one in self.kwargs.items()}
+        return tracing.trace(self.function, [argument, *map(graph.Constant, self.args)], keywords)
+
 
 class Piece(NamedTuple):
     """The function's result for some of the segments."""
@@ -66,9 +70,7 @@ class Plan:
         self.callback = callback
         self.packs = False  # Whether it has been seen to copy each segment's elements.
         self._argument = graph.Argument("segment")
-        arguments = [self._argument, *map(graph.Constant, callback.args)]
-        keywords = {name: graph.Constant(one) for name, one in callback.kwargs.items()}
-        self._result = tracing.trace(callback.function, arguments, keywords)
+        self._result = callback.traced(self._argument)
 
     def run(
         self, segments: Segments, chosen: Array | slice, bind: Callable[[Segments], Value]

@@ -68,12 +68,19 @@ def _by_place(owner: Vector | Frame, key: Value) -> Value:
         return sliced(owner, key.start, key.stop)
     if isinstance(owner, Frame):
         decline("a row of a frame")
-    places = key.values if isinstance(key, Scalars) and kind_of(key) == "i" else integer(key)
-    segments = owner.segments
-    rows = np.where(places < 0, segments.ends, segments.begins) + places
-    if (rows < segments.begins).any() or (rows >= segments.ends).any():
+    return scalars_from(owner.values.take(_rows_at(owner.segments, key)))
+
+
+def _rows_at(segments: Segments, key: Value) -> Array:
+    if isinstance(key, Scalars) and kind_of(key) == "i":
+        places = np.where(key.values < 0, segments.lengths, 0) + key.values
+        if (places < 0).any() or (places >= segments.lengths).any():
+            raise IndexError
+        return np.asarray(segments.begins + places)
+    place = integer(key)
+    if not -segments.shortest <= place < segments.shortest:
         raise IndexError
-    return scalars_from(owner.values.take(rows))
+    return (segments.ends if place < 0 else segments.begins) + place if place else segments.begins
 
 
 def _narrowed(
