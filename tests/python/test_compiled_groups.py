@@ -115,6 +115,10 @@ FAST = {
         lambda df: df.groupby(df.k.where(df.k > 0)).b.transform(lambda x: x > x.median()),
         lambda df: df.groupby("k").t.transform(lambda x: x - x.min()),
         lambda df: df.groupby("k").j.transform(lambda x: x.iloc[0]),
+        lambda df: df.j.where(df.b > 2).groupby(df.k).transform(lambda x: x.fillna(x.mode()[0])),
+        lambda df: df.t.where(df.b > 2).groupby(df.k).transform(lambda x: x.fillna(x.max())),
+        lambda df: df.groupby("k").b.transform(lambda x: np.arange(len(x))),
+        lambda df: df.groupby("k").a.transform(lambda x: x.interpolate(limit_direction="both")),
         lambda df: df.set_index("t").resample("1D").a.transform(lambda x: x / x.sum()),
         lambda df: unobserved(df).b.transform(lambda x: x.shift()),
     ],
@@ -158,6 +162,51 @@ def test_calls(df, step, compute):
     check(lambda: compute(df), fast=step)
 
 
+OF_SERIES = [
+    lambda x: x.mode()[0],
+    lambda x: x.mode().iat[-1] if not x.mode().empty else None,
+    lambda x: x.value_counts().index[0],
+    lambda x: x.value_counts(normalize=True).iloc[-1],
+    lambda x: x.sort_values(ascending=False).values[1],
+    lambda x: x.drop_duplicates().index[-1] + x.duplicated().sum() + x.is_unique,
+    lambda x: ", ".join(sorted(set(x.astype(str)), reverse=True)),
+    lambda x: list(x.unique()),
+    lambda x: x.tolist()[-1] in ("x", 2) or "y" in x.tolist(),
+]
+
+
+@pytest.mark.parametrize("function", OF_SERIES)
+@pytest.mark.parametrize("column", "bj")
+def test_distinct_values_and_lists(df, column, function):
+    check(lambda: df.groupby("k")[column].agg(function), fast=AGG)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda g: g.nlargest(2, "b"),
+        lambda g: g.sort_values(["j", "a"], ascending=[False, True]).head(3),
+        lambda g: g[g.a > 1],
+        lambda g: g.loc[g.a.idxmax()],
+        lambda g: g.sort_values("t").iloc[-1].b - g.iloc[0]["a"],
+        lambda g: g.a.nsmallest(20).sem(axis=0, skipna=True),
+        lambda g: "x" in g.j.head(2).values,
+        lambda g: np.dot(g.b / 3, np.arange(len(g.index))) + np.nanpercentile(g.a, 30),
+    ],
+)
+@pytest.mark.parametrize("group_keys", [False, True])
+@pytest.mark.parametrize("columns", ["jtab", "ab"])
+def test_rows_of_frames(df, columns, group_keys, function):
+    def compute():
+        return df.groupby("k", group_keys=group_keys)[list(columns)].apply(function)
+
+    check(compute, fast=APPLY if len(columns) > 2 else ())
+
+
+def test_ties_in_a_sort_that_is_not_stable(df):
+    check_declines(lambda: df.groupby("k").apply(lambda g: g.sort_values("b").head(2)), "ties")
+
+
 def test_integers_beyond_numpys_buffer():
     rng = np.random.default_rng(1)
     series = pd.Series(rng.integers(0, 2**60, 7 * np.getbufsize() + 99))
@@ -174,7 +223,7 @@ def change_in_place(x):
 @pytest.mark.parametrize(
     ("function", "reason"),
     [
-        (lambda x: x.mode().iloc[0], "uses .mode"),
+        (lambda x: x.skew(), "uses .skew"),
         (lambda x: x.name, "uses .name"),
         (lambda x: x.mean(skipna=False), "mean with these"),
         (lambda x: x.sum(min_count=1), "sum with these arguments"),

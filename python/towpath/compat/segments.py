@@ -64,5 +64,11 @@ def blocks_of(frame: pd.DataFrame) -> list[tuple[Array, Array]]:
     return [(block.values, block.mgr_locs.as_array) for block in frame._mgr.blocks]
 
 
+def lies_by_columns(frame: pd.DataFrame) -> bool:
+    """Whether a column's values lie closer together than a row's, in every block of several."""
+    blocks = (getattr(values, "_ndarray", values) for values, _ in blocks_of(frame))
+    return all(b.strides[0] > b.strides[1] > 0 for b in blocks if b.ndim == 2 and len(b) > 1)
+
+
 def frame_of_blocks(blocks: list[tuple[Array, Array]], index: pd.Index, columns: pd.Index) -> Any:
     return create_dataframe_from_blocks(blocks, index, columns)

@@ -12,7 +12,7 @@ from towpath.compat.arrays import Values
 from towpath.rules.callbacks import group_frames, group_results
 from towpath.rules.callbacks.group_runs import MIN_ROWS, Run
 from towpath.rules.callbacks.segments.plan import Callback
-from towpath.rules.callbacks.segments.values import Record, Vector, kind_of
+from towpath.rules.callbacks.segments.values import Frame, Record, Vector, kind_of
 from towpath.rules.group_keys import GROUPER
 from towpath.rules.group_rows import GROUPBY
 from towpath.rules.rule import decline, pass_on, replaces
@@ -50,10 +50,13 @@ def apply(
     rest = iter(run)
     head = next(rest)
     pieces = chain([head], rest)
-    if isinstance(first := head.result, Record | Vector):
+    if isinstance(first := head.result, Record | Vector | Frame):
         combine = group_results.table if isinstance(first, Record) else group_results.concatenated
+        combine = group_results.chosen_rows if isinstance(first, Frame) else combine
         return combine(self, run, pieces).__finalize__(self.obj, method="groupby")
     results = group_results.objects(run, pieces).tolist()
+    if not self.as_index and not {list, tuple, set, frozenset}.isdisjoint(map(type, results)):
+        decline("a collection for each group, with as_index=False")  # Stock takes them for rows.
     return segments.wrap_scalars(self, data, results)
 
 

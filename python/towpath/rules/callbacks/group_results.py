@@ -16,11 +16,14 @@ from towpath.rules.callbacks.group_runs import Run, boxed
 from towpath.rules.callbacks.segments import operators
 from towpath.rules.callbacks.segments.plan import Piece
 from towpath.rules.callbacks.segments.values import (
+    Frame,
+    Listed,
     Record,
     Scalars,
     Value,
     Vector,
     are_exact,
+    is_array,
     is_scalar,
     kind_of,
 )
@@ -28,6 +31,8 @@ from towpath.rules.rule import decline
 
 
 def _objects_of(value: Value, count: int) -> Array:
+    if isinstance(value, Listed):
+        return np.fromiter(value.collections, object, count)
     items = value.boxed() if isinstance(value, Scalars) else [boxed(value, 0)] * count
     return np.fromiter(items, object, count)
 
@@ -46,6 +51,8 @@ def table(groupby: Any, run: Run, pieces: Iterable[Piece]) -> Any:
     for piece in pieces:
         if type(piece.result) is not Record or names not in (None, piece.result.names):
             decline("a function whose results differ in their labels")
+        if piece.result.dtype is not None and len(run.groups) < 2:
+            decline("a row of the only group")  # Its label would name the columns.
         names = piece.result.names
         parts.append((piece.numbers, _rows_of(piece.result, len(piece.argument.segments))))
     assert names is not None
@@ -64,7 +71,19 @@ def table(groupby: Any, run: Run, pieces: Iterable[Piece]) -> Any:
 
 
 def _rows_of(record: Record, count: int) -> Array:
-    """What each group's Series holds. Its dtype must follow from the types of its scalars alone."""
+    """What each group's Series holds."""
+    dtype = _dtype_of(record) if record.dtype is None else record.dtype
+    rows = np.empty((count, len(record.fields)), dtype)
+    for place, field in enumerate(record.fields):
+        if dtype.kind == "O":
+            rows[:, place] = _objects_of(field, count)
+        else:
+            rows[:, place] = field.values if isinstance(field, Scalars) else np.asarray(field)
+    return rows
+
+
+def _dtype_of(record: Record) -> Any:
+    """It must follow from the types of the scalars alone."""
     dtype = np.asarray(pd.Series([boxed(one, 0) for one in record.fields])).dtype
     typed = [one for one in record.fields if kind_of(one) != "O"]
     columns = [one.values if isinstance(one, Scalars) else np.asarray(one) for one in typed]
@@ -77,12 +96,7 @@ def _rows_of(record: Record, count: int) -> Array:
         is_certain = len(typed) == len(record.fields)
     if not is_certain:
         decline("a Series of scalars whose dtype depends on their values")
-    if dtype.kind == "O":
-        columns = [_objects_of(one, count) for one in record.fields]
-    rows = np.empty((count, len(columns)), dtype)
-    for place, column in enumerate(columns):
-        rows[:, place] = column
-    return rows
+    return dtype
 
 
 def _stacked_series(groupby: Any, stacked: Array, names: list[str]) -> Any:
@@ -100,7 +114,7 @@ def _under_keys(groupby: Any, lengths: Array, level: pd.Index, codes: Array, nam
     keys, levels = grouper.result_index, grouper.levels
     if not (groupby.group_keys and groupby.as_index and grouping.has_plain_keys(grouper)):
         decline("a Series for each group, without its keys in the index")
-    if any(one.hasnans or one.dtype == object for one in levels) or not lengths.all():
+    if any(one.hasnans or one.dtype == object for one in levels):
         decline("an empty group, or keys that are null or are objects")
     numbers = keys.codes if len(levels) > 1 else [np.arange(len(keys))]
     if len(levels) != keys.nlevels or any(one.min() < 0 for one in numbers):
@@ -124,6 +138,8 @@ def _elements(piece: Piece) -> Values:
     if isinstance(result, Vector):
         operators.require_aligned(result, argument)
         return result.flat
+    if is_array(result):
+        return operators.flattened(result, argument)
     if not is_scalar(result) or (kind_of(result) == "O" and not isinstance(result, Scalars | str)):
         decline("a function of a group that gives something other than scalars or a Series")
     lengths = argument.segments.lengths
@@ -163,11 +179,46 @@ def in_row_order(run: Run, pieces: Iterable[Piece], *, fills: bool = True) -> Va
     return pd.api.extensions.take(arrays.values_of(joined), sources, allow_fill=True)
 
 
+def _plain_index(run: Run) -> pd.Index:
+    index = run.data.index
+    if not index.is_unique or index.nlevels > 1 or len(run.groups) < 2:
+        decline("rows from each group, of one group or under labels that repeat")
+    if not run.groups.lengths.all():
+        decline("an empty group, or none")
+    return index
+
+
+def chosen_rows(groupby: Any, run: Run, pieces: Iterable[Piece]) -> Any:
+    """The result of `apply` for a function that gives some of its frame's rows."""
+    index, lengths = _plain_index(run), np.empty(len(run.groups), np.int64)
+    numbers, owners, parts = np.arange(len(lengths)), [], []
+    for piece in pieces:
+        if not isinstance(piece.result, Frame) or piece.result.labels.rows is None:
+            decline("a function that gives a frame for only some groups")
+        lengths[piece.numbers] = piece.result.segments.lengths
+        owners.append(numbers[piece.numbers].repeat(piece.result.segments.lengths))
+        parts.append(piece.result.labels.rows)
+    rows = np.concatenate(parts)[np.argsort(np.concatenate(owners), kind="stable")]
+    # Stock may then keep a range or a frequency, or put the rows back in their first order.
+    if len(rows) < 3 or not np.diff(rows, 2).any() or np.array_equal(rows, run.rows):
+        decline("a function that gives evenly spaced rows, or whole groups")
+    if not segments.lies_by_columns(run.data) or (
+        len(segments.blocks_of(run.data)) < 2 and lengths.min() < 2
+    ):
+        decline("frames whose memory order depends on their lengths")
+    taken = run.data.take(rows)
+    result = pd.concat([taken.iloc[:1], taken.iloc[1:]], ignore_index=True)  # For its blocks.
+    if groupby.group_keys and groupby.as_index:
+        (level,), (codes,) = windows.levels_at(index, rows)
+        result.index = _under_keys(groupby, lengths, level, codes, index.name)
+    else:
+        result.index = taken.index
+    return result
+
+
 def concatenated(groupby: Any, run: Run, pieces: Iterable[Piece]) -> Any:
     """The result of `apply` for a function that gives a Series with its group's index."""
-    data, index = run.data, run.data.index
-    if not index.is_unique or index.nlevels > 1 or len(run.groups) < 2:
-        decline("a Series for each group, of one group or under labels that repeat")
+    data, index = run.data, _plain_index(run)
     names = set()
 
     def named(piece: Piece) -> Piece:
@@ -181,8 +232,6 @@ def concatenated(groupby: Any, run: Run, pieces: Iterable[Piece]) -> Any:
     if groupby.group_keys and groupby.as_index:
         (level,), (codes,) = windows.levels_at(index, run.rows)
         index = _under_keys(groupby, run.groups.lengths, level, codes, index.name)
-    elif not run.groups.lengths.all():
-        decline("an empty group, or none")
     elif groupby.group_keys or data.ndim == 2:
         index = index.take(run.rows)
     elif len(run.rows) == len(data):

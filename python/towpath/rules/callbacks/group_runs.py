@@ -17,10 +17,12 @@ from towpath.rules.callbacks.segments.values import (
     Column,
     Frame,
     Labels,
+    Listed,
     Record,
     Scalars,
     Value,
     Vector,
+    is_array,
     is_plain,
 )
 from towpath.rules.engine import Reduction
@@ -76,7 +78,7 @@ class Run:
 
         if self.data.ndim == 1:
             return Column(arrays.values_of(self.data), groups.packed, labels)
-        return Frame(self.data.columns, groups.packed, labels, load)
+        return Frame(self.data, groups.packed, labels, load)
 
     def _confirm(self, piece: Piece) -> bool:
         """Compares one group's result with the function's own, if the piece has a short group."""
@@ -104,17 +106,28 @@ class Run:
 def boxed(value: Value, place: int) -> Any:
     if isinstance(value, Scalars):
         return Scalars(value.values[place : place + 1], value.are_python).boxed()[0]
+    if isinstance(value, Listed):
+        return value.collections[place]
     if not is_plain(value):
         decline("a function of a group that gives something other than scalars or a Series")
     return value
 
 
 def _agrees(result: Value, place: int, actual: Any) -> bool:
+    if isinstance(result, Frame):
+        rows, packed = result.labels.rows, result.segments.packed
+        assert rows is not None
+        rows = rows[packed.begins[place] : packed.ends[place]]
+        return bool(actual.index.equals(result.whole.index.take(rows)))
     if isinstance(result, Vector):
         expected = result.values[result.segments.begins[place] : result.segments.ends[place]]
+    elif is_array(result):
+        expected = result
     elif isinstance(result, Record):
-        expected = pd.Series([boxed(one, place) for one in result.fields])
+        expected = pd.Series([boxed(one, place) for one in result.fields], dtype=result.dtype)
     else:
         return str(actual) == str(boxed(result, place))
-    ours, theirs = (pd.Series(arrays.values_of(one), copy=False) for one in (expected, actual))
+    ours, theirs = (
+        pd.Series(arrays.values_of(x), None, x.dtype, copy=False) for x in (expected, actual)
+    )
     return bool(ours.equals(theirs))

@@ -4,15 +4,25 @@ import datetime as dt
 import math
 from collections.abc import Callable
 from functools import cache, partial
+from types import FunctionType
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from towpath.rules.callbacks.segments import methods, operators, reductions, selection, sequences
-from towpath.rules.callbacks.segments.layout import Fold, uniform
+from towpath.rules.callbacks.segments import (
+    listing,
+    methods,
+    operators,
+    reductions,
+    selection,
+    sequences,
+)
+from towpath.rules.callbacks.segments.layout import Fold, same, uniform
 from towpath.rules.callbacks.segments.values import (
     Frame,
     Labels,
+    Listed,
     Record,
     Scalars,
     Value,
@@ -32,7 +42,19 @@ from towpath.rules.rule import decline
 Function = Callable[..., Value]
 
 _UFUNCS = (
-    *(np.abs, np.sign, np.square, np.sqrt, np.exp, np.expm1, np.log, np.log1p, np.log2, np.log10),
+    *(
+        np.abs,
+        np.fabs,
+        np.sign,
+        np.square,
+        np.sqrt,
+        np.exp,
+        np.expm1,
+        np.log,
+        np.log1p,
+        np.log2,
+        np.log10,
+    ),
     *(np.floor, np.ceil, np.sin, np.cos, np.tanh, np.isnan, np.isinf, np.isfinite),
     *(np.maximum, np.minimum),
 )
@@ -57,7 +79,16 @@ def _array(value: Value) -> Vector:
     return _vector(value).unlabelled()
 
 
+def _as_array(value: Value, /) -> Value:
+    """A list of constant numbers is a constant array."""
+    if type(value) in (list, tuple) and set(map(type, value)) <= {int, float}:
+        value = np.array(value)
+    return value if is_array(value) else _array(value)
+
+
 def _as_method(name: str, owner: Value, *args: Value, **options: Value) -> Value:
+    if "skipna" in options:
+        decline("an argument that NumPy lacks")
     return methods.attribute(owner if is_array(owner) else _vector(owner), name).run(
         *args, **options
     )
@@ -76,7 +107,7 @@ def _skipping(name: str, value: Value, **options: Value) -> Value:
     require_numbers(series, kinds="f")
     if name != "sum" and not (series.counts > options.get("ddof", 0)).all():
         decline("a statistic of an empty array")
-    return methods.attribute(series, name).run(**options)
+    return _as_method(name, series, **options)
 
 
 def _range(value: Value) -> Value:
@@ -97,11 +128,23 @@ def _quantile(a: Value, q: Value) -> Value:
     return reductions.quantile(_array(a), q)
 
 
+def _present(value: Value) -> Value:
+    return selection.without_nulls(_array(value))
+
+
+def _steps(*args: Value, **options: Value) -> Value:
+    are_counts = [isinstance(one, Scalars) and kind_of(one) == "i" for one in args]
+    bounds = [
+        same(x.values) if is_count else x for x, is_count in zip(args, are_counts, strict=True)
+    ]
+    return _constant(np.arange, *bounds, **options)
+
+
 def _average(a: Value, *, weights: Value = None) -> Value:
     array = _array(a)
     if weights is None:
         return reductions.mean(array)
-    flat = operators.flattened(weights if is_array(weights) else _array(weights), array)
+    flat = operators.flattened(weights := _as_array(weights), array)
     require_numbers(weights)
     scales = reductions.float_sum(array.packed, flat)
     if not scales.all():
@@ -119,7 +162,8 @@ def _has_openblas() -> bool:
 
 def dot(a: Value, b: Value) -> Value:
     """`np.vecdot` gives each row to the routine of `np.dot`, whose bits depend on strides."""
-    vectors = [_array(one) for one in (a, b) if not is_array(one)]
+    a, b = _as_array(a), _as_array(b)
+    vectors = [one for one in (a, b) if not is_array(one)]
     constants = [one for one in (a, b) if is_array(one)]
     if not vectors or "f" not in (kind_of(a), kind_of(b)) or not _has_openblas():
         decline("a dot product of constants or integers, or without OpenBLAS")
@@ -129,7 +173,7 @@ def dot(a: Value, b: Value) -> Value:
         decline("a dot product with a strided array")
     lengths = vectors[0].segments.lengths
     operators.require_aligned(vectors[-1], vectors[0])
-    uniform(lengths == lengths.max())
+    same(lengths)
     rows = (one if is_array(one) else one.flat.reshape(len(lengths), -1) for one in (a, b))
     results = np.vecdot(*(one.astype(np.float64, copy=False) for one in rows))
     if not np.isfinite(results).all() or (lengths[0] == 1 and not results.all()):
@@ -159,6 +203,9 @@ def _clip(a: Value, a_min: Value, a_max: Value) -> Value:
 
 
 def _length(owner: Value, /) -> Value:
+    if isinstance(owner, Listed):
+        return listing.apply(len, owner)
+    owner = owner.owner if isinstance(owner, selection.Index) else owner
     if isinstance(owner, Vector | Frame):
         return methods.length(owner)
     return len(owner) if type(owner) in (list, tuple) else each(len, owner)
@@ -226,7 +273,9 @@ def _nulls(are_wanted: bool, value: Value, /) -> Value:
     return each(pd.isna if are_wanted else pd.notna, value)
 
 
-def _record(data: Value, index: Value = None) -> Record:
+def _record(data: Value, index: Value = None) -> Value:
+    if isinstance(data, Vector) and not data.labels and index is None:
+        return _array(data).view(data.segments, Labels(are_places=True))
     if type(data) is dict and index is None:
         index, data = list(data), list(data.values())
     are_listed = type(data) in (list, tuple) and type(index) is list and len(data) == len(index) > 0
@@ -250,6 +299,7 @@ def _constant(make: Function, *args: Value, **options: Value) -> Value:
 _FUNCTIONS: dict[object, Function] = {
     **{one: partial(operators.ufunc, one) for one in _UFUNCS},
     **{one: partial(each, one) for one in _OF_SCALARS},
+    **{one: partial(listing.collect, one) for one in (list, tuple, set, frozenset, sorted)},
     **{getattr(np, name): partial(_as_method, name) for name in _AS_METHODS},
     **{
         getattr(np, f"nan{name}"): partial(_skipping, name)
@@ -257,7 +307,7 @@ _FUNCTIONS: dict[object, Function] = {
     },
     **{
         one: partial(_constant, one)
-        for one in (pd.Timestamp, pd.Timedelta, dt.timedelta, np.timedelta64, np.arange)
+        for one in (pd.Timestamp, pd.Timedelta, dt.timedelta, np.timedelta64)
     },
     np.amin: partial(_as_method, "min"),
     np.amax: partial(_as_method, "max"),
@@ -275,11 +325,16 @@ _FUNCTIONS: dict[object, Function] = {
     np.diff: _differences,
     np.where: _choose,
     np.clip: _clip,
-    np.asarray: _array,
+    np.asarray: _as_array,
+    np.array: _as_array,
+    np.arange: _steps,
+    np.nanpercentile: lambda a, q: _percentile(_present(a), q),
+    np.nanquantile: lambda a, q: _quantile(_present(a), q),
     np.size: lambda a: methods.length(_vector(a)),
     pd.isna: partial(_nulls, True),
     pd.notna: partial(_nulls, False),
     pd.Series: _record,
+    dict: lambda **items: items,
     len: _length,
     min: partial(_extreme, min, "<"),
     max: partial(_extreme, max, ">"),
@@ -291,7 +346,18 @@ _FUNCTIONS: dict[object, Function] = {
     float: partial(_convert, float),
     int: partial(_convert, int),
 }
-_BY_IDENTITY = {id(function): compiled for function, compiled in _FUNCTIONS.items()}
+
+
+def _is_original(function: Any) -> bool:
+    """The program may have replaced it before this module was imported."""
+    if type(function) is FunctionType:
+        module = function.__globals__.get("__name__")
+    else:
+        module = (function if isinstance(function, type) else type(function)).__module__
+    return str(module).partition(".")[0] in ("builtins", "datetime", "numpy", "pandas", "towpath")
+
+
+_BY_IDENTITY = {id(one): compiled for one, compiled in _FUNCTIONS.items() if _is_original(one)}
 
 
 def compiled(function: object) -> Function:

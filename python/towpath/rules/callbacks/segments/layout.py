@@ -9,6 +9,7 @@ import numpy as np
 from towpath import _engine
 from towpath.compat.arrays import Array, Values
 from towpath.rules.engine import Codes
+from towpath.rules.rule import decline
 
 # The elements of a batch, unless one segment has more. pandas gives numexpr no array this short.
 BATCH = 2**18
@@ -31,6 +32,17 @@ def uniform(marks: Array) -> bool:
     if 0 < marked < len(marks):
         raise Split([np.flatnonzero(marks), np.flatnonzero(~marks)])
     return bool(marked)
+
+
+def same(values: Array) -> int:
+    """Likewise for an integer. A part takes as long to start as stock does for many windows."""
+    if values.min() == values.max():
+        return int(values[0])
+    order = np.argsort(values, kind="stable")
+    edges = np.flatnonzero(np.diff(values[order])) + 1
+    if len(edges) > 16 + len(values) // 256:
+        decline("a dot product or a range, of many different lengths")
+    raise Split(np.split(order, edges))
 
 
 def batches(lengths: Array) -> Iterator[slice]:

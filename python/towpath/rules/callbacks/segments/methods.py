@@ -9,7 +9,15 @@ import numpy as np
 import pandas as pd
 
 from towpath.compat import arrays
-from towpath.rules.callbacks.segments import moving, operators, reductions, selection, sequences
+from towpath.rules.callbacks.segments import (
+    listing,
+    moving,
+    operators,
+    ordering,
+    reductions,
+    selection,
+    sequences,
+)
 from towpath.rules.callbacks.segments.layout import Fold, uniform
 from towpath.rules.callbacks.segments.selection import Indexer
 from towpath.rules.callbacks.segments.values import (
@@ -38,6 +46,9 @@ _ACCESSED = {
     "str": ("startswith", "endswith", "contains", "len", "lower", "upper", "strip"),
 }
 _CASTS = (int, float, bool, np.int64, np.float64, "int", "float", "bool", "int64", "float64")
+_SYNONYMS = {"div": "/", "divide": "/", "multiply": "*", "subtract": "-", "pow": "**"}
+# These take an axis and, as a Series' methods, `skipna`.
+_ALONG_AN_AXIS = {"sum", "prod", "mean", "median", "var", "std", "sem", "min", "max", "any", "all"}
 
 
 @dataclass
@@ -68,9 +79,12 @@ def rounded(owner: Value, decimals: Value = 0) -> Value:
 
 
 def _cast(vector: Vector, dtype: Value) -> Vector:
+    if dtype is str and vector.labels:
+        require_numbers(vector, kinds="bifO")
+        return vector.like(vector.series().astype(str))
     require_numbers(vector)
     if type(dtype) not in (type, str) or dtype not in _CASTS:
-        decline("a cast to anything but int, float or bool")
+        decline("a cast to anything but int, float, bool or str")
     return vector.like((vector.series() if vector.labels else vector.flat).astype(dtype))
 
 
@@ -99,7 +113,7 @@ def _replace(vector: Vector, to_replace: Value, value: Value) -> Vector:
 
 
 def _operator(symbol: str, vector: Vector, other: Value) -> Value:
-    require_numbers(vector, other, kinds="if" if symbol in operators.ARITHMETIC else "bifMmO")
+    require_numbers(vector, other, kinds="if" if symbol not in operators.COMPARISONS else "bifMmO")
     return operators.binary(symbol, vector, other)
 
 
@@ -120,15 +134,24 @@ _OF_ARRAYS: dict[str, Callable[..., Value]] = {
     "round": rounded,
     "astype": _cast,
     "copy": lambda vector: vector,
+    "tolist": listing.to_list,
+}
+_OF_BOTH: dict[str, Callable[..., Value]] = {
+    "head": selection.head,
+    "tail": selection.tail,
+    "nsmallest": partial(ordering.extremes, True),
+    "nlargest": partial(ordering.extremes, False),
 }
 _OF_SERIES: dict[str, Callable[..., Value]] = {
+    **_OF_BOTH,
     **_OF_ARRAYS,
     **{name: partial(_operator, symbol) for symbol, name in operators.COMPARISONS.items()},
     **{name: partial(_operator, symbol) for symbol, name in operators.ARITHMETIC.items()},
     **{shape: partial(moving.start, shape) for shape in moving.STATISTICS},
-    "div": partial(_operator, "/"),
+    **{name: partial(_operator, symbol) for name, symbol in _SYNONYMS.items()},
     "var": partial(reductions.variance, ddof=1),
     "std": partial(reductions.deviation, ddof=1),
+    "sem": reductions.standard_error,
     "median": reductions.median,
     "quantile": reductions.quantile,
     "count": reductions.count,
@@ -157,16 +180,24 @@ _OF_SERIES: dict[str, Callable[..., Value]] = {
     "isin": _is_in,
     "between": _between,
     "dropna": selection.without_nulls,
-    "head": selection.head,
-    "tail": selection.tail,
+    "sort_values": ordering.sort_series,
+    "unique": ordering.unique,
+    "duplicated": ordering.duplicated,
+    "drop_duplicates": ordering.without_duplicates,
+    "mode": ordering.mode,
+    "value_counts": ordering.value_counts,
+    "to_list": listing.to_list,
     "to_numpy": Vector.unlabelled,
 }
-_OF_FRAMES: dict[str, Callable[..., Value]] = {"head": selection.head, "tail": selection.tail}
+_OF_FRAMES = _OF_BOTH | {"sort_values": ordering.sort_frame}
 
 
 def attribute(owner: Value, name: str) -> Value:
     if isinstance(owner, Vector | Frame):
         found = _of_labelled(owner, name) if owner.labels else _of_array(owner, name)
+    elif isinstance(owner, selection.Row):
+        is_field = not hasattr(pd.Series, name) and not name.startswith("_")
+        found = owner.field(name) if is_field else None
     elif isinstance(owner, Accessor):
         found = _of_accessor(owner, name)
     elif isinstance(owner, moving.Moving) and name in moving.STATISTICS[owner.shape]:
@@ -178,8 +209,21 @@ def attribute(owner: Value, name: str) -> Value:
     return found
 
 
+def _is_linear(interpolation: Value) -> bool:
+    return type(interpolation) is str and interpolation == "linear"
+
+
 def _method(table: dict[str, Callable[..., Value]], owner: Value, name: str) -> Method | None:
-    return Method(name, partial(table[name], owner)) if name in table else None
+    def run(*args: Value, **options: Value) -> Value:
+        if name in _ALONG_AN_AXIS and type(options.get("axis")) is int and not options["axis"]:
+            del options["axis"]
+        if name in _ALONG_AN_AXIS and owner.labels and options.get("skipna") is True:
+            del options["skipna"]
+        if name == "quantile" and _is_linear(options.get("interpolation")):
+            del options["interpolation"]
+        return table[name](owner, *args, **options)
+
+    return Method(name, run) if name in table else None
 
 
 def _of_array(vector: Value, name: str) -> Value:
@@ -196,18 +240,24 @@ def _of_labelled(owner: Vector | Frame, name: str) -> Value:
     require_stock(kind, name)
     if name in ("loc", "iloc"):
         return Indexer(owner, name == "loc")
+    if name == "index":
+        return selection.Index(owner)
     if isinstance(owner, Frame):
         if name == "shape":
-            return length(owner), len(owner.names)
+            return length(owner), owner.whole.shape[1]
         if name == "empty":
-            return Scalars(owner.segments.lengths * len(owner.names) == 0, are_python=True)
+            return Scalars(owner.segments.lengths * owner.whole.shape[1] == 0, are_python=True)
         return _method(_OF_FRAMES, owner, name)
     if name == "empty":
         return Scalars(owner.segments.lengths == 0, are_python=True)
     if name in _ACCESSED:
         return Accessor(name, owner)
     if name == "values":
-        return owner.unlabelled()
+        return owner.bare()
+    if name == "iat":
+        return Indexer(owner, by_label=False, gives_one=True)
+    if name == "is_unique":
+        return ordering.is_unique(owner)
     return _method(_OF_SERIES, owner, name) or _of_array(owner, name)
 
 
@@ -239,6 +289,10 @@ def _of_scalar(owner: Value, name: str) -> Value:
         return each(operator.attrgetter(name), owner)
     if name == "round" and (type(owner) in NUMBERS or kind_of(owner) in "if"):
         return Method(name, partial(rounded, owner))
+    if name == "join" and type(owner) is str:
+        return Method(name, partial(listing.apply, owner.join))
+    if name == "strftime":
+        return Method(name, lambda format: each(lambda t, f: t.strftime(f), owner, format))
     if name in _SCALAR_METHODS:
         return Method(name, lambda: each(operator.methodcaller(name), owner))
     return None

@@ -1,6 +1,7 @@
 """Walks a function's graph for each batch of segments, and splits the batches that ask for it."""
 
 import inspect
+import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -18,6 +19,7 @@ from towpath.rules.callbacks.expressions import Node
 from towpath.rules.callbacks.segments import (
     functions,
     layout,
+    listing,
     methods,
     moving,
     operators,
@@ -27,10 +29,12 @@ from towpath.rules.callbacks.segments.layout import Crowded, Segments, Split
 from towpath.rules.callbacks.segments.values import (
     Frame,
     Labels,
+    Listed,
     Method,
     Value,
     Vector,
     each,
+    integer,
     is_plain,
     is_scalar,
     kind_of,
@@ -84,9 +88,10 @@ class Plan:
             with _quietly():
                 try:
                     result = _Walk({self._argument: argument}).value(self._result)
+                    result = result.record() if isinstance(result, selection.Row) else result
                 except Split as split:
                     self.packs |= isinstance(split, Crowded)
-                    splits_left -= not isinstance(split, Crowded)
+                    splits_left -= 0 if isinstance(split, Crowded) else len(split.parts) - 1
                     if splits_left < 0:
                         decline("a function that treats most groups differently")
                     if isinstance(numbers, slice):
@@ -168,8 +173,10 @@ def _attribute(owner: Value, name: str) -> Value:
 
 
 def _item(owner: Value, key: Value) -> Value:
-    if isinstance(owner, Vector | Frame | selection.Indexer):
+    if isinstance(owner, Vector | Frame | selection.Indexer | selection.Index | selection.Row):
         return selection.item(owner, key)
+    if isinstance(owner, Listed):
+        return listing.apply(operator.itemgetter(integer(key)), owner)
     is_looked_up = type(owner) is dict and all(map(is_plain, owner)) and is_plain(key)
     if not is_looked_up and not (type(owner) in (tuple, list) and type(key) is int):
         decline("an item of an object that is not a group, a list or a dict")
@@ -192,6 +199,8 @@ def _binary(symbol: str, left: Value, right: Value) -> Value:
     if symbol in ("is", "is not") and right is None:
         is_none = truth(each(lambda one: one is None, left)) if is_scalar(left) else False
         return is_none == (symbol == "is")
+    if symbol in ("in", "not in"):
+        return truth(listing.contains(right, left)) == (symbol == "in")
     if symbol.endswith("=") and symbol not in operators.COMPARISONS:
         if not is_scalar(left):
             decline("a function that changes an array in place")

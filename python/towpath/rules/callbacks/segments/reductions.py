@@ -165,6 +165,11 @@ def deviation(vector: Vector, *, ddof: Value) -> Value:
     return Scalars(np.sqrt(_variance(vector, ddof=ddof).values))
 
 
+@_of_values("sem", "bif")
+def standard_error(vector: Vector, *, ddof: Value = 1) -> Value:
+    return Scalars(np.sqrt(_variance(vector, ddof=ddof).values) / np.sqrt(vector.counts))
+
+
 def _with_nans(vector: Vector, results: Array) -> Array:
     """An ndarray's statistic of order is NaN if any of its values is."""
     if vector.labels or not vector.nulls.any():
@@ -250,12 +255,17 @@ def count(vector: Vector) -> Value:
     return Scalars(vector.counts)
 
 
+def distinct_pairs(vector: Vector, *, keep_nulls: bool) -> Array:
+    """A code for each element, by its segment and its value."""
+    codes, _ = engine.factorize(columns.column(vector.flat), keep_nulls=keep_nulls)
+    return engine.combine([vector.packed.codes, codes]).values
+
+
 def count_distinct(vector: Vector, dropna: Value = True) -> Value:
     if type(dropna) is not bool:
         decline("a dropna that is not a bool")
     groups = vector.packed.codes
-    codes, _ = engine.factorize(columns.column(vector.flat), keep_nulls=not dropna)
-    pairs = columns.codes(engine.combine([groups, codes]).values)
+    pairs = columns.codes(distinct_pairs(vector, keep_nulls=not dropna))
     once_each = groups.values[engine.first_rows(pairs, keep_nulls=False)]
     return Scalars(np.bincount(once_each, minlength=groups.size), are_python=True)
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from towpath.compat import arrays
 from towpath.compat.arrays import Array
@@ -13,6 +16,7 @@ from towpath.rules.callbacks.segments.layout import Fold, Packed, Segments
 from towpath.rules.callbacks.segments.values import (
     Frame,
     Labels,
+    Record,
     Scalars,
     Value,
     Vector,
@@ -30,6 +34,43 @@ class Indexer:
 
     owner: Vector | Frame
     by_label: bool
+    gives_one: bool = False  # `iat`.
+
+
+@dataclass
+class Index:
+    """`owner.index`."""
+
+    owner: Vector | Frame
+
+
+@dataclass
+class Row:
+    """A row of each segment of a frame, in which every value has the dtype that they all fit."""
+
+    frame: Frame
+    place: Value
+
+    @cached_property
+    def dtype(self) -> Any:
+        whole = self.frame.whole
+        dtype = whole.iloc[0].dtype
+        are_numbers = all(isinstance(one, np.dtype) and one.kind in "if" for one in whole.dtypes)
+        if dtype != np.dtype(object) and not (are_numbers and dtype.itemsize == 8):
+            decline("a row of a frame that is neither of objects nor of wide numbers")
+        return dtype
+
+    def field(self, name: Value) -> Value:
+        if type(name) is not str:
+            decline("a key that is not one column's name")
+        value = _by_place(self.frame.column(name), self.place)
+        return value if self.dtype.kind == "O" else Scalars(value.values.astype(self.dtype))
+
+    def record(self) -> Record:
+        columns = self.frame.whole.columns
+        if not self.frame.whole.index.is_unique or not columns.identical(pd.Index(list(columns))):
+            decline("a row of a frame with labels that repeat, or with named columns")
+        return Record(list(columns), [self.field(name) for name in columns], self.dtype)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -37,11 +78,16 @@ class Found(Scalars):
     """Labels that were found at known places."""
 
     labels: Labels
-    places: Scalars
+    place: Value
 
 
-def item(owner: Vector | Frame | Indexer, key: Value) -> Value:
+def item(owner: Vector | Frame | Indexer | Index | Row, key: Value) -> Value:
+    if isinstance(owner, Row):
+        return owner.field(key)
+    if isinstance(owner, Index):
+        return _label_at(owner.owner, key)
     if isinstance(owner, Indexer):
+        key = integer(key) if owner.gives_one else key
         return (_by_label if owner.by_label else _by_place)(owner.owner, key)
     if isinstance(key, Vector):
         return masked(owner, key)
@@ -57,17 +103,20 @@ def _by_label(owner: Vector | Frame, key: Value) -> Value:
         owner, key = owner.column(key[1]), key[0]
     if isinstance(key, Vector):
         return masked(owner, key)
+    if owner.labels and owner.labels.are_places and type(key) is int and key >= 0:
+        return _by_place(owner, key)
     is_found = isinstance(key, Found) and key.labels is owner.labels
-    if not is_found or not key.labels.index.is_unique:
+    if not is_found or (key.labels.are_rows and not key.labels.index.is_unique):
         decline("a look-up by label")
-    return _by_place(owner, key.places)
+    return _by_place(owner, key.place)
 
 
 def _by_place(owner: Vector | Frame, key: Value) -> Value:
     if type(key) is slice and key.step is None:
         return sliced(owner, key.start, key.stop)
     if isinstance(owner, Frame):
-        decline("a row of a frame")
+        _rows_at(owner.segments, key)  # It raises even if no field is read.
+        return Row(owner, key)
     return scalars_from(owner.values.take(_rows_at(owner.segments, key)))
 
 
@@ -88,12 +137,14 @@ def _narrowed(
 ) -> Value:
     if isinstance(owner, Vector):
         return narrow(owner)
-    return Frame(owner.names, segments, labels, lambda name: narrow(owner.column(name)))
+    return Frame(owner.whole, segments, labels, lambda name: narrow(owner.column(name)))
 
 
 def sliced(owner: Vector | Frame, start: Value, stop: Value) -> Value:
     bounds = [None if one is None else integer(one) for one in (start, stop)]
     labels = Labels()
+    if owner.labels and owner.labels.rows is not None:
+        labels = owner.labels.at(owner.segments.packed.sliced(*bounds).places())
 
     def narrow(vector: Vector) -> Vector:
         return vector.view(vector.segments.sliced(*bounds), vector.labels and labels)
@@ -107,12 +158,16 @@ def masked(owner: Vector | Frame, mask: Vector) -> Value:
     operators.require_aligned(mask, owner)
     rows = engine.marked_rows(mask.flat)
     segments = Packed(mask.packed.count(mask.flat))
-    labels = mask.selections.setdefault(owner.labels, Labels())
+    if owner.labels and owner.labels not in mask.selections:
+        mask.selections[owner.labels] = owner.labels.at(rows)
+    return picked(owner, rows, segments, mask.selections.get(owner.labels))
 
+
+def picked(owner: Vector | Frame, rows: Array, segments: Packed, labels: Labels | None) -> Value:
     def narrow(vector: Vector) -> Vector:
-        return Vector(vector.flat.take(rows), segments, vector.labels and labels)
+        return Vector(vector.flat.take(rows), segments, labels)
 
-    return _narrowed(owner, segments, labels, narrow)
+    return _narrowed(owner, segments, labels or Labels(), narrow)
 
 
 def head(owner: Vector | Frame, n: Value = 5) -> Value:
@@ -128,13 +183,15 @@ def without_nulls(vector: Vector) -> Value:
 
 
 def label_of_extreme(fold: Fold, vector: Vector) -> Value:
-    labels = vector.labels
+    return _label_at(vector, reductions.place_of_extreme(fold, vector))
+
+
+def _label_at(owner: Vector | Frame, place: Value) -> Value:
+    labels = owner.labels
     if labels is None or labels.index is None or labels.rows is None:
-        decline("a label of a window, or of part of a group")
-    places = reductions.place_of_extreme(fold, vector)
-    rows: Array = labels.rows[vector.packed.begins + places.values]
-    found = labels.index.take(rows)
+        decline("a label of a window, or of sorted values")
+    found = labels.index.take(labels.rows[_rows_at(owner.segments.packed, place)])
     if found.nlevels > 1 or found.hasnans or found.dtype.kind not in "iMO":
         decline("labels that are not integers, times or text")
     values = scalars_from(checked(arrays.values_of(found, ranges=True))).values
-    return Found(values, labels=labels, places=places)
+    return Found(values, labels=labels, place=place)

@@ -27,15 +27,14 @@ from towpath.rules.rule import decline
 def _lagged(name: str, vector: Vector, periods: Value, fill: Value = None) -> Vector:
     """pandas' own step on all elements, undone where it reached into the next segment."""
     periods = integer(periods)
-    if periods == 0 or (
-        fill is not None and (type(fill) is not int or kind_of(vector) not in "if")
-    ):
-        decline("no periods, or a fill value that is not an integer")
+    holders = {int: "if", float: "f", bool: "b"}.get(type(fill), "")
+    if periods == 0 or (fill is not None and (kind_of(vector) not in holders or np.isnan(fill))):
+        decline("no periods, or a fill value of another type")
     if kind_of(vector) == "i":
         uniform(vector.segments.lengths == 0)  # The dtype may depend on it.
-    options = {} if fill is None else {"fill_value": integer(fill)}
-    if options and vector.values.itemsize < 8:
-        decline("a fill value for narrow integers")
+    options = {} if fill is None else {"fill_value": fill}
+    if type(fill) is int and (vector.values.itemsize < 8 or abs(fill) >= 2**31):
+        decline("a large fill value, or one for narrow integers")
     result = vector.like(getattr(vector.series(), name)(periods, **options))
     ends = (
         vector.packed.sliced(None, periods) if periods > 0 else vector.packed.sliced(periods, None)
@@ -94,11 +93,15 @@ def fill_along(backward: bool, vector: Vector, *, limit: Value = None) -> Vector
     return vector.like(vector.flat.take(sources))
 
 
-def interpolate(vector: Vector, method: Value = "linear") -> Vector:
+def interpolate(
+    vector: Vector, method: Value = "linear", *, limit_direction: Value = "forward"
+) -> Vector:
     """NumPy's own line, which depends on the places only through their exact differences."""
     require_numbers(vector, kinds="if")
     if type(method) is not str or method != "linear":
         decline("an interpolation that is not linear")
+    if type(limit_direction) is not str or limit_direction not in ("forward", "both"):
+        decline("an interpolation that goes backward")
     values, nulls = vector.flat, np.isnan(vector.flat)
     gaps, known = np.flatnonzero(nulls), np.flatnonzero(~nulls)
     if not len(gaps) or not len(known):
@@ -110,7 +113,8 @@ def interpolate(vector: Vector, method: Value = "linear") -> Vector:
     first, last = (np.searchsorted(known, one[owners]) for one in (packed.begins, packed.ends))
     filled = np.interp(gaps, known, values[known])
     filled = np.where(after == last, values[known[after - 1]], filled)
-    filled = np.where(after == first, np.where(first == last, values[gaps], np.nan), filled)
+    leading = values[known.take(after, mode="clip")] if limit_direction == "both" else np.nan
+    filled = np.where(after == first, np.where(first == last, values[gaps], leading), filled)
     result = values.copy()
     result[gaps] = filled
     return vector.like(result)
@@ -119,7 +123,7 @@ def interpolate(vector: Vector, method: Value = "linear") -> Vector:
 def rank(
     vector: Vector, *, method: Value = "average", ascending: Value = True, pct: Value = False
 ) -> Vector:
-    require_numbers(vector, kinds="if")
+    require_numbers(vector, kinds="ifMm")
     ranks = group_order.rank(vector.packed.codes, vector.flat, method, ascending, "keep", pct)
     return vector.like(ranks)
 
@@ -158,6 +162,12 @@ def fill_nulls(vector: Vector, value: Value) -> Vector:
         return vector.like(vector.series().fillna(value))
     if type(value) is pd.Timedelta and kind_of(vector) == "m" and value == pd.Timedelta(0):
         return vector.like(vector.series().fillna(value))
+    if isinstance(value, Scalars) and kind_of(vector) not in "bif":
+        fills = pd.array(value.values, vector.values.dtype)
+        is_text = kind_of(vector) == "O" and set(map(type, value.values)) == {str}
+        if not (is_text or value.values.dtype == fills.dtype) or fills.isna().any():
+            decline("a fill value of another type")
+        return vector.like(vector.series().fillna(pd.Series(vector.packed.spread(fills))))
     require_numbers(vector, kinds="if")
     if not (is_scalar(value) or (isinstance(value, Vector) and value.labels)):
         decline("a fill value that is neither a scalar nor a Series")

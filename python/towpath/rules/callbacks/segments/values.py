@@ -41,10 +41,23 @@ class Scalars:
 
 @dataclass(eq=False)
 class Labels:
-    """Series that share one have equal indexes. Only a group's own knows what they are."""
+    """Series that share one have equal indexes. Those are `rows` of `index`, if they are known."""
 
     index: pd.Index | None = None
     rows: Array | None = None
+    are_rows: bool = True  # Of the data, and not its values.
+    are_places: bool = False  # 0, 1, 2 and so on in each segment.
+
+    def at(self, places: Array) -> "Labels":
+        rows = None if self.rows is None else self.rows[places]
+        return Labels(self.index, rows, self.are_rows)
+
+
+@dataclass(eq=False)
+class Listed:
+    """A new list, tuple or set of plain objects for each segment."""
+
+    collections: list[Any]
 
 
 class Vector:
@@ -90,6 +103,11 @@ class Vector:
         view.may_be_strided = self.may_be_strided
         return view
 
+    def bare(self) -> "Vector":
+        """`values`, which for text is pandas' own array."""
+        is_text = arrays.is_arrow_text(self.values)
+        return self.view(self.segments, None) if is_text else self.unlabelled()
+
     def unlabelled(self) -> "Vector":
         require_numbers(self)
         return self if self.labels is None else self.view(self.segments, None)
@@ -110,14 +128,14 @@ class Column(Vector):
 
 @dataclass(eq=False)
 class Frame:
-    names: pd.Index
+    whole: pd.DataFrame
     segments: Segments
     labels: Labels
     load: Callable[[Hashable], Vector]
     _loaded: dict[Hashable, Vector] = field(default_factory=dict)
 
     def column(self, name: Value) -> Vector:
-        if type(name) not in (str, int) or name not in self.names:
+        if type(name) not in (str, int) or name not in self.whole.columns:
             decline("a key that is not one column's name")
         if name not in self._loaded:
             self._loaded[name] = self.load(name)
@@ -129,6 +147,7 @@ class Record(NamedTuple):
 
     names: list[str]
     fields: list[Value]
+    dtype: Any = None  # That of a frame's row. Any other is inferred.
 
 
 @dataclass
@@ -250,10 +269,10 @@ def each(function: Callable[..., Any], *operands: Value) -> Value:
         return function(*operands)
     count = len(varying[0].values)
     lists = [one.boxed() if isinstance(one, Scalars) else [one] * count for one in operands]
-    return _unboxed(list(map(function, *lists)))
+    return unboxed(list(map(function, *lists)))
 
 
-def _unboxed(results: Sequence[Any]) -> Value:
+def unboxed(results: Sequence[Any]) -> Value:
     kinds = list(dict.fromkeys(map(type, results)))
     if len(kinds) > 1:
         raise Split([np.flatnonzero([type(one) is kind for one in results]) for kind in kinds])
