@@ -1,5 +1,7 @@
 #include "os/thread.h"
 
+#include <limits.h>
+#include <linux/futex.h>
 #include <sched.h>
 #include <signal.h>
 #include <stddef.h>
@@ -31,6 +33,14 @@ bool tow_thread_is_main(void) {
 
 void tow_thread_yield(void) {
     sched_yield();
+}
+
+void tow_thread_sleep(_Atomic uint32_t *word, uint32_t seen, uint32_t ticket) {
+    syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, seen, NULL, NULL, 1U << ticket % 32);
+}
+
+void tow_thread_wake(_Atomic uint32_t *word, uint32_t ticket) {
+    syscall(SYS_futex, word, FUTEX_WAKE_BITSET_PRIVATE, INT_MAX, NULL, NULL, 1U << ticket % 32);
 }
 
 void tow_condition_init(pthread_cond_t *condition) {

@@ -17,6 +17,11 @@ bool tow_thread_start(pthread_t *thread, const char *name, void *(*run)(void *),
 
 void tow_thread_yield(void);
 
+/* Sleeps unless `*word` differs from `seen`, until a wake with the same `ticket`. May return early.
+ */
+void tow_thread_sleep(_Atomic uint32_t *word, uint32_t seen, uint32_t ticket);
+void tow_thread_wake(_Atomic uint32_t *word, uint32_t ticket);
+
 /* Whether this is the thread that the process began with, or that forked it. */
 bool tow_thread_is_main(void);
 

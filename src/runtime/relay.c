@@ -17,13 +17,24 @@ void tow_spin(int *turns) {
 #endif
 }
 
-/* The wait ends, because pieces start in rising order and each one that starts comes here. */
+/* The wait ends, because pieces start in rising order and each one that starts comes here. A long
+ * one sleeps: on a busy machine, a thread that yields would hold up every later piece until the end
+ * of another program's time slice. */
+static void wait_for_turn(tow_relay *relay, uint32_t turn) {
+    for (int turns = 0; turns < TURNS_BEFORE_YIELDING; tow_spin(&turns))
+        if (relay->next == turn) return;
+    relay->sleepers++;
+    for (uint32_t seen = relay->next; seen != turn; seen = relay->next)
+        tow_thread_sleep(&relay->next, seen, turn);
+    relay->sleepers--;
+}
+
 int64_t tow_relay_pass(tow_relay *relay, int64_t piece_index, int64_t amount) {
-    int turns = 0;
-    while (atomic_load_explicit(&relay->next, memory_order_acquire) != piece_index)
-        tow_spin(&turns);
+    const uint32_t turn = (uint32_t)piece_index;
+    wait_for_turn(relay, turn);
     const int64_t before = relay->total;
     relay->total = before + amount;
-    atomic_store_explicit(&relay->next, piece_index + 1, memory_order_release);
+    relay->next = turn + 1;
+    if (relay->sleepers) tow_thread_wake(&relay->next, turn + 1);
     return before;
 }

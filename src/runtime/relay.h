@@ -12,7 +12,8 @@ void tow_spin(int *turns);
 /* A running total that passes from piece to piece, so that a single loop can both measure its
  * output and write it in order. Starts zeroed. */
 typedef struct tow_relay {
-    _Atomic int64_t next;
+    _Atomic uint32_t next; /* Wraps around, which few enough pieces at once make harmless. */
+    _Atomic int sleepers;
     int64_t total;
 } tow_relay;
 
