@@ -115,10 +115,17 @@ SPECIALISED void overwrite_items(char *restrict items, const char *restrict othe
     }
 }
 
+/* Widened as above, bytes would not be vectorised. */
+static void overwrite_bytes(char *restrict items, const char *restrict others,
+                            const uint8_t *restrict marks, bool if_marked, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        items[i] = (char)(items[i] ^ ((items[i] ^ others[i]) & -((marks[i] != 0) == if_marked)));
+}
+
 static void overwrite(char *restrict items, const char *restrict others, int64_t width,
                       const uint8_t *restrict marks, bool if_marked, int64_t count) {
     switch (width) {
-    case 1: overwrite_items(items, others, 1, marks, if_marked, count); break;
+    case 1: overwrite_bytes(items, others, marks, if_marked, count); break;
     case 2: overwrite_items(items, others, 2, marks, if_marked, count); break;
     case 4: overwrite_items(items, others, 4, marks, if_marked, count); break;
     default: overwrite_items(items, others, 8, marks, if_marked, count);
