@@ -13,12 +13,14 @@ import numpy as np
 from towpath import _engine
 from towpath.compat import statistics
 from towpath.compat.arrays import Array
+from towpath.rules import probe
 from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
 from towpath.rules.window_engine import has_negative_zero
 
 NANOPS = "pandas.core.nanops"
 _TALLY = np.dtype([("value", "f8"), ("count", "i8")])
 _LONG_LINE = 2000  # Repays a call from Python.
+_SHORT_LINE = 8  # Costs less to add than to tally.
 
 
 class Tally(IntEnum):
@@ -65,6 +67,8 @@ def _tally(
     lines: Array, kind: Tally, pairwise: bool, centres: Array | None = None
 ) -> tuple[Array, Array]:
     """Each line's summary, and how many of its numbers are not NaN."""
+    if pairwise and kind is Tally.SUM:
+        probe.require_one_pairwise_sum(lines.shape[1])
     out = np.empty(len(lines), _TALLY)
     _engine.summarize(lines, kind, pairwise, centres, out)
     return out["value"].astype(lines.dtype), out["count"]
@@ -83,9 +87,14 @@ def _is_pairwise_in_copy(lines: Array, axis: int | None) -> bool:
     return axis != 0 or 1 in lines.shape
 
 
+def _shows_nan(lines: Array) -> bool:
+    """In a sample."""
+    return bool(np.isnan(lines[:: 1 + len(lines) // 64, :1024]).any())
+
+
 def _sums(lines: Array, axis: int | None) -> tuple[Array, Array]:
     in_place, in_copy = _is_pairwise(lines), _is_pairwise_in_copy(lines, axis)
-    if in_place == in_copy or not np.isnan(lines[:: 1 + len(lines) // 64, :1024]).any():
+    if in_place == in_copy or not _shows_nan(lines):
         sums, counts = _tally(lines, Tally.SUM, in_place)
         if in_place == in_copy or counts.min() == lines.shape[1]:
             return sums, counts
@@ -105,6 +114,10 @@ def total(
     if type(min_count) is not int:
         decline("a min_count that is not an int")
     if lines.dtype.kind == "f":
+        is_few_columns = 1 < lines.shape[1] < _SHORT_LINE and lines.strides[0] == lines.itemsize
+        is_one_run = len(lines) == 1 and lines.flags.c_contiguous
+        if (is_few_columns or (is_one_run and lines.itemsize == 4)) and not _shows_nan(lines):
+            decline("a sum without nulls of float32, or across a few columns")
         sums, counts = _sums(lines, axis)
         return finish(sums, counts < min_count, axis)
     if min_count > 0 or not lines.flags.c_contiguous or len(lines) > 1 + lines.size // _LONG_LINE:
