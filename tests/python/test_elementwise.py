@@ -70,7 +70,7 @@ def test_blocks_keep_stocks_memory_order(order, mask_order):
             assigned(frame, mask, 8),
             frame,
         ],
-        fast={"Block.where": 5, "putmask_inplace": 1, "putmask_without_repeat": 1},
+        fast={"Block.where": 5, "putmask_without_repeat": 1},
     )
 
 
@@ -113,11 +113,15 @@ def test_text(kind, sampler):
 @given(sampler=samplers(min_rows=1, distinct=3))
 def test_replace_several(kind, sampler):
     series = sampler.series(kind)
-    old = [*series.iloc[[0, -1, len(series) // 2]], 77]
+    old = [*series.iloc[[0, -1, len(series) // 2]], *range(77, 82)]
     news = [old[::-1], [0.5, np.nan, 1, 2], ["a", "b", np.nan, "d"], [None, 1, "a", 2]]
     check(
         lambda: [
-            *(data.replace(old, new) for new in news for data in (series, series.to_frame())),
+            *(
+                data.replace(old, (new * 2)[:8])
+                for new in news
+                for data in (series, series.to_frame())
+            ),
             series.replace({"^i": "o", r"\d": ""}, regex=True),
             series.replace([91, 92, 93, 94], 0),
         ],
@@ -125,10 +129,16 @@ def test_replace_several(kind, sampler):
     )
 
 
+def test_a_replacement_by_a_list():
+    series = pd.Series(["a", None, "b"] * 5)
+    check_declines(lambda: series.replace({"a": ["c"], "b": "a"}), "not a scalar")
+
+
 def test_a_replacement_of_nothing_shares_the_values():
     series = pd.Series(np.zeros(100))
     check(
-        lambda: np.shares_memory(series.replace([1, 2, 3, 4], 5), series), fast="Block.replace_list"
+        lambda: np.shares_memory(series.replace([*range(1, 9)], 5), series),
+        fast="Block.replace_list",
     )
 
 
@@ -143,7 +153,23 @@ def test_text_from_numpy(words):
             *(column_of(data) for data in (strings, strings[::-3], objects, np.array(objects))),
             pd.DataFrame(index=range(9)).assign(a=words[0], b=""),
         ],
-        fast={"DataFrame._sanitize_column": 6},
+        fast={"sanitize_array": 4, "construct_1d_arraylike_from_scalar": 2},
+    )
+
+
+@pytest.mark.parametrize("dtype", [None, "str", "string", "string[python]", object, "category"])
+def test_constructors_of_text(dtype):
+    strings = np.random.default_rng(0).choice(["a", "", "漢字"], 70)
+    objects = [*strings.tolist(), None, np.nan, pd.NA]
+    inputs = [strings, objects, np.array(objects), strings.reshape(-1, 2), np.array("a"), ["a"], []]
+    check(
+        lambda: [
+            *(result_or_error(pd.Series, data, dtype=dtype) for data in inputs),
+            *(result_or_error(pd.Index, data, dtype=dtype) for data in inputs),
+            *(result_or_error(pd.DataFrame, {"a": data, "b": "c"}, dtype=dtype) for data in inputs),
+            *(result_or_error(pd.Series, data, range(70), dtype) for data in inputs),
+        ],
+        fast={"sanitize_array": 9} if dtype in (None, "str", "string") else (),
     )
 
 

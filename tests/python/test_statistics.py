@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from comparison import check, check_declines, result_or_error
 from samples import fewer_examples, samplers
 from towpath.compat import frames
+from towpath.rules import probe
 
 REDUCTIONS = ["sum", "mean", "var", "std", "min", "max", "median"]
 INTERPOLATIONS = ["linear", "lower", "higher", "nearest", "midpoint"]
@@ -49,7 +50,7 @@ def test_any_series(kind, sampler, interpolation):
 def test_blocks_along_either_axis(rows, columns, order, dtype):
     both = [block(rows, columns, order, dtype, share) for share in (0, 0.4)]
     both[1] = both[1].iloc[::2]
-    fast = {"f8": REDUCTIONS, "f4": ["sum", "mean", "min", "max"], "i4": ["var", "std", "median"]}
+    fast = {"f8": REDUCTIONS, "f4": ["mean", "min", "max"], "i4": ["var", "std", "median"]}
     check(
         lambda: [
             [*each(frame, REDUCTIONS, axis=axis), frame.quantile([0.9, 0.25], axis=axis)]
@@ -85,6 +86,26 @@ def test_counts_and_describe():
 )
 def test_what_stock_must_decide(values, name, reason):
     check_declines(getattr(pd.Series(values), name), reason)
+
+
+def test_a_numpy_that_sums_a_buffer_at_a_time(monkeypatch):
+    monkeypatch.setattr(probe, "_SUMS_BY_BUFFER", True)
+    series = block(np.getbufsize() + 1, 1, "C")[0]
+    for name in ("sum", "mean", "std"):
+        check_declines(getattr(series, name), "a buffer at a time")
+    grouped = series.groupby(np.zeros(len(series)))
+    check_declines(lambda: grouped.describe(), "a buffer at a time")
+    check_declines(lambda: grouped.agg(lambda x: x.sum() / x.size), "a buffer at a time")
+    check(lambda: (series[1:].sum(), series.max()), fast=["nansum", "nanmax"])
+
+
+def test_what_is_quicker_in_stock():
+    check_declines(lambda: block(50, 2, "C", null_share=0).corr(), "too few columns")
+    check_declines(lambda: block(50, 4, "C").corr(), "too few columns")
+    check_declines(lambda: block(50, 4, "C").cov(), "too few columns")
+    check_declines(lambda: block(50, 4, "C", null_share=0).sum(axis=1), "a few columns")
+    check_declines(block(50, 1, "C", "float32", 0).sum, "float32")
+    check_declines(pd.Series(np.ones(50_000)).median, "mostly one value")
 
 
 def test_bottleneck(monkeypatch):

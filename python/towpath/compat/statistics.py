@@ -11,6 +11,10 @@ def uses_bottleneck() -> bool:
     return bool(nanops._USE_BOTTLENECK)
 
 
+def has_nulls(frame: pd.DataFrame) -> bool:
+    return any(pd.isna(block.values).any() for block in frame._mgr.blocks)
+
+
 def new_frame(like: pd.DataFrame, data: Any, index: pd.Index, columns: pd.Index) -> pd.DataFrame:
     return like._constructor(data, index=index, columns=columns, copy=False)
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api.extensions import no_default
+from pandas.api.types import is_scalar
 
 from towpath import _engine
 from towpath.compat import arrays, blocks
@@ -17,8 +18,7 @@ from towpath.rules import per_value, strings_engine
 from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
 
 _BLOCK = "pandas.core.internals.blocks:Block"
-_PUTMASK = "pandas.core.array_algos.putmask"
-_MANY_REPLACEMENTS = 4  # For each of which stock compares and copies all the numbers.
+_MANY_REPLACEMENTS = 8  # For each of which stock compares, and may copy, all the numbers.
 
 
 def _is_numbers(values: object) -> bool:
@@ -49,7 +49,7 @@ def where(self: Any, other: Any, cond: Array) -> list[Any]:
         held = blocks.as_held(self, self.fill_value if other is no_default else other)
     if held is None:
         pass_on()  # Stock changes the dtype, and comes back.
-    if type(held) is np.ndarray and held.shape != values.shape:
+    if isinstance(held, np.ndarray) and held.shape != values.shape:
         decline("other values of another shape")
     others = np.asarray(held) if isinstance(held, bool | np.generic | np.ndarray) else None
     if others is None or np.promote_types(others.dtype, values.dtype) != values.dtype:
@@ -94,28 +94,23 @@ def clip(self: Any, lower: Any, upper: Any, inplace: bool = False) -> pd.Series:
     return pd.Series(out, self.index.view(), copy=False).__finalize__(self)
 
 
-def _put(values: Values, mask: Array, value: object) -> None:
+@replaces(
+    "pandas.core.array_algos.putmask:putmask_without_repeat",
+    rows="mask.size",
+    min_rows=MIN_ROWS_TO_COPY,
+)
+def put_masked(values: Array, mask: Array, new: object) -> None:
     if not _is_numbers(values):
         pass_on()
     if not (values.flags.forc and values.flags.writeable and values.dtype.isnative):
         decline("a block with gaps, or one that is read-only")
     if not _is_mask(mask, values.shape) or np.may_share_memory(mask, values):
         decline("a mask of another shape, or in the same memory")
-    if type(value) not in (bool, int, float, values.dtype.type):
+    if type(new) not in (bool, int, float, values.dtype.type):
         decline("several values to put, or one of another dtype")
     with per_value.quiet_stock():
-        one = np.array(value, values.dtype)
+        one = np.array(new, values.dtype)
     _choose(values, one, mask, kept=False, out=values)
-
-
-@replaces(f"{_PUTMASK}:putmask_inplace", rows="mask.size", min_rows=MIN_ROWS_TO_COPY)
-def put_replacement(values: Values, mask: Array, value: object) -> None:
-    _put(values, mask, value)
-
-
-@replaces(f"{_PUTMASK}:putmask_without_repeat", rows="mask.size", min_rows=MIN_ROWS_TO_COPY)
-def put_masked(values: Array, mask: Array, new: object) -> None:
-    _put(values, mask, new)
 
 
 def _one_text(like: Values, value: object) -> Values:
@@ -145,6 +140,8 @@ def put_text(self: Values, key: Any, value: Values) -> None:
         rows[key] = np.arange(size, size + len(value))
     else:
         value = _one_text(self, value)
+        if is_mask and not key.any():
+            return
         if is_mask:
             _choose(rows, np.array(size), key, kept=False, out=rows)
         else:
@@ -163,8 +160,8 @@ def replace_several(
     is_text, values = arrays.is_arrow_text(self.values), self.values
     if not is_text and not (_is_numbers(values) and len(src_list) >= _MANY_REPLACEMENTS):
         pass_on()
-    if inplace or values.size != values.shape[-1] or any(map(callable, dest_list)):
-        decline("a replacement in place, in several columns, or by a function")
+    if inplace or values.size != values.shape[-1] or not all(map(is_scalar, dest_list)):
+        decline("a replacement in place, in several columns, or by what is not a scalar")
     distinct = per_value.find_distinct(values if is_text else values.ravel(), per_value.FOR_PYTHON)
     if distinct is None:
         decline("mostly distinct values")

@@ -1,4 +1,4 @@
-"""Assigning a `str` column from NumPy's strings, from Python's, or from one string."""
+"""Making `str` values from NumPy's strings, from Python's, or from one string."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from towpath import _engine
-from towpath.compat import blocks
+from towpath.compat import arrays, blocks
 from towpath.compat.arrays import Array, Values
 from towpath.rules.rule import decline, pass_on, replaces
 
@@ -29,33 +29,33 @@ def _pack(objects: Array) -> pa.Array:
     return _from_buffers(len(objects), offsets, text, validity)
 
 
-def _repeat(string: str, rows: int) -> pa.Array:
+def _count_strings(data: Any) -> int:
+    """Or -1, which keeps every other large input from the cost of an attempt."""
+    is_flat = type(data) is list or (type(data) is np.ndarray and data.dtype.kind in "UO")
+    return len(data) if is_flat and isinstance(data[0], str) else -1
+
+
+@replaces("pandas.core.construction:sanitize_array", rows="data", size=_count_strings)
+def make_text(
+    data: Any, index: Any, dtype: Any = None, copy: bool = False, *, allow_2d: bool = False
+) -> Values:
+    if dtype is None and blocks.using_string_dtype():
+        dtype = pd.StringDtype(na_value=np.nan)
+    if not arrays.is_arrow_text_dtype(dtype) or len(data) == 1:  # Stock may repeat one string.
+        pass_on()
+    if type(data) is list:
+        data = np.fromiter(data, object, len(data))
+    return arrays.text_array(_encode(data) if data.dtype.kind == "U" else _pack(data), dtype)
+
+
+@replaces("pandas.core.dtypes.cast:construct_1d_arraylike_from_scalar", rows="length")
+def repeat_text(value: object, length: int, dtype: Any) -> Values:
+    if type(value) is not str or not arrays.is_arrow_text_dtype(dtype) or not length:
+        pass_on()
     try:
-        text = string.encode()
+        text = value.encode()
     except UnicodeError:
         decline("a lone surrogate")
-    offsets = np.arange(rows + 1)
+    offsets = np.arange(length + 1)
     offsets *= len(text)
-    return _from_buffers(rows, offsets, text * rows)
-
-
-@replaces("pandas.core.frame:DataFrame._sanitize_column", rows="self._mgr.axes[1]")
-def make_text(self: pd.DataFrame, value: Any) -> tuple[Values, None]:
-    rows = len(self)
-    is_flat = type(value) is list or (type(value) is np.ndarray and value.ndim == 1)
-    first = value[0] if is_flat and 0 < len(value) == rows else value
-    if not isinstance(first, str) or not rows:
-        pass_on()
-    dtype = pd.StringDtype(na_value=np.nan)
-    if not blocks.using_string_dtype() or dtype.storage != "pyarrow":
-        decline("options under which strings are not Arrow's")
-
-    if type(value) is str:
-        text = _repeat(value, rows)
-    elif type(value) is list:
-        text = _pack(np.fromiter(value, object, rows))
-    elif is_flat and value.dtype.kind in "UO":
-        text = _encode(value) if value.dtype.kind == "U" else _pack(value)
-    else:
-        decline("strings of another type")
-    return pd.arrays.ArrowStringArray(text, dtype=dtype), None
+    return arrays.text_array(_from_buffers(length, offsets, text * length), dtype)

@@ -18,6 +18,8 @@ from towpath.rules.scope import in_stock
 
 _FRAME = "pandas.core.frame:DataFrame"
 _FEW_COLUMNS, _LONG = 8, 20_000  # For Spearman's, which takes calls from Python for each pair.
+# The engine pairs eight columns at once, and spends as long on fewer.
+_FEWEST_COLUMNS, _FEWEST_WITH_NULLS = 3, 5
 
 
 def _numbers_of(series: pd.Series) -> Array:
@@ -29,11 +31,10 @@ def _numbers_of(series: pd.Series) -> Array:
     return values
 
 
-def _columns_of(frame: pd.DataFrame, numeric_only: object) -> tuple[pd.Index, list[Array]]:
-    data = frames.numeric_columns(frame) if numeric_only else frame
+def _columns_of(data: pd.DataFrame) -> list[Array]:
     if data.empty:
         decline("no numbers")
-    return data.columns, [_numbers_of(series) for _, series in data.items()]
+    return [_numbers_of(series) for _, series in data.items()]
 
 
 def _fewest_rows(min_periods: object) -> int:
@@ -109,13 +110,18 @@ def correlate(
 ) -> pd.DataFrame:
     if method not in ("pearson", "spearman"):
         decline("a correlation other than Pearson's or Spearman's")
+    data = frames.numeric_columns(self) if numeric_only else self
+    rows, count = data.shape
+    if method == "spearman":
+        if count > _FEW_COLUMNS and rows < _LONG:
+            decline("Spearman's correlation of many short columns")
+    elif count < _FEWEST_COLUMNS or (count < _FEWEST_WITH_NULLS and statistics.has_nulls(data)):
+        decline("too few columns")
     _require_same_arithmetic()
-    labels, columns = _columns_of(self, numeric_only)
+    columns = _columns_of(data)
     if method == "pearson":
-        return _square(self, labels, _pairs(columns, min_periods, scaled=True), "corr")
-    if len(columns) > _FEW_COLUMNS and len(self) < _LONG:
-        decline("Spearman's correlation of many short columns")
-    return _square(self, labels, _pairs_of_ranks(columns, min_periods), "corr")
+        return _square(self, data.columns, _pairs(columns, min_periods, scaled=True), "corr")
+    return _square(self, data.columns, _pairs_of_ranks(columns, min_periods), "corr")
 
 
 @replaces(f"{_FRAME}.cov", rows="self.size")
@@ -123,13 +129,15 @@ def covary(
     self: pd.DataFrame, min_periods: int | None = None, ddof: int = 1, numeric_only: bool = False
 ) -> pd.DataFrame:
     """With nulls, stock pays no heed to `ddof`."""
+    data = frames.numeric_columns(self) if numeric_only else self
+    if data.shape[1] < _FEWEST_WITH_NULLS:
+        decline("too few columns")
+    if not statistics.has_nulls(data):
+        decline("a covariance without nulls, which is NumPy's product of matrices")
     if any(dtype.kind in "mM" for dtype in self.dtypes):
         decline("the covariance of times")
     _require_same_arithmetic()
-    labels, columns = _columns_of(self, numeric_only)
-    if not any(values.dtype.kind == "f" and np.isnan(values.min()) for values in columns):
-        decline("a covariance without nulls, which is NumPy's product of matrices")
-    return _square(self, labels, _pairs(columns, min_periods, scaled=False), "cov")
+    return _square(self, data.columns, _pairs(_columns_of(data), min_periods, scaled=False), "cov")
 
 
 def _require_same_arithmetic() -> None:

@@ -15,7 +15,15 @@ from towpath.rules.window_engine import has_negative_zero
 
 _NEIGHBOURS = np.dtype([("place", "f8"), ("low", "f8"), ("high", "f8")])
 _EXACT = 2**53  # A float64 holds every integer below this.
+_SAMPLE_STEP = 2003  # A prime, which few patterns share.
 _ROUNDINGS: dict[str, Any] = {"lower": np.floor, "higher": np.ceil, "nearest": np.around}
+
+
+def _require_variety(lines: Array) -> None:
+    sample = np.sort(lines[0, ::_SAMPLE_STEP])
+    eighth = len(sample) // 8
+    if len(lines) == 1 and eighth > 1 and sample[eighth] == sample[-1 - eighth]:
+        decline("mostly one value, which no bucket narrows down")
 
 
 def _neighbours(lines: Array, shares: Array) -> tuple[Array, Array, Array]:
@@ -34,6 +42,7 @@ def median(
 ) -> Any:
     lines = lines_of(values, axis, skipna, mask, "iuf")
     require_no_bottleneck()
+    _require_variety(lines)
     place, low, high = (part[:, 0] for part in _neighbours(lines, np.array([0.5])))
     dtype = lines.dtype if lines.dtype.kind == "f" else np.float64
     high = np.where(place == np.floor(place), low, high)
@@ -64,6 +73,7 @@ def quantiles(
     is_flat = type(qs) is np.ndarray and qs.dtype == np.float64 and qs.ndim == 1 and len(qs)
     if not is_flat or not ((qs >= 0) & (qs <= 1)).all():
         decline("quantiles that are not floats from 0 to 1")
+    _require_variety(lines)
     has_nulls, is_float = mask.any(), values.dtype.kind == "f"
     # A nullable array has a mask of its own, and may hold NaN beside it.
     if not is_float and has_nulls:
