@@ -5,10 +5,7 @@
 
 #include <string.h>
 
-#include "base/hash.h"
 #include "ops/text_rows.h"
-
-#define TOW_BYTES_OF_ONE UINT64_C(0x0101010101010101)
 
 enum { TOW_SHORT_TEXT = 32 }; /* Strings up to this size are copied without a call. */
 

@@ -45,16 +45,23 @@ static inline bool is_printed(uint8_t byte) {
     return byte > ' ' && byte < 128;
 }
 
-static inline tow_row_text trim(const edit_job *job, tow_row_text string) {
-    if (!job->dropped) {
-        if (!string.size ||
-            (is_printed(*string.bytes) && is_printed(string.bytes[string.size - 1])))
-            return string;
-        if (job->sides & TOW_SIDE_START)
+/* Plain spaces go first, since other white space is rare. */
+static inline tow_row_text trim_spaces(unsigned sides, tow_row_text string) {
+    if (sides & TOW_SIDE_START) {
+        while (string.size && *string.bytes == ' ') string = tow_text_from(string, 1);
+        if (string.size && !is_printed(*string.bytes) && tow_text_space(string))
             string = tow_text_from(string, tow_text_leading_spaces(string));
-        if (job->sides & TOW_SIDE_END) string.size -= tow_text_trailing_spaces(string);
-        return string;
     }
+    if (sides & TOW_SIDE_END) {
+        while (string.size && string.bytes[string.size - 1] == ' ') string.size--;
+        if (string.size && !is_printed(string.bytes[string.size - 1]))
+            string.size -= tow_text_trailing_spaces(string);
+    }
+    return string;
+}
+
+static inline tow_row_text trim(const edit_job *job, tow_row_text string) {
+    if (!job->dropped) return trim_spaces(job->sides, string);
     const uint8_t *begin = string.bytes, *end = begin + string.size;
     while (job->sides & TOW_SIDE_START && begin < end && job->dropped[*begin]) begin++;
     while (job->sides & TOW_SIDE_END && begin < end && job->dropped[end[-1]]) end--;
@@ -72,6 +79,10 @@ static inline void pad(tow_padding padding, tow_row_text string, const reader *f
                        tow_text_writer *to) {
     const int64_t characters = from->is_ascii ? string.size : tow_text_characters(string);
     const int64_t lack = tow_max(padding.width - characters, 0);
+    if (!to->bytes) {
+        to->at += string.size + lack;
+        return;
+    }
     int64_t before = padding.sides & TOW_SIDE_START ? lack : 0;
     if (padding.sides & TOW_SIDE_END) before = (before + padding.width % 2) / 2;
     if (padding.keeps_sign && string.size && (*string.bytes == '-' || *string.bytes == '+')) {
@@ -159,8 +170,22 @@ static tow_status measure_piece(void *job, tow_piece piece) {
     return edit_piece(job, piece, false);
 }
 
+/* An edit that only drops bytes, or only adds them, has changed no piece that keeps its size. */
+static bool copy_if_unchanged(const edit_job *job, tow_piece piece) {
+    const tow_text_rows from = tow_text_rows_at(job->left, piece.begin);
+    const int64_t rows = piece.end - piece.begin, start = job->starts[piece.index];
+    const int64_t size = job->starts[piece.index + 1] - start, first = from.offsets[0];
+    if (job->kind == REPLACE || job->kind == CONCATENATE || job->nulls[piece.index] || !size ||
+        rows > from.last_offset - from.offsets || from.offsets[rows] - first != size)
+        return false;
+    memcpy(job->result->bytes + start, from.bytes + first, (size_t)size);
+    int64_t *const offsets = job->result->offsets + piece.begin;
+    for (int64_t i = 1; i <= rows; i++) offsets[i] = from.offsets[i] - first + start;
+    return true;
+}
+
 static tow_status write_piece(void *job, tow_piece piece) {
-    return edit_piece(job, piece, true);
+    return copy_if_unchanged(job, piece) ? TOW_OK : edit_piece(job, piece, true);
 }
 
 static tow_status edit(tow_call *call, edit_job *job, tow_text *result) {

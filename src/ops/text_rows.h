@@ -4,8 +4,11 @@
 
 #include <stddef.h>
 
+#include "base/hash.h"
 #include "base/integer.h"
 #include "column/column.h"
+
+#define TOW_BYTES_OF_ONE UINT64_C(0x0101010101010101)
 
 typedef struct tow_row_text {
     const uint8_t *bytes;
@@ -63,10 +66,21 @@ static inline bool tow_text_starts_character(uint8_t byte) {
     return (byte & 0xC0) != 0x80;
 }
 
+/* How many bytes of the word start no character. */
+static inline int64_t tow_text_continuations(uint64_t word) {
+    return (int64_t)((word >> 7 & ~word >> 6 & TOW_BYTES_OF_ONE) * TOW_BYTES_OF_ONE >> 56);
+}
+
 static inline int64_t tow_text_characters(tow_row_text string) {
-    int64_t count = 0;
-    for (int64_t i = 0; i < string.size; i++) count += tow_text_starts_character(string.bytes[i]);
-    return count;
+    const char *const bytes = (const char *)string.bytes;
+    int64_t count = string.size, at = 0;
+    if (string.size < 8) {
+        for (; at < string.size; at++) count -= !tow_text_starts_character(string.bytes[at]);
+        return count;
+    }
+    const int64_t last = string.size - 8;
+    for (; at < last; at += 8) count -= tow_text_continuations(tow_load_word(bytes + at));
+    return count - tow_text_continuations(tow_load_word(bytes + last) >> 8 * (at - last));
 }
 
 #endif
