@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from comparison import check, check_declines, result_or_error
+from towpath.compat.times import SCALES_SLOWLY
 
 UNITS = ["s", "ms", "us", "ns"]
 
@@ -148,7 +149,7 @@ def test_numbers_as_durations():
     calls = [f"pd.to_timedelta(s, {unit!r})" for unit in ["W", "D", "h", "m", "s", "ms", "ns", "?"]]
     calls += ["pd.to_timedelta(s.astype('i4'), 'D')", "pd.to_timedelta(s * 10**13, 'D')"]
     calls += ["pd.to_timedelta(s.astype('Int64').shift(), 'h')"]
-    check(lambda: each(series, calls), fast={"_ints_to_td64ns": 5})
+    check(lambda: each(series, calls), fast={"_ints_to_td64ns": 5 * SCALES_SLOWLY})
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,8 @@ from towpath.compat.frames import VERSION
 FLOOR, CEILING, NEAREST = RoundTo.MINUS_INFTY, RoundTo.PLUS_INFTY, RoundTo.NEAREST_HALF_EVEN
 # From 3.1, `total_seconds` divides the whole seconds and the rest apart.
 SPLITS_SECONDS = VERSION >= (3, 1)
+# Before 3.1, a change of unit takes each duration apart.
+SCALES_SLOWLY = VERSION < (3, 1)
 DAILY = pd.PeriodDtype("D")._dtype_code  # The codes of longer periods are lower.
 
 

@@ -16,7 +16,7 @@ from pandas.arrays import DatetimeArray, PeriodArray
 from towpath.compat import times
 from towpath.compat.arrays import Array, Values
 from towpath.rules import per_value
-from towpath.rules.dates_engine import DAY, Bins, per_second, ticks_of
+from towpath.rules.dates_engine import DAY, Bins, per_second, require_few_bins, ticks_of
 from towpath.rules.per_value import MIN_ROWS_IF_QUICK, Compute, quiet_stock
 from towpath.rules.rule import decline, pass_on, replaces
 
@@ -43,9 +43,7 @@ def wall_bins(array: Values, seconds: int) -> tuple[Values, Bins]:
 
 
 def _days_of(array: Values) -> tuple[Values, Bins]:
-    """Declines before it converts from a zone, which stock would then do again."""
-    if array.tz is not None and not Bins.over(ticks_of(array), DAY * per_second(array)).are_few:
-        decline("times that lie far apart")
+    require_few_bins(ticks_of(array), DAY * per_second(array))
     return wall_bins(array, DAY)
 
 
@@ -63,6 +61,7 @@ def _by_day(compute: Compute, array: Values) -> Values:
 
 
 def _by_period(compute: Compute, periods: Values) -> Values:
+    require_few_bins(ticks_of(periods), 1)
     return by_bin(periods, Bins.over(ticks_of(periods), 1), compute)
 
 

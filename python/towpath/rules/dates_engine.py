@@ -15,6 +15,7 @@ from towpath.rules.rule import decline
 DAY = 86_400  # In seconds.
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _SMALL_TABLE = 1024
+_SAMPLE = 64
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _ENGLISH = {"B": _MONTHS.split(), "A": _WEEKDAYS.split(), "p": ["AM", "PM"]}
@@ -38,6 +39,18 @@ def require_english(format: str) -> None:
         moments = ((2000, i + 1, 1, i % 2 * 12, 0, 0, i % 7, 1, 0) for i in range(len(names)))
         if f"%{letter}" in format and [time.strftime(f"%{letter}", m) for m in moments] != names:
             decline("names in a language other than English")
+
+
+def _most_bins(ticks: Array) -> int:
+    """Up to which the work for each bin is small beside that for each row."""
+    return max(len(ticks) // 8, _SMALL_TABLE)
+
+
+def require_few_bins(ticks: Array, width: int) -> None:
+    """Judges by a sample, so that a call which will decline has made no pass over the rows."""
+    lowest, highest, _ = _engine.times_span(ticks[:: len(ticks) // _SAMPLE + 1].copy())
+    if highest - lowest > _most_bins(ticks) * width:
+        decline("times that lie far apart")
 
 
 class Quotient(IntEnum):
@@ -67,8 +80,7 @@ class Bins(NamedTuple):
 
     @property
     def are_few(self) -> bool:
-        """Whether work for each bin is small beside that for each row."""
-        return self.size <= max(len(self.ticks) // 8, _SMALL_TABLE)
+        return self.size <= _most_bins(self.ticks)
 
     def starts(self) -> Array:
         """The first time in each bin. Then a missing time if there is any, or else the last."""

@@ -15,7 +15,7 @@ from pandas.api.extensions import no_default
 
 from towpath import _engine
 from towpath._engine import Declined
-from towpath.compat import arrays, times
+from towpath.compat import arrays, strings, times
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import NAT, column
 from towpath.rules import per_value
@@ -65,6 +65,8 @@ def parse(
     text = arrays.values_of(arg)
     if unit is not None or not is_text(text):
         pass_on()
+    if type(text) is np.ndarray and not strings.holds_strings(text):
+        decline("objects other than strings")
     options = {"utc": utc, "errors": errors, "dayfirst": dayfirst, "yearfirst": yearfirst}
 
     def compute(values: Values) -> Values:
@@ -76,7 +78,7 @@ def parse(
         return parsed.array[: len(values)]
 
     result = None
-    if exact is True or exact is no_default:
+    if (exact is True or exact is no_default) and format != "mixed":
         result = _read_by_format(text, format, dayfirst, bool(utc), compute)
     if result is None:
         result = per_value.by_distinct(text, compute)
