@@ -103,6 +103,43 @@ def test_the_engines_own_ops(letters, nulls):
     check(lambda: each(series, calls), fast=fast)
 
 
+@pytest.mark.parametrize("nulls", [False, True])
+def test_searches_and_lengths_where_the_null_is_na(nulls):
+    series = words("string[pyarrow]", UNICODE, 90, 900, nulls)
+    nas = ["", ", na=True", ", na=False", ", na=None"]
+    calls = [f"s.str.{method}('a'{na})" for method in ("contains", "endswith") for na in nas]
+    calls += ["s.str.len()", "pd.Index(s).str.len()", "pd.Index(s.astype('str')).str.len()"]
+    check(lambda: each(series, calls), fast={"StringMethods.endswith": 4, "StringMethods.len": 3})
+
+
+def test_edits_that_change_few_rows():
+    series = words("str", ["a", "é", "漢字"], 200, 900, nulls=False) + "z"
+    series.iloc[[70, 150]] = [" a ", None]
+    calls = ["s.str.strip()", "s.str.rstrip('a ')", "s.str[:10]", "s.str.zfill(2)"]
+    check(lambda: each(series, calls), fast=["StringMethods.strip", "StringMethods.zfill"])
+
+
+def test_quick_kernels_get_threads_only_for_many_rows():
+    few = pd.Series(["é", "ß", None] * 30, dtype="str")
+    calls = ["s.str.lower()", "s.str[::2]", "s < 'b'"]
+    check_declines(lambda: each(few, calls), "too few rows")
+    many = few.repeat(12_000)
+    expected = each(many, calls)
+    towpath.install(threads=2)
+    before = totals()[0]
+    actual = each(many, calls)
+    assert (totals()[0] - before).total() == len(calls)
+    towpath.uninstall()
+    assert all(actual[call].equals(expected[call]) for call in calls)
+
+
+def test_a_sample_finds_rows_beyond_ascii():
+    series = pd.Series(["Ab"] * 2900 + ["Éa"] * 200, dtype="str")
+    calls = ["s.str.lower()", "s.str.title()"]
+    reasons = check(lambda: each(series, calls), fast="StringMethods.title")
+    assert "too few rows to repay threads" in reasons
+
+
 def test_every_ascii_character_and_every_space():
     others = [*range(0x2000, 0x200C), *range(0x2027, 0x2031), 0x85, 0xA0, 0xE9, 0x1680, 0x180E]
     points = [*range(128), *range(128), *others, 0x205F, 0x3000]

@@ -42,6 +42,9 @@ _WITH_PATTERNS = ["contains", "match", "fullmatch", "count", "replace"]
 # These may call Python for each row, so that slices would only take turns.
 _UNSLICED = ["find", "rfind", "normalize"]
 
+# Starting a thread, or taking a sample, costs as much as a quick kernel does on 100,000 rows.
+_MIN_ROWS_FOR_QUICK_KERNELS = 1_000_000
+
 _PLAIN = (str, int, bool, float, type(None), re.Pattern, re.RegexFlag, type(pd.NA))
 _OUTCOMES = {
     operator.lt: Outcome.LESS,
@@ -66,6 +69,11 @@ def _stock(owner: type, method: str, arguments: dict[str, Any]) -> Compute:
     return functools.partial(getattr(owner, f"_str_{method}"), **arguments)
 
 
+def _require_many(text: Values) -> None:
+    if len(text) < _MIN_ROWS_FOR_QUICK_KERNELS:
+        decline("too few rows to repay threads")
+
+
 def _run_on_arrow(method: str, text: Values, stock: Compute, arguments: dict[str, Any]) -> Values:
     if method in OWN:
         with suppress(Declined):
@@ -74,6 +82,8 @@ def _run_on_arrow(method: str, text: Values, stock: Compute, arguments: dict[str
         return per_value.by_distinct(text, stock, FOR_KERNELS)
     is_literal = arguments.get("regex") is False and arguments.get("case", True)
     is_quick = method in _QUICK or is_literal
+    if is_quick and method in OWN:
+        _require_many(text)
     if not is_quick and (distinct := per_value.find_distinct(text, FOR_KERNELS)):
         return distinct.apply(stock)
     if method in _WITH_PATTERNS and not _is_for_arrow(text, **arguments):
@@ -208,7 +218,9 @@ def collector_paused() -> Iterator[None]:
 
 def _register(owner: type, name: str, run: Callable[..., Any], method: str) -> None:
     rows = "self._data" if owner is StringMethods else "self"
-    least = MIN_ROWS_IF_QUICK if owner is StringMethods and method in _QUICK else MIN_ROWS
+    least = MIN_ROWS
+    if owner is StringMethods and method in (*_QUICK, "swapcase", "find"):
+        least = MIN_ROWS_IF_QUICK if method in OWN else _MIN_ROWS_FOR_QUICK_KERNELS
     per_value.replace_method(owner, name, functools.partial(run, method), rows=rows, min_rows=least)
 
 
@@ -216,7 +228,7 @@ for _method in _QUICK + _SLOW + _UNSLICED + _WITH_PATTERNS:
     _register(ObjectStringArrayMixin, f"_str_{_method}", _run_in_python, _method)
     if _method in _WITH_PATTERNS:
         _register(ArrowStringArray, f"_str_{_method}", _run_pattern, _method)
-    elif f"_str_{_method}" in vars(ArrowStringArray):
+    elif _method in OWN or f"_str_{_method}" in vars(ArrowStringArray):
         _register(StringMethods, _method, _run_accessor, _method)
 for _method in "split", "rsplit", "findall":
     _register(ObjectStringArrayMixin, f"_str_{_method}", _make_lists, _method)
@@ -235,6 +247,7 @@ def compare(self: Values, other: Values, op: Any) -> Array:
     if not arrays.is_arrow_text(self) or type(other) is not str:
         decline("a comparison with something other than strings")
     if op not in (operator.eq, operator.ne) or not strings.has_nan_for_null(self):
+        _require_many(self)
         return per_value.in_slices(self, lambda text: op(text, other))  # type: ignore[no-any-return]
     equal = strings_engine.has(self, other, Place.WHOLE)
     return equal if op is operator.eq else np.logical_not(equal, out=equal)

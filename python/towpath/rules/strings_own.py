@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from pandas.api.extensions import no_default
-from pandas.arrays import ArrowStringArray
+from pandas.arrays import ArrowStringArray, BooleanArray, IntegerArray
 
 from towpath.compat import arrays, strings
 from towpath.compat.arrays import Array, Values
@@ -23,7 +23,7 @@ _LONGEST_SOUGHT = 32  # Beyond it, the engine's search could be slow on text tha
 _FAR = 2**31
 _WIDEST = 4096
 _SIDES = {"left": Side.START, "right": Side.END, "both": Side.START | Side.END}
-_HEAD = 256
+_SAMPLE = 256
 
 
 def is_literal(pattern: object, regex: object) -> bool:
@@ -37,13 +37,14 @@ def is_near(number: object) -> bool:
     return type(number) is int and abs(number) < _FAR
 
 
-def _has(place: Place, text: Values, pat: object, na: object = no_default) -> Array:
+def _has(place: Place, text: Values, pat: object, na: object = no_default) -> Values:
     is_null = na is no_default or na is None or na is np.nan
     if type(pat) is not str or not (is_null or type(na) is bool):
         pass_on()
-    if not strings.has_nan_for_null(text):
-        pass_on()
-    return strings_engine.has(text, pat, place, if_null=na is True)
+    marks = strings_engine.has(text, pat, place, if_null=na is True)
+    if strings.has_nan_for_null(text):
+        return marks
+    return BooleanArray(marks, text.isna() if is_null else np.zeros_like(marks))
 
 
 def _contains(
@@ -53,16 +54,17 @@ def _contains(
     flags: int = 0,
     na: object = no_default,
     regex: bool = True,
-) -> Array:
+) -> Values:
     if not is_literal(pat, regex) or flags or case is not True:
         pass_on()
     return _has(Place.ANYWHERE, text, pat, na)
 
 
-def _count_characters(text: Values) -> Array:
-    if not strings.has_nan_for_null(text):
-        pass_on()
+def _count_characters(text: Values) -> Values:
     lengths = strings_engine.lengths(text)
+    if not strings.has_nan_for_null(text):
+        return IntegerArray(lengths, lengths < 0)
+    lengths.flags.writeable = False  # As stock's is, which an Index keeps.
     return np.where(lengths < 0, np.nan, lengths) if arrays.arrow_of(text).null_count else lengths
 
 
@@ -112,10 +114,10 @@ def _replace(
 
 def _change_case(to: Case, text: Values) -> Values:
     """Stock changes the rows that are not ASCII, if those are few."""
-    for part in text[:_HEAD], text:
-        chunks = [strings_engine.change_case(chunk, to) for chunk in texts(part)]
-        if sum(np.count_nonzero(marks) for _, marks in chunks) > len(part) // 8:
-            pass_on()
+    if len(text) > 8 * _SAMPLE:
+        sample = strings_engine.take(text, np.arange(0, len(text), len(text) // _SAMPLE))
+        _change_ascii(to, sample, 1 / 64 if to in (Case.LOWER, Case.UPPER) else 1 / 8)
+    chunks = _change_ascii(to, text, 1 / 4)
     stock, first = getattr(ArrowStringArray, f"_str_{to.name.lower()}"), 0
     for chunk, marks in chunks:
         if len(rows := engine.marked_rows(marks)):
@@ -125,6 +127,14 @@ def _change_case(to: Case, text: Values) -> Values:
         first += len(marks)
     changed = [strings_engine.to_arrow(*chunk[:3]) for chunk, _ in chunks]
     return arrays.from_arrow(text, pa.chunked_array(changed))
+
+
+def _change_ascii(to: Case, text: Values, share: float) -> list[tuple[Text, Array]]:
+    """Passes on if more than `share` of the rows are not ASCII."""
+    chunks = [strings_engine.change_case(chunk, to) for chunk in texts(text)]
+    if sum(np.count_nonzero(marks) for _, marks in chunks) > share * len(text):
+        pass_on()
+    return chunks
 
 
 def _overwrite(chunk: Text, rows: Array, others: Values) -> None:
