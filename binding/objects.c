@@ -61,18 +61,26 @@ static int null_kind(PyObject *item, PyObject *missing) {
     return tow_py_is_nan(item) ? SAW_NAN : 0;
 }
 
+static inline bool has_room(const packer *self) {
+    return self->row < self->rows || tow_py_decline("an input that changed during the call");
+}
+
+static inline bool pack_null(packer *self, int kind) {
+    if (!has_room(self)) return false;
+    self->kinds_of_null |= kind;
+    self->text.null_count++;
+    self->text.validity[self->row / 8] &= (uint8_t)~(1U << (self->row % 8));
+    self->text.offsets[++self->row] = self->size;
+    return true;
+}
+
 /* Adds a row. It runs no Python code, so what the caller has borrowed stays alive. */
 static inline bool pack(packer *self, PyObject *item) {
-    if (self->row == self->rows) return tow_py_decline("an input that changed during the call");
-    if (PyUnicode_CheckExact(item)) {
-        if (!append_string(self, item)) return false;
-    } else {
+    if (!PyUnicode_CheckExact(item)) {
         const int kind = null_kind(item, self->missing);
-        if (!kind) return tow_py_decline("objects other than strings");
-        self->kinds_of_null |= kind;
-        self->text.null_count++;
-        self->text.validity[self->row / 8] &= (uint8_t)~(1U << (self->row % 8));
+        return kind ? pack_null(self, kind) : tow_py_decline("objects other than strings");
     }
+    if (!has_room(self) || !append_string(self, item)) return false;
     self->text.offsets[++self->row] = self->size;
     return true;
 }
@@ -112,7 +120,7 @@ static bool pack_list(packer *self, PyObject *list) {
     if (!PyList_CheckExact(list)) return pack(self, list);
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(list); i++)
         if (!pack(self, PyList_GET_ITEM(list, i))) return false;
-    return PyList_GET_SIZE(list) || pack(self, Py_None);
+    return PyList_GET_SIZE(list) || pack_null(self, SAW_NONE);
 }
 
 static PyObject *pack_lists(tow_invocation *invocation, PyObject *args) {
