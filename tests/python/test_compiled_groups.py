@@ -276,9 +276,19 @@ def test_an_impure_function_runs_as_often_as_in_stock(df):
     check_declines(compute, "uses .append")
 
 
-def test_a_replaced_method_is_called(df, monkeypatch):
-    monkeypatch.setattr(pd.Series, "mean", lambda self: self.iloc[0])
+@pytest.mark.parametrize("owner", [pd.Series, pd.core.generic.NDFrame])
+def test_a_replaced_method_is_called(df, monkeypatch, owner):
+    monkeypatch.setattr(owner, "mean", lambda self, **_: self.iloc[0])
     check_declines(lambda: df.groupby("k").a.agg(lambda x: x.mean()), "has replaced")
+
+
+@pytest.mark.parametrize("closed", ["right", "left", "both", "neither"])
+@pytest.mark.parametrize("center", [False, True])
+def test_windows_across_batches(df, monkeypatch, center, closed):
+    monkeypatch.setattr(plan, "_WINDOWS_AT_ONCE", 7)
+    for length in (1, 4, 40):
+        windows = df.a.rolling(length, 0, center, closed=closed)
+        check(lambda w=windows: w.apply(lambda x: x.sum() + len(x), raw=True), fast=WINDOWS)
 
 
 def test_bottleneck_keeps_its_statistics(df, monkeypatch):

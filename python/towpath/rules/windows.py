@@ -82,12 +82,20 @@ def run_on_bounds(
         begins, ends = window_engine.bounds(bounds)
 
     def run(column: Array) -> Array:
-        infinite = np.isinf(column)
-        finite = np.where(infinite, np.nan, column) if infinite.any() else column
-        with np.errstate(all="ignore"):
-            return np.asarray(func(finite, begins, ends, fewest))
+        return np.asarray(func(column, begins, ends, fewest))
 
-    return run(values[0])[None] if len(values) == 1 else np.stack([run(one) for one in values])
+    return for_each_column(run, values)
+
+
+def for_each_column(run: Callable[[Array], Array], values: list[Array]) -> Array:
+    """As in stock, an infinity is missing, and NumPy reports no errors."""
+
+    def of(column: Array) -> Array:
+        infinite = np.isinf(column)
+        with np.errstate(all="ignore"):
+            return run(np.where(infinite, np.nan, column) if infinite.any() else column)
+
+    return of(values[0])[None] if len(values) == 1 else np.stack([of(one) for one in values])
 
 
 def over_rows(self: Any, compute: Compute, name: str, numeric_only: object) -> Any:

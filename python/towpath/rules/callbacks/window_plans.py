@@ -1,5 +1,6 @@
 """`rolling.apply` and `expanding.apply`, grouped or not, for a function that compiles."""
 
+from functools import partial
 from typing import Any
 
 from towpath.compat import windows as compat
@@ -29,7 +30,12 @@ def apply(self: Any, func: Any, raw: bool = False, args: Any = None, kwargs: Any
     def compute(layout: Layout, values: list[Array]) -> Array:
         if not raw and layout.starts[-1] < len(self.obj):
             decline("windows as Series, and rows in no group")  # Stock fails to label them.
-        return windows.run_on_bounds(self, kernel, layout, values)
+        bounds, fewest = windows.windows_of(self, layout)
+        is_steady = bounds.times is None and len(layout.starts) == 2
+        if not is_steady or bounds.behind + bounds.ahead >= len(values[0]) // 2:
+            return windows.run_on_bounds(self, kernel, layout, values)
+        slide = partial(kernel.slide, behind=bounds.behind, ahead=bounds.ahead, fewest=fewest)
+        return windows.for_each_column(slide, values)
 
     over = windows.over_groups if compat.is_grouped(self) else windows.over_rows
     return over(self, compute, "apply", False)

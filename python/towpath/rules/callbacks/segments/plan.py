@@ -46,7 +46,7 @@ from towpath.rules.rule import decline
 
 # Beyond this mean length, stock's cost for each call no longer matters.
 _LONGEST_WINDOW = {True: 2_000, False: 20_000}
-_WINDOWS_AT_ONCE = 2**15
+_WINDOWS_AT_ONCE = 2**17
 
 
 class Callback(NamedTuple):
@@ -71,6 +71,9 @@ class Plan:
     def __init__(self, callback: Callback) -> None:
         if compat.unboxes_scalars() or np.geterr()["under"] != "ignore":
             decline("the option python_scalars, or reports of underflow")
+        for owner in (pd.Series, pd.DataFrame):
+            for name in ("__getitem__", "__getattr__", "__len__", "__iter__", "__array__"):
+                require_stock(owner, name)
         self.callback = callback
         self.packs = False  # Whether it has been seen to copy each segment's elements.
         self._argument = graph.Argument("segment")
@@ -233,16 +236,34 @@ class WindowKernel:
     def __call__(self, values: Array, begins: Array, ends: Array, fewest: int) -> Array:
         stride = 1 + len(begins) // 1000
         length = int((ends[::stride] - begins[::stride]).mean())
-        if length > _LONGEST_WINDOW[self._raw]:
-            decline("a function of long windows")
-        results, start = np.empty(len(begins)), 0
-        while start < len(results):
-            count = 1 + layout.BATCH // (length + 2) if self._plan.packs else _WINDOWS_AT_ONCE
-            batch = slice(start, start := min(start + count, len(results)))
+        results = np.empty(len(begins))
+        for batch in self._batches(0, len(results), length):
             low, high = begins[batch.start], ends[batch.stop - 1]  # Neither bound ever falls.
             within = Segments(begins[batch] - low, ends[batch] - low)
             self._fill(results[batch], values[low:high], within, fewest)
         return results
+
+    def slide(self, values: Array, *, behind: int, ahead: int, fewest: int) -> Array:
+        """Windows of one length. Away from the ends, every batch of them lies alike."""
+        size, length = len(values), behind + ahead + 1
+        results, within = np.empty(size), Segments(*np.empty((2, 0), np.int64))
+        first, last = behind, size - max(ahead, 0)
+        for batch in self._batches(first, last, length):
+            if len(within) != (count := batch.stop - batch.start):
+                within = Segments(np.arange(count), np.arange(length, length + count))
+            reach = values[batch.start - behind : batch.stop + ahead]
+            self._fill(results[batch], reach, within, fewest)
+        for rows in filter(len, (np.arange(first), np.arange(last, size))):
+            begins, ends = np.maximum(rows - behind, 0), np.minimum(rows + ahead + 1, size)
+            results[rows] = self(values, begins, ends, fewest)
+        return results
+
+    def _batches(self, start: int, stop: int, length: int) -> Iterator[slice]:
+        if length > _LONGEST_WINDOW[self._raw]:
+            decline("a function of long windows")
+        while start < stop:
+            count = 1 + layout.BATCH // (length + 2) if self._plan.packs else _WINDOWS_AT_ONCE
+            yield slice(start, start := min(start + count, stop))
 
     def _fill(self, out: Array, values: Array, windows: Segments, fewest: int) -> None:
         def bind(part: Segments) -> Vector:

@@ -232,15 +232,18 @@ def require_date(text: Value) -> None:
 
 
 def require_stock(owner: type, name: str) -> None:
-    attribute = getattr(owner, name)
+    """A method may hand its work to that of a base class."""
+    bases = (base for base in owner.__mro__ if base.__module__.startswith("pandas"))
+    if not all(_is_stock(getattr(base, name)) for base in bases if name in vars(base)):
+        decline("a method that the program has replaced")
+
+
+def _is_stock(attribute: object) -> bool:
     function = getattr(attribute, "fget", attribute)
     if isinstance(function, FunctionType):
-        is_stock = tally.is_in_pandas(function.__globals__)
-    else:
-        module = function.__module__ if isinstance(function, type) else type(function).__module__
-        is_stock = isinstance(function, Dispatcher) or module.startswith("pandas.")
-    if not is_stock:
-        decline("a method that the program has replaced")
+        return tally.is_in_pandas(function.__globals__)
+    module = function.__module__ if isinstance(function, type) else type(function).__module__
+    return isinstance(function, Dispatcher) or module.startswith("pandas.")
 
 
 def integer(value: Value) -> int:
