@@ -2,6 +2,7 @@
 
 import builtins
 import math
+import operator
 import re
 import sys
 import traceback
@@ -69,7 +70,7 @@ def test_methods_agree_on_every_character_that_a_plan_knows(name):
 @pytest.mark.parametrize(
     "function",
     [len, str.title, float, "<{}>".format, {"1.5": 2}.get, lambda x: int(x.split(".")[0])],
-    ids=str,
+    ids=operator.attrgetter("__name__"),
 )
 def test_callables_that_are_not_python_functions(function):
     check_plan(lambda: pd.Series(["1.5", " -0.0", "12."]).map(function))

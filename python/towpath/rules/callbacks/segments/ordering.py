@@ -49,7 +49,8 @@ def sort_series(vector: Vector, *, ascending: Value = True) -> Vector:
     """Stock's sort is not stable, so the labels are unknown afterwards."""
     if kind_of(vector) == "f":
         require_one_zero(vector.values)
-    return _sorted(vector, [vector], ascending).view(vector.packed, Labels())
+    ordered: Vector = _sorted(vector, [vector], ascending)
+    return ordered.view(vector.packed, Labels())
 
 
 def sort_frame(frame: Frame, by: Value, *, ascending: Value = True, kind: Value = None) -> Value:
@@ -114,7 +115,8 @@ def mode(vector: Vector) -> Vector:
     distinct, counts = _tallied(vector)
     most = counts.packed.spread(counts.packed.reduce(Fold.HIGHEST, counts.flat))
     modes = selection.masked(distinct, counts.like(counts.flat == most))
-    return _sorted(modes, [modes], True).view(modes.packed, Labels(are_places=True))
+    ordered: Vector = _sorted(modes, [modes], True)
+    return ordered.view(modes.packed, Labels(are_places=True))
 
 
 def value_counts(vector: Vector, normalize: Value = False) -> Vector:
