@@ -50,6 +50,11 @@ def check(compute, *, fast):
     return set(reasons)
 
 
+def check_only_fast(compute, *, fast):
+    """As `check`, and no rule may decline. An input without a size never reaches its rule."""
+    assert check(compute, fast=fast) <= {tally.SMALL}
+
+
 def check_declines(compute, reason):
     """Asserts that stock runs for a reason that contains `reason`, with its usual outcome."""
     reasons = check(compute, fast=())

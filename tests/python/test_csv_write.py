@@ -161,7 +161,7 @@ def test_quotes_and_escapes(dtype, quoting, options):
 
 @pytest.mark.parametrize("quoting", QUOTINGS)
 def test_a_lone_empty_cell(quoting):
-    series = pd.Series(["a", "", None])
+    series = pd.Series(["a"] * 128 + ["", None])
     check(lambda: series.to_csv(index=False, quoting=quoting, chunksize=1), fast=CHUNK)
 
 

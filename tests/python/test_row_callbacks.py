@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import towpath
-from comparison import check, check_declines, result_or_error, totals
+from comparison import check, check_declines, check_only_fast, result_or_error, totals
 from towpath.rules.callbacks import row_unicode
 
 ELEMENTS, ROWS = "IndexOpsMixin._map_values", "FrameApply.apply_standard"
@@ -37,7 +37,7 @@ pytestmark = pytest.mark.usefixtures("two_configurations")
 
 
 def check_plan(compute, step=ELEMENTS):
-    assert not check(compute, fast=step)
+    check_only_fast(compute, fast=step)
 
 
 def check_without_plan(compute, reason, step=ELEMENTS):

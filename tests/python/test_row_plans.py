@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import row_functions
-from comparison import check
+from comparison import check, check_only_fast
 from row_functions import NUMBERS, TEXTS
 
 ELEMENTS, ROWS = "IndexOpsMixin._map_values", "FrameApply.apply_standard"
@@ -21,7 +21,7 @@ def check_generated(rng, dtypes, apply, step, *, must_compile):
     function = row_functions.define(source)
     try:
         if must_compile and row_functions.is_uneventful(source, apply):
-            assert not check(lambda: apply(function), fast=step)
+            check_only_fast(lambda: apply(function), fast=step)
         else:
             check(lambda: apply(function), fast=())
     except AssertionError as error:

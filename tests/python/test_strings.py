@@ -122,10 +122,12 @@ def test_edits_that_change_few_rows():
 def test_quick_kernels_get_threads_only_for_many_rows():
     few = pd.Series(["é", "ß", None] * 30, dtype="str")
     calls = ["s.str.lower()", "s.str[::2]", "s < 'b'"]
-    check_declines(lambda: each(few, calls), "too few rows")
     many = few.repeat(12_000)
     expected = each(many, calls)
     towpath.install(threads=2)
+    before = totals()[1]
+    each(many[:100_000], calls)
+    assert (totals()[1] - before)["too few rows to repay threads"] == len(calls)
     before = totals()[0]
     actual = each(many, calls)
     assert (totals()[0] - before).total() == len(calls)
@@ -137,7 +139,7 @@ def test_a_sample_finds_rows_beyond_ascii():
     series = pd.Series(["Ab"] * 2900 + ["Éa"] * 200, dtype="str")
     calls = ["s.str.lower()", "s.str.title()"]
     reasons = check(lambda: each(series, calls), fast="StringMethods.title")
-    assert "too few rows to repay threads" in reasons
+    assert "one thread, and no quicker way than stock's" in reasons
 
 
 def test_every_ascii_character_and_every_space():

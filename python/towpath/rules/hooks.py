@@ -11,7 +11,7 @@ from typing import Any
 
 from towpath._engine import Declined, Dispatcher
 from towpath.rules import tally
-from towpath.rules.rule import Rule
+from towpath.rules.rule import Rule, override_thresholds, threshold
 
 
 @dataclass
@@ -32,8 +32,9 @@ def place_all(rules: Iterable[Rule], min_rows: int | None) -> None:
     for rule in rules:
         if rule.target not in _hooks and (hook := _make_hook(rule)):
             _hooks[rule.target] = hook
+    override_thresholds(min_rows)
     for hook in _hooks.values():
-        hook.dispatcher.min_rows = hook.rule.min_rows if min_rows is None else min_rows
+        hook.dispatcher.min_rows = threshold(hook.rule.min_rows)
     _swap([(hook, hook.original, hook.replacement) for hook in _hooks.values()])
 
 

@@ -16,6 +16,8 @@ MIN_ROWS_TO_COPY = 100_000
 Binder = Callable[[tuple[Any, ...], Mapping[str, Any]], dict[str, Any]]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_override: int | None = None
+
 
 def decline(reason: str) -> NoReturn:
     """Lets stock run, and records why. A rule may do so only before it has any side effect."""
@@ -25,6 +27,16 @@ def decline(reason: str) -> NoReturn:
 def pass_on() -> NoReturn:
     """Lets stock run without a record, where it only hands the work to another hooked function."""
     raise Declined
+
+
+def override_thresholds(min_rows: int | None) -> None:
+    global _override
+    _override = min_rows
+
+
+def threshold(default: int) -> int:
+    """The size from which a way of computing is tried, unless the user has set one for all."""
+    return default if _override is None else _override
 
 
 @dataclass(frozen=True)

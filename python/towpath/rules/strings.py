@@ -24,7 +24,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.strings import ObjectStringArrayMixin, StringMethods
 from towpath.rules import per_value, strings_engine, strings_lists
 from towpath.rules.per_value import FOR_KERNELS, FOR_PYTHON, MIN_ROWS_IF_QUICK, Compute, quiet_stock
-from towpath.rules.rule import MIN_ROWS, decline, pass_on, replaces
+from towpath.rules.rule import MIN_ROWS, decline, pass_on, replaces, threshold
 from towpath.rules.strings_engine import Outcome, Place
 from towpath.rules.strings_own import OWN
 
@@ -37,6 +37,7 @@ _QUICK = [
     *(f"is{test}" for test in _TESTS.split()),
     *f"{_EDITS} startswith endswith len lower upper".split(),
 ]
+_FAIRLY_QUICK = ["swapcase", "find"]
 _SLOW = ["title", "capitalize", "swapcase", "casefold"]
 _WITH_PATTERNS = ["contains", "match", "fullmatch", "count", "replace"]
 # These may call Python for each row, so that slices would only take turns.
@@ -70,7 +71,7 @@ def _stock(owner: type, method: str, arguments: dict[str, Any]) -> Compute:
 
 
 def _require_many(text: Values) -> None:
-    if len(text) < _MIN_ROWS_FOR_QUICK_KERNELS:
+    if len(text) < threshold(_MIN_ROWS_FOR_QUICK_KERNELS):
         decline("too few rows to repay threads")
 
 
@@ -78,12 +79,12 @@ def _run_on_arrow(method: str, text: Values, stock: Compute, arguments: dict[str
     if method in OWN:
         with suppress(Declined):
             return OWN[method](text, **arguments)
-    if method in _UNSLICED:
-        return per_value.by_distinct(text, stock, FOR_KERNELS)
     is_literal = arguments.get("regex") is False and arguments.get("case", True)
     is_quick = method in _QUICK or is_literal
-    if is_quick and method in OWN:
+    if method in _QUICK or method in _FAIRLY_QUICK or (is_literal and method in OWN):
         _require_many(text)
+    if method in _UNSLICED:
+        return per_value.by_distinct(text, stock, FOR_KERNELS)
     if not is_quick and (distinct := per_value.find_distinct(text, FOR_KERNELS)):
         return distinct.apply(stock)
     if method in _WITH_PATTERNS and not _is_for_arrow(text, **arguments):
@@ -218,9 +219,8 @@ def collector_paused() -> Iterator[None]:
 
 def _register(owner: type, name: str, run: Callable[..., Any], method: str) -> None:
     rows = "self._data" if owner is StringMethods else "self"
-    least = MIN_ROWS
-    if owner is StringMethods and method in (*_QUICK, "swapcase", "find"):
-        least = MIN_ROWS_IF_QUICK if method in OWN else _MIN_ROWS_FOR_QUICK_KERNELS
+    is_quick = owner is StringMethods and method in _QUICK + _FAIRLY_QUICK
+    least = MIN_ROWS_IF_QUICK if is_quick else MIN_ROWS
     per_value.replace_method(owner, name, functools.partial(run, method), rows=rows, min_rows=least)
 
 
