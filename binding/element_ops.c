@@ -1,8 +1,14 @@
 /* The ops in which each result depends on its own row alone. */
 #include "arguments.h"
 
+#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
+#define NO_IMPORT_UFUNC /* Only a ufunc's fields are read. */
+#include <numpy/ndarraytypes.h>
+#include <numpy/ufuncobject.h>
+
 #include "ops/choose.h"
 #include "ops/encode.h"
+#include "ops/loop.h"
 
 /* Contiguous and aligned, with items of a width that the engine has a type for. */
 static const Py_buffer *hold_items(tow_invocation *invocation, PyObject *object) {
@@ -60,10 +66,58 @@ static PyObject *encode_text(tow_invocation *invocation, PyObject *args) {
                          tow_py_keep(invocation, text.bytes));
 }
 
+/* One of a ufunc's loops, whose inputs are all int64, all float32 or all float64. */
+static bool read_loop(PyObject *object, int number, tow_loop *loop) {
+    const PyUFuncObject *const ufunc = (const PyUFuncObject *)object;
+    if (!tow_py_require(strcmp(Py_TYPE(object)->tp_name, "numpy.ufunc") == 0 && number >= 0 &&
+                            number < ufunc->ntypes && ufunc->nin <= TOW_LOOP_INPUTS &&
+                            ufunc->nout == 1 && !ufunc->core_enabled,
+                        "an element-wise loop of a ufunc"))
+        return false;
+    const char *const types = ufunc->types + (int64_t)number * ufunc->nargs;
+    const char type = types[0], result = types[ufunc->nin];
+    if (!ufunc->functions[number] || types[ufunc->nin - 1] != type ||
+        (type != NPY_INT64 && type != NPY_FLOAT && type != NPY_DOUBLE) ||
+        (result != type && result != NPY_BOOL))
+        return tow_py_decline("a loop of NumPy's for other types");
+    *loop = (tow_loop){ufunc->functions[number], ufunc->data ? ufunc->data[number] : NULL,
+                       ufunc->nin, TOW_AS_F64, type == NPY_FLOAT ? 4 : 8};
+    if (type != NPY_DOUBLE) loop->form = type == NPY_FLOAT ? TOW_AS_F32 : TOW_AS_I64;
+    if (result == NPY_BOOL) loop->out_width = 1;
+    return true;
+}
+
+static PyObject *run_loop(tow_invocation *invocation, PyObject *args) {
+    PyObject *ufunc, *list, *out_object;
+    int number;
+    Py_ssize_t length;
+    tow_loop loop = {0};
+    if (!PyArg_ParseTuple(args, "OiO!nO", &ufunc, &number, &PyList_Type, &list, &length,
+                          &out_object) ||
+        !read_loop(ufunc, number, &loop) ||
+        !tow_py_require(PyList_GET_SIZE(list) == loop.input_count, "a column for each input"))
+        return NULL;
+    tow_column inputs[TOW_LOOP_INPUTS];
+    for (int64_t i = 0; i < loop.input_count; i++) {
+        if (!tow_py_column(invocation, PyList_GET_ITEM(list, i), &inputs[i])) return NULL;
+        const tow_dtype dtype = tow_column_dtype(inputs[i]);
+        const int64_t rows = tow_column_length(inputs[i]);
+        if (!tow_py_require((rows == length || rows == 1) && dtype != TOW_TEXT &&
+                                (loop.form != TOW_AS_I64 || tow_dtype_is_integer(dtype)),
+                            "numbers that suit the loop"))
+            return NULL;
+    }
+    char *const out = tow_py_output(invocation, out_object, length * loop.out_width);
+    if (!out || !TOW_PY_RUN(invocation, tow_run_loop(&invocation->call, loop, inputs, length, out)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
 int tow_py_add_element_ops(PyObject *module) {
     static tow_py_function functions[] = {
         {.name = "choose", .run = choose},
         {.name = "encode_text", .run = encode_text},
+        {.name = "run_loop", .run = run_loop},
         {0},
     };
     return tow_py_add_functions(module, functions);

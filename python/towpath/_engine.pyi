@@ -434,6 +434,11 @@ def choose(
 def encode_text(points: _Numbers, /) -> tuple[Buffer, Buffer]:
     """Returns the offsets and the bytes."""
 
+def run_loop(
+    ufunc: object, number: int, inputs: list[_Column], length: int, out: _Numbers, /
+) -> None:
+    """`number` is the loop's place in `ufunc.types`."""
+
 def summarize(
     lines: _Numbers, kind: int, pairwise: bool, centres: _Numbers | None, out: _Numbers, /
 ) -> None: ...

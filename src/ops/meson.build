@@ -19,6 +19,7 @@ engine_sources += files(
   'key_order.c',
   'layout.c',
   'lookup.c',
+  'loop.c',
   'measure.c',
   'neighbours.c',
   'pairs.c',

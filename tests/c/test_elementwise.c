@@ -1,6 +1,7 @@
 /* The ops in which each result depends on its own row, against plain loops. */
 #include "ops/choose.h"
 #include "ops/encode.h"
+#include "ops/loop.h"
 #include "trials.h"
 
 static char *draw_bytes(int64_t size) {
@@ -62,8 +63,30 @@ static tow_status encode(tow_call *call) {
     return TOW_OK;
 }
 
+static void subtract(char **operands, const intptr_t *count, const intptr_t *strides, void *data) {
+    (void)data;
+    for (intptr_t i = 0; i < *count; i++)
+        *(double *)(operands[2] + i * strides[2]) =
+            *(double *)(operands[0] + i * strides[0]) - *(double *)(operands[1] + i * strides[1]);
+}
+
+static tow_status run_loop(tow_call *call) {
+    const int64_t length = draw_length(), right_length = draw(2) ? length : 1;
+    const char *const left = draw_bytes(length), *const right = draw_bytes(right_length);
+    const tow_chunk chunks[] = {
+        {.length = length, .dtype = TOW_I8, .values = left, .stride = 1},
+        {.length = right_length, .dtype = TOW_I8, .values = right, .stride = 1}};
+    const tow_column inputs[] = {{&chunks[0], 1}, {&chunks[1], 1}};
+    double *const out = new_output(length * 8);
+    const tow_loop loop = {subtract, NULL, 2, TOW_AS_F64, 8};
+    TOW_TRY(tow_run_loop(call, loop, inputs, length, (char *)out));
+    for (int64_t i = 0; i < length; i++) CHECK(out[i] == left[i] - right[i % right_length]);
+    return TOW_OK;
+}
+
 int main(void) {
     RUN_TRIALS(choose);
     RUN_TRIALS(encode);
+    RUN_TRIALS(run_loop);
     return check_report();
 }

@@ -1,5 +1,6 @@
-"""Element-wise calls: choosing, replacing, making text."""
+"""Element-wise calls: choosing, replacing, making text, arithmetic."""
 
+import operator
 from collections import Counter
 
 import numpy as np
@@ -7,10 +8,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 
-from comparison import check, check_declines, result_or_error
+from comparison import check, check_declines, result_or_error, totals
 from samples import fewer_examples, samplers
 
 OTHERS = [0, 1.5, True, np.nan, None, np.float32(2), 2**70, 1e300, "x"]
+OPERATORS = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lt", "eq"]
 
 
 def column_of(data):
@@ -185,3 +187,44 @@ def test_map_of_distinct_text():
     mappers = [counts, counts[1:], counts > 0, counts.astype("int8"), counts.to_dict()]
     check(lambda: [series.map(mapper) for mapper in mappers], fast={"Index._get_indexer": 1})
     check(lambda: series.str[0].map(Counter("112")), fast="IndexOpsMixin._map_values")
+
+
+@pytest.mark.parametrize("kind", ["float64", "float32", "int64", "bool"])
+@fewer_examples(12)
+@given(sampler=samplers(min_rows=9, layout="sliced"))
+def test_arithmetic(kind, sampler):
+    series = sampler.series(kind)
+    others = [
+        2,
+        -3,
+        0,
+        0.5,
+        1.7,
+        1e300,
+        np.float32(3),
+        sampler.series("int64"),
+        series[::-1].values.copy(),
+    ]
+    ops = [getattr(operator, name) for name in OPERATORS]
+    before = totals()[0]["evaluate"]
+    check(
+        lambda: [
+            result_or_error(op, *pair)
+            for op in ops
+            for other in others
+            for pair in ((series, other), (other, series))
+        ],
+        fast=(),  # One thread leaves it to stock.
+    )
+    assert totals()[0]["evaluate"] > before
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_arithmetic_of_blocks(order):
+    frame = pd.DataFrame(np.arange(900.0).reshape(300, 3, order=order), copy=False)
+    before = totals()[0]["evaluate"]
+    check(
+        lambda: [frame * frame, 1 / frame, frame > 9, frame - frame.mean(), frame + frame.copy()],
+        fast=(),
+    )
+    assert totals()[0]["evaluate"] > before

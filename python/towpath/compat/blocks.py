@@ -1,8 +1,9 @@
-"""What pandas keeps private about replacing the values of a block."""
+"""What pandas keeps private about replacing values, and about arithmetic."""
 
 from typing import Any
 
 from pandas._config import using_string_dtype
+from pandas.core import roperator
 from pandas.core.computation import expressions
 from pandas.core.dtypes.cast import np_can_hold_element
 from pandas.errors import LossySetitemError
@@ -10,7 +11,7 @@ from pandas.errors import LossySetitemError
 from towpath.compat import arrays
 from towpath.compat.arrays import Values
 
-__all__ = ["using_string_dtype"]
+__all__ = ["roperator", "using_string_dtype"]
 
 
 def evaluates_with_numpy() -> bool:

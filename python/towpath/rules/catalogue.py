@@ -2,6 +2,7 @@
 
 from towpath.rules import (  # noqa: F401
     aggregation,
+    arithmetic,
     asof,
     binning,
     choosing,

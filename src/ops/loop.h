@@ -1,0 +1,23 @@
+/* Runs an element-wise loop, such as one of NumPy's own, on all threads. */
+#ifndef TOW_OPS_LOOP_H
+#define TOW_OPS_LOOP_H
+
+#include "ops/call.h"
+
+enum { TOW_LOOP_INPUTS = 2 }; /* At most. */
+
+typedef struct tow_loop {
+    /* As a ufunc's inner loop: the inputs and then the output, with a stride in bytes for each. It
+     * runs on any thread, and whatever floating-point flags it raises are lost. */
+    void (*run)(char **operands, const intptr_t *count, const intptr_t *strides, void *data);
+    void *data;
+    int64_t input_count;
+    tow_form form; /* Of the inputs. */
+    int64_t out_width;
+} tow_loop;
+
+/* Each input has `length` numbers, or one that stands for them all. */
+TOW_CHECKED tow_status tow_run_loop(tow_call *call, tow_loop loop, const tow_column *inputs,
+                                    int64_t length, char *out);
+
+#endif
