@@ -66,7 +66,7 @@ static PyObject *encode_text(tow_invocation *invocation, PyObject *args) {
                          tow_py_keep(invocation, text.bytes));
 }
 
-/* One of a ufunc's loops, whose inputs are all int64, all float32 or all float64. */
+/* One of a ufunc's loops, whose operands are all int64, all float32 or all float64. */
 static bool read_loop(PyObject *object, int number, tow_loop *loop) {
     const PyUFuncObject *const ufunc = (const PyUFuncObject *)object;
     if (!tow_py_require(strcmp(Py_TYPE(object)->tp_name, "numpy.ufunc") == 0 && number >= 0 &&
@@ -77,13 +77,11 @@ static bool read_loop(PyObject *object, int number, tow_loop *loop) {
     const char *const types = ufunc->types + (int64_t)number * ufunc->nargs;
     const char type = types[0], result = types[ufunc->nin];
     if (!ufunc->functions[number] || types[ufunc->nin - 1] != type ||
-        (type != NPY_INT64 && type != NPY_FLOAT && type != NPY_DOUBLE) ||
-        (result != type && result != NPY_BOOL))
+        (type != NPY_INT64 && type != NPY_FLOAT && type != NPY_DOUBLE) || result != type)
         return tow_py_decline("a loop of NumPy's for other types");
     *loop = (tow_loop){ufunc->functions[number], ufunc->data ? ufunc->data[number] : NULL,
                        ufunc->nin, TOW_AS_F64, type == NPY_FLOAT ? 4 : 8};
     if (type != NPY_DOUBLE) loop->form = type == NPY_FLOAT ? TOW_AS_F32 : TOW_AS_I64;
-    if (result == NPY_BOOL) loop->out_width = 1;
     return true;
 }
 

@@ -12,7 +12,7 @@ from comparison import check, check_declines, result_or_error, totals
 from samples import fewer_examples, samplers
 
 OTHERS = [0, 1.5, True, np.nan, None, np.float32(2), 2**70, 1e300, "x"]
-OPERATORS = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lt", "eq"]
+OPERATORS = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow"]
 
 
 def column_of(data):

@@ -103,6 +103,7 @@ df["number"].fillna(0)
 df["number"].where(df["group"] > 1)
 df["count"].mask(df["group"] > 1, 0)
 df["number"].clip(0.1, 0.9)
+df["number"] ** 1.5
 df.loc.__setitem__((df["count"] > 5, "key"), "many")
 df.assign(size=np.where(df["count"] > 5, "large", "small"))
 

@@ -1,4 +1,4 @@
-"""Arithmetic and comparisons of large arrays: NumPy's own loops, on the engine's threads."""
+"""Arithmetic of large arrays: NumPy's own loops, on the engine's threads."""
 
 import operator
 from typing import Any
@@ -9,19 +9,12 @@ from towpath import _engine
 from towpath.compat import blocks
 from towpath.compat.arrays import Array
 from towpath.compat.columns import numbers
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces, threshold
 
-_MIN_ITEMS = 1_000_000  # Fewer lie in the cache, and take about as long as waking the threads.
+# Fewer lie in the cache, and but for powers take about as long as waking the threads.
+_MIN_ITEMS = 1_000_000
 _EXACT = 2**53  # A float64 holds every integer below this.
 
-_COMPARISONS: dict[object, np.ufunc] = {
-    operator.eq: np.equal,
-    operator.ne: np.not_equal,
-    operator.lt: np.less,
-    operator.le: np.less_equal,
-    operator.gt: np.greater,
-    operator.ge: np.greater_equal,
-}
 _ARITHMETIC: dict[str, np.ufunc] = {
     "add": np.add,
     "sub": np.subtract,
@@ -31,7 +24,7 @@ _ARITHMETIC: dict[str, np.ufunc] = {
     "mod": np.remainder,
     "pow": np.power,
 }
-_UFUNCS = _COMPARISONS | {getattr(operator, name): ufunc for name, ufunc in _ARITHMETIC.items()}
+_UFUNCS = {getattr(operator, name): ufunc for name, ufunc in _ARITHMETIC.items()}
 _REFLECTED = {getattr(blocks.roperator, f"r{name}"): ufunc for name, ufunc in _ARITHMETIC.items()}
 
 
@@ -46,27 +39,31 @@ def _is_scalar(operand: object) -> bool:
 
 
 def _run(ufunc: np.ufunc, operands: tuple[Any, Any], dtype: np.dtype[Any], like: Array) -> Array:
-    result = np.dtype(np.bool_) if ufunc in _COMPARISONS.values() else dtype
-    types = f"{dtype.char * 2}->{result.char}"
+    types = f"{dtype.char * 2}->{dtype.char}"
     if types not in ufunc.types:
         decline("a loop of NumPy's for other types")
-    out = np.empty_like(like, result)
+    out = np.empty_like(like, dtype)
     flat = [each.ravel("K") if np.ndim(each) else np.array([each], dtype) for each in operands]
     columns: list[Any] = [numbers(each) for each in flat]
     _engine.run_loop(ufunc, ufunc.types.index(types), columns, out.size, out.ravel("K"))
     return out
 
 
-@replaces("pandas.core.computation.expressions:evaluate", rows="left_op.size", min_rows=_MIN_ITEMS)
+@replaces(
+    "pandas.core.computation.expressions:evaluate", rows="left_op.size", min_rows=MIN_ROWS_TO_COPY
+)
 def evaluate(op: Any, left_op: Any, right_op: Any, use_numexpr: bool = True) -> Array:
     ufunc = _UFUNCS.get(op) or _REFLECTED.get(op)
-    if not ufunc or not _is_numbers(left_op) or not (_is_numbers(right_op) or _is_scalar(right_op)):
+    is_costly = ufunc is np.power and not _is_special_power(right_op)
+    if not ufunc or (left_op.size < threshold(_MIN_ITEMS) and not is_costly):
+        pass_on()
+    if not _is_numbers(left_op) or not (_is_numbers(right_op) or _is_scalar(right_op)):
         pass_on()
     if _engine.get_threads() == 1:
         decline("one thread, and no quicker way than stock's")
     if not blocks.evaluates_with_numpy():
         decline("numexpr, which does the work in stock")
-    if op not in _COMPARISONS and set(np.geterr().values()) != {"ignore"}:
+    if set(np.geterr().values()) != {"ignore"}:
         decline("NumPy set to report floating-point errors")
     if (
         not left_op.flags.forc
@@ -102,4 +99,4 @@ def _lie_alike(left: Array, right: Array) -> bool:
 
 
 def _is_special_power(exponent: Any) -> bool:
-    return not np.ndim(exponent) and exponent in (-1, 0, 0.5, 1, 2)
+    return _is_scalar(exponent) and exponent in (-1, 0, 0.5, 1, 2)
