@@ -4,6 +4,7 @@ import gc
 import re
 import threading
 import warnings
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ import pytest
 import towpath
 from comparison import assert_identical, check, check_declines, result_or_error, totals
 from towpath._engine import Declined
+from towpath.rules import per_value
 from towpath.rules.per_value import quiet_stock
 
 ASCII = ["a", "ab", "B", "Z", "@[`{", " ", "\t", "\x1c", "-", "12", "7", ",", "\n", "x" * 35]
@@ -135,11 +137,14 @@ def test_quick_kernels_get_threads_only_for_many_rows():
     assert all(actual[call].equals(expected[call]) for call in calls)
 
 
-def test_a_sample_finds_rows_beyond_ascii():
+def test_a_sample_finds_rows_beyond_ascii(monkeypatch):
     series = pd.Series(["Ab"] * 2900 + ["Éa"] * 200, dtype="str")
-    calls = ["s.str.lower()", "s.str.title()"]
-    reasons = check(lambda: each(series, calls), fast="StringMethods.title")
-    assert "one thread, and no quicker way than stock's" in reasons
+    in_slices = Mock(wraps=per_value.in_slices)
+    monkeypatch.setattr(per_value, "in_slices", in_slices)
+    check(lambda: series.str.title(), fast="StringMethods.title")
+    in_slices.assert_not_called()
+    check(lambda: series.str.lower(), fast=())
+    in_slices.assert_called()
 
 
 def test_every_ascii_character_and_every_space():

@@ -154,7 +154,6 @@ df["time"].dt.ceil("D")
 df["time"].dt.round("h")
 df["time"].dt.normalize()
 df["time"].diff().dt.days
-pd.to_timedelta(df["count"], unit="D")
 df["time"].dt.to_period("M")
 df["time"].dt.tz_localize("Asia/Tokyo")
 df["time"].dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo").dt.day

@@ -25,7 +25,10 @@ def _encode(strings: Array) -> pa.Array:
 
 
 def _pack(objects: Array) -> pa.Array:
-    offsets, text, validity, _ = _engine.pack_strings(objects, pd.NA)
+    try:
+        offsets, text, validity, _ = _engine.pack_strings(objects, pd.NA)
+    except _engine.Declined:
+        pass_on()  # Mixed objects are not text at all.
     return _from_buffers(len(objects), offsets, text, validity)
 
 
