@@ -177,7 +177,7 @@ def test_constructors_of_text(dtype):
 
 def test_text_that_stock_must_make():
     check_declines(lambda: column_of(np.array(["a", "\ud800"])), "surrogate")
-    check_declines(lambda: column_of(["a", 1]), "objects other than strings")
+    check(lambda: column_of(["a", 1]), fast=())
     check(lambda: pd.DataFrame(index=range(3)).assign(a=["too", "few"]), fast=())
 
 
