@@ -266,8 +266,10 @@ tow_status tow_csv_write(tow_call *call, const tow_csv_style *style, const tow_c
         if (style->needs[byte]) job.needy[job.needy_count++] = (uint8_t)byte;
     tow_format_float_prepare();
 
-    /* A cell takes many times longer to write than to survey or measure. */
-    const int64_t step = tow_divide_up(call->step / TOW_STEP_UNIT, field_count);
+    /* A cell takes many times longer to write than to survey or measure. But measuring visits every
+     * field for each piece, so however wide the table, a piece has 16 rows by default. */
+    const int64_t step = tow_max(tow_divide_up(call->step / TOW_STEP_UNIT, field_count),
+                                 call->step / (TOW_DEFAULT_STEP / 16));
     const int64_t pieces = tow_divide_up(rows, step);
     const int64_t survey_step = tow_divide_up(2 * call->step, tow_max(rows, 1));
     tow_caller alone = {.threads = 1};
