@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from comparison import check, check_declines
+import towpath
+from comparison import check, check_declines, totals
 from samples import FLOATS, INTEGERS, TYPES, fewer_examples, samplers
 
 few = fewer_examples(6)
@@ -134,3 +135,14 @@ def test_text_uses_as_much_memory_as_in_stock(rows_in_a_chunk):
         lambda: (text.take(rows).nbytes, text.to_frame().take(rows).memory_usage()),
         fast=["ArrowExtensionArray.take", WHOLE_FRAME],
     )
+
+
+def test_a_few_rows_of_a_long_column_in_chunks():
+    whole = pd.Series(np.arange(120_000)).astype("str")
+    chunked = pd.concat([whole[:50_000], whole[50_000:]])
+    rows = [119_999, 0, 50_000]
+    towpath.install()
+    for series, fast in (whole, 0), (chunked, 1):
+        before = totals()[0]
+        assert series.iloc[rows].tolist() == list(map(str, rows))
+        assert (totals()[0] - before)["ArrowExtensionArray.take"] == fast

@@ -74,7 +74,7 @@ def _mark_strings(strings: Values, members: Values) -> Array:
     return engine.mark_members(column(strings), column(members))
 
 
-@replaces("pandas.core.algorithms:isin", rows="comps", min_rows=MIN_ROWS_TO_COPY)
+@replaces("pandas.core.algorithms:isin", rows=("comps", "values.size"), min_rows=MIN_ROWS_TO_COPY)
 def isin(comps: object, values: object) -> Array:
     data = arrays.values_of(comps)
     if type(data) is not np.ndarray or data.dtype.kind in "mM":

@@ -15,7 +15,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import NAT, column
 from towpath.rules import engine
 from towpath.rules.engine import Negatives, Take, as_rows
-from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
+from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces, threshold
 
 
 def gather(values: Values, rows: Array, *, fill: bool = False) -> Values:
@@ -166,12 +166,16 @@ def take_array(
 
 @replaces(
     "pandas.core.arrays.arrow.array:ArrowExtensionArray.take",
-    rows="indices",
+    rows=("indices", "self._pa_array"),
     min_rows=MIN_ROWS_TO_COPY,
 )
 def take_text(
     self: Values, indices: Array, allow_fill: bool = False, fill_value: Any = None
 ) -> Values:
+    """Arrow first joins a column's chunks, however few rows it takes."""
+    is_few = not hasattr(indices, "__len__") or len(indices) < threshold(MIN_ROWS_TO_COPY)
+    if is_few and (type(indices) is not np.ndarray or arrays.arrow_of(self).num_chunks == 1):
+        pass_on()
     if not arrays.is_arrow_text(self):
         decline(f"values of dtype {self.dtype}")
     if allow_fill and pd.isna(fill_value) is not True:
