@@ -38,7 +38,10 @@ _LIKE = "pandas.core.arrays.datetimelike"
 
 def wall_bins(array: Values, seconds: int) -> tuple[Values, Bins]:
     ticks_of(array)
-    wall = times.wall_times(array)
+    try:
+        wall = times.wall_times(array)
+    except (OverflowError, pd.errors.OutOfBoundsDatetime):  # Stock can still format such a time.
+        decline("times near the end of their range")
     return wall, Bins.over(ticks_of(wall), seconds * per_second(wall))
 
 
