@@ -11,6 +11,7 @@ def pytest_addoption(parser):
     parser.addoption("--outcomes", help="the JSON file to write")
     parser.addoption("--towpath", action="store_true", help="run the tests with towpath installed")
     parser.addoption("--leave-out", help="a JSON file that lists tests not to run")
+    parser.addoption("--files", help="a JSON file that lists the files to collect")
 
 
 def pytest_configure(config):
@@ -21,12 +22,18 @@ class Recorder:
     def __init__(self, options):
         self.options = options
         self.outcomes = {}
+        files = map(Path, json.loads(Path(options.files).read_text()))
+        self.paths = {path for file in files for path in (file, *file.parents)}
 
     def pytest_sessionstart(self):
         if self.options.towpath:
             import towpath
 
             towpath.install()
+
+    def pytest_ignore_collect(self, collection_path):
+        """Naming a file on the command line is an error if its folder's conftest skips."""
+        return collection_path not in self.paths
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self, items):

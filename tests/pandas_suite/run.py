@@ -29,7 +29,7 @@ def batches(targets):
         path = TESTS / target
         for file in sorted(path.rglob("test_*.py")) if path.is_dir() else [path]:
             batch.append(file)
-            size += Path(str(file).partition("::")[0]).stat().st_size
+            size += file.stat().st_size
             if size >= BATCH_BYTES:
                 yield batch
                 batch, size = [], 0
@@ -47,6 +47,8 @@ def run_pytest(files, log, *options, leave_out=()):
     with tempfile.TemporaryDirectory() as folder, log.open("w") as output:
         record, left_out = Path(folder, "outcomes.json"), Path(folder, "left-out.json")
         left_out.write_text(json.dumps(list(leave_out)))
+        chosen = Path(folder, "files.json")
+        chosen.write_text(json.dumps(list(map(str, files))))
         command = [
             # Other tracebacks parse each file, for expected failures too.
             *(sys.executable, "-m", "pytest", "-q", "--tb=native", "--assert=plain"),
@@ -55,7 +57,8 @@ def run_pytest(files, log, *options, leave_out=()):
             *("--import-mode=append", "--continue-on-collection-errors"),
             *("-m", "not network and not db and not clipboard"),
             *("-p", "no:cacheprovider", "-p", "no:logging", "-p", "outcome_plugin"),
-            *(f"--outcomes={record}", f"--leave-out={left_out}", *options, *files),
+            *(f"--outcomes={record}", f"--leave-out={left_out}", f"--files={chosen}"),
+            *(*options, TESTS),
         ]
         done = subprocess.run(command, cwd=folder, env=environment, stdout=output, stderr=output)
         is_finished = done.returncode in (0, 1, 5)  # Or else some failed, or none was chosen.
@@ -111,7 +114,7 @@ def main():
     parser.add_argument("--jobs", type=int, default=2, help="default: %(default)s")
     options = parser.parse_args()
     for target in options.targets:
-        if not (TESTS / target.partition("::")[0]).exists():
+        if not (TESTS / target).exists():
             parser.error(f"{target} is not in {TESTS}")
     OUTPUT.mkdir(parents=True, exist_ok=True)
 
