@@ -137,8 +137,10 @@ def test_stock_writes_what_the_engine_does_not():
     check_declines(lambda: each(series, calls), "mostly distinct values")
 
 
-def test_stock_formats_a_wall_time_with_the_ticks_of_nat():
-    ticks = np.full(40, pd.NaT.value + pd.Timedelta(hours=1).value)
+@pytest.mark.parametrize("later", [1, 30 * 86_400 * 10**9])
+def test_stock_formats_a_wall_time_with_the_ticks_of_nat(later):
+    ticks = np.full(400, pd.NaT.value + pd.Timedelta(hours=1).value)
+    ticks[1:] += later
     series = pd.Series(ticks.view("M8[ns]")).dt.tz_localize("UTC").dt.tz_convert("-01:00")
     calls = ["s.dt.strftime('%Y-%m-%d')", "s.dt.to_period('D')", "s.dt.year"]
     check_declines(lambda: each(series, calls), "near the end of their range")

@@ -21,7 +21,9 @@ from towpath import _engine
 from towpath.rules import catalogue, hooks, tally
 from towpath.rules.rule import Rule
 
-TARGETS = sorted({rule.target for rule in catalogue.RULES})
+NOT_IN_PANDAS_3_0 = {"pandas.core.arrays.string_arrow:ArrowStringArray._cast_pointwise_result"}
+ABSENT = NOT_IN_PANDAS_3_0 if pd.__version__.startswith("3.0.") else set()
+TARGETS = sorted({rule.target for rule in catalogue.RULES} - ABSENT)
 
 
 def find(target):

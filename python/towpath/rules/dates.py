@@ -42,7 +42,10 @@ def wall_bins(array: Values, seconds: int) -> tuple[Values, Bins]:
         wall = times.wall_times(array)
     except (OverflowError, pd.errors.OutOfBoundsDatetime):  # Stock can still format such a time.
         decline("times near the end of their range")
-    return wall, Bins.over(ticks_of(wall), seconds * per_second(wall))
+    bins = Bins.over(ticks_of(wall), seconds * per_second(wall))
+    if bins.has_missing and array.tz is not None:  # In pandas 3.0, such a time looks like NaT.
+        Bins.over(ticks_of(array), DAY * per_second(array))
+    return wall, bins
 
 
 def _days_of(array: Values) -> tuple[Values, Bins]:
