@@ -3,7 +3,7 @@
 #include <string.h>
 
 void tow_call_init(tow_call *call) {
-    *call = (tow_call){.caller.threads = tow_threads_get(), .step = TOW_DEFAULT_STEP};
+    *call = (tow_call){.caller.threads = tow_threads_get(), .step = TOW_DEFAULT_STEP, .room = INT64_MAX};
 }
 
 void tow_call_clear(tow_call *call) {

@@ -26,6 +26,9 @@ typedef struct tow_call {
     /* The rows in one piece of a loop, a multiple of TOW_STEP_UNIT. Every threshold inside the ops
      * scales with it, so that tests can make small inputs cross every seam. */
     int64_t step;
+    /* The most bytes that an op should touch at random, or INT64_MAX. Under a memory limit more
+     * would come from disk an item at a time, so an op splits its work into parts that fit. */
+    int64_t room;
     tow_error error; /* Why the call declined or failed, if the status does not say enough. */
 } tow_call;
 
