@@ -8,7 +8,10 @@
 #define NPY_TARGET_VERSION NPY_1_22_API_VERSION
 #include <numpy/arrayobject.h>
 
+#include "memory/budget.h"
 #include "memory/pool.h"
+#include "memory/slabs.h"
+#include "memory/spill.h"
 
 static PyDataMemAllocator stock;
 
@@ -16,22 +19,44 @@ static bool is_for_pool(size_t size) {
     return size >= TOW_POOL_MIN_BYTES && size <= INT64_MAX;
 }
 
+/* For an array that is too small for the pool. */
+static bool must_spill(size_t size) {
+    return size >= TOW_SLAB_LEAST && size < TOW_POOL_MIN_BYTES && !tow_budget_grant((int64_t)size);
+}
+
 static void *pool_malloc(void *Py_UNUSED(context), size_t size) {
+    if (must_spill(size)) return tow_spill_allocate((int64_t)size, TOW_BUFFER_ALIGNMENT, 0);
     return is_for_pool(size) ? tow_pool_allocate((int64_t)size) : stock.malloc(stock.ctx, size);
 }
 
 static void *pool_calloc(void *Py_UNUSED(context), size_t count, size_t width) {
     size_t size;
-    if (!__builtin_mul_overflow(count, width, &size) && is_for_pool(size))
-        return tow_pool_allocate_zeroed((int64_t)size);
-    return stock.calloc(stock.ctx, count, width);
+    if (__builtin_mul_overflow(count, width, &size)) return NULL;
+    if (must_spill(size))
+        return tow_spill_allocate((int64_t)size, TOW_BUFFER_ALIGNMENT, TOW_ZEROED);
+    return is_for_pool(size) ? tow_pool_allocate_zeroed((int64_t)size)
+                             : stock.calloc(stock.ctx, count, width);
 }
 
 static void pool_free(void *Py_UNUSED(context), void *block, size_t size) {
-    if (!tow_pool_may_own(block) || !tow_pool_free(block)) stock.free(stock.ctx, block, size);
+    if (tow_spill_owns(block))
+        tow_spill_free(block);
+    else if (!tow_pool_may_own(block) || !tow_pool_free(block))
+        stock.free(stock.ctx, block, size);
+}
+
+static void *resize_spillable(void *block, size_t size) {
+    if (size > INT64_MAX) return NULL;
+    if (tow_spill_resize(block, (int64_t)size)) return block;
+    void *const moved = pool_malloc(NULL, size);
+    if (!moved) return NULL;
+    memcpy(moved, block, Py_MIN(size, (size_t)tow_spill_size(block)));
+    tow_spill_free(block);
+    return moved;
 }
 
 static void *pool_realloc(void *Py_UNUSED(context), void *block, size_t size) {
+    if (tow_spill_owns(block)) return resize_spillable(block, size);
     const int64_t old_size = tow_pool_may_own(block) ? tow_pool_size(block) : -1;
     if (old_size < 0) return stock.realloc(stock.ctx, block, size);
     if (size <= (size_t)old_size) {
@@ -39,7 +64,8 @@ static void *pool_realloc(void *Py_UNUSED(context), void *block, size_t size) {
         return block;
     }
     /* An array that grows once tends to grow again, and libc can do that without a copy. */
-    void *const grown = stock.malloc(stock.ctx, size);
+    const bool is_limited = tow_budget_limit() != TOW_NO_LIMIT;
+    void *const grown = is_limited ? pool_malloc(NULL, size) : stock.malloc(stock.ctx, size);
     if (!grown) return NULL;
     memcpy(grown, block, (size_t)old_size);
     tow_pool_free(block);

@@ -3,6 +3,8 @@
 
 #include "devices.h"
 #include "errors.h"
+#include "limit.h"
+#include "memory/budget.h"
 #include "protocols.h"
 #include "python_calls.h"
 
@@ -11,14 +13,18 @@ typedef struct buffer {
     PyObject *owner; /* NULL for the engine's own memory. */
 } buffer;
 
-static PyTypeObject buffer_type;
-
 static int64_t size_of(PyObject *view) {
     return tow_array_bytes(tow_py_array_of(view));
 }
 
+/* What the factory makes. */
+static PyTypeObject *chosen_type(void) {
+    return tow_budget_limit() == TOW_NO_LIMIT ? &tow_py_buffer_type : &tow_py_spillable_type;
+}
+
 /* `size` bytes of a dense view's memory, from `start`. */
-static PyObject *bytes_of(PyObject *view, int64_t start, int64_t size, PyObject *owner) {
+static PyObject *bytes_of(PyTypeObject *type, PyObject *view, int64_t start, int64_t size,
+                          PyObject *owner) {
     const tow_array *const whole = tow_py_array_of(view);
     const tow_array bytes = {.data = start ? (char *)whole->data + start : whole->data,
                              .shape = &size,
@@ -26,25 +32,26 @@ static PyObject *bytes_of(PyObject *view, int64_t start, int64_t size, PyObject 
                              .dtype = TOW_U8,
                              .device = whole->device,
                              .readonly = whole->readonly};
-    buffer *const self = (buffer *)tow_py_view_part(&buffer_type, view, bytes);
+    buffer *const self = (buffer *)tow_py_view_part(type, view, bytes);
     if (self) self->owner = Py_XNewRef(owner);
     return (PyObject *)self;
 }
 
-static PyObject *describe(tow_array bytes, int64_t size, PyObject *owner) {
+static PyObject *describe(PyTypeObject *type, tow_array bytes, int64_t size, PyObject *owner) {
     bytes.shape = &size;
     bytes.ndim = 1;
     bytes.dtype = TOW_U8;
     tow_array *array;
     tow_error error;
     if (!tow_py_succeeded(tow_array_view(&bytes, &array, &error), &error)) return NULL;
-    buffer *const self = (buffer *)tow_py_view_new(&buffer_type, array, owner);
+    buffer *const self = (buffer *)tow_py_view_new(type, array, owner);
     if (self) self->owner = Py_XNewRef(owner);
     return (PyObject *)self;
 }
 
 PyObject *tow_py_buffer_adopt(tow_buffer *memory) {
-    return describe((tow_array){.data = memory->data, .device = TOW_CPU, .owner = memory},
+    return describe(chosen_type(),
+                    (tow_array){.data = memory->data, .device = TOW_CPU, .owner = memory},
                     memory->size, NULL);
 }
 
@@ -53,7 +60,7 @@ static PyObject *read_memory(PyObject *object) {
     static tow_py_name dlpack = {.text = "__dlpack__"};
     static tow_py_reader *const readers[] = {tow_py_read_buffer, tow_py_read_cuda_interface,
                                              tow_py_read_array_interface};
-    if (Py_IS_TYPE(object, &buffer_type) || Py_IS_TYPE(object, &tow_py_array_type))
+    if (PyObject_TypeCheck(object, &tow_py_buffer_type) || Py_IS_TYPE(object, &tow_py_array_type))
         return Py_NewRef(object);
     tow_py_reading reading = {.as_bytes = true};
     for (size_t i = 0; i < sizeof readers / sizeof *readers; i++) {
@@ -74,24 +81,37 @@ static PyObject *read_memory(PyObject *object) {
                         Py_TYPE(object)->tp_name);
 }
 
-static PyObject *share(PyObject *object) {
+static PyObject *share(PyTypeObject *type, PyObject *object) {
     PyObject *const view = read_memory(object);
     if (!view) return NULL;
     PyObject *const self =
         tow_array_is(tow_py_array_of(view), TOW_DENSE)
-            ? bytes_of(view, 0, size_of(view), object)
+            ? bytes_of(type, view, 0, size_of(view), object)
             : TOW_PY_REFUSE("a Buffer's memory must be contiguous: use as_buffer(obj, copy=True)");
     Py_DECREF(view);
+    return self;
+}
+
+static PyObject *spillable_copy_of(PyObject *dense) {
+    if (!tow_py_view_require_host(dense)) return NULL;
+    tow_buffer *const copy = tow_py_copy_to_spill(tow_py_array_of(dense)->data, size_of(dense));
+    PyObject *const self = copy ? tow_py_buffer_adopt(copy) : NULL;
+    tow_buffer_release(copy);
     return self;
 }
 
 /* The bytes keep their order in memory if they are contiguous, and else come in C order. */
 static PyObject *copy_of(PyObject *object) {
     PyObject *view = read_memory(object);
-    if (view && tow_array_is(tow_py_array_of(view), TOW_DENSE))
-        Py_SETREF(view, bytes_of(view, 0, size_of(view), NULL));
-    if (view) Py_SETREF(view, tow_py_array_copy(view, false, TOW_ANY_DTYPE));
-    if (view) Py_SETREF(view, tow_py_buffer_adopt(tow_py_array_of(view)->owner));
+    if (!view) return NULL;
+    const bool is_dense = tow_array_is(tow_py_array_of(view), TOW_DENSE);
+    const bool must_spill = chosen_type() == &tow_py_spillable_type;
+    if (is_dense) Py_SETREF(view, bytes_of(&tow_py_buffer_type, view, 0, size_of(view), NULL));
+    if (view && !(is_dense && must_spill))
+        Py_SETREF(view, tow_py_array_copy(view, false, TOW_ANY_DTYPE));
+    if (view)
+        Py_SETREF(view, must_spill ? spillable_copy_of(view)
+                                   : tow_py_buffer_adopt(tow_py_array_of(view)->owner));
     return view;
 }
 
@@ -101,17 +121,18 @@ static PyObject *as_buffer(PyObject *Py_UNUSED(module), PyObject *const *args, P
     PyObject *values[2];
     tow_copy_rule copy;
     if (!tow_py_parse(&signature, args, count, keywords, values) ||
-        !tow_py_copy_rule_parse(values[1], &copy))
+        !tow_py_copy_rule_parse(values[1], &copy) || !tow_py_limit_follow_variable())
         return NULL;
     if (copy == TOW_COPY_ALWAYS) return copy_of(values[0]);
-    return Py_IS_TYPE(values[0], &buffer_type) ? Py_NewRef(values[0]) : share(values[0]);
+    PyTypeObject *const type = chosen_type();
+    return PyObject_TypeCheck(values[0], type) ? Py_NewRef(values[0]) : share(type, values[0]);
 }
 
 static PyObject *buffer_new(PyTypeObject *Py_UNUSED(type), PyObject *args, PyObject *keywords) {
     PyObject *object;
     if (!PyArg_ParseTupleAndKeywords(args, keywords, "O:Buffer", (char *[]){"obj", NULL}, &object))
         return NULL;
-    return share(object);
+    return share(&tow_py_buffer_type, object);
 }
 
 static bool parse_count(PyObject *object, const char *name, size_t limit, size_t *count) {
@@ -145,7 +166,7 @@ static PyObject *from_pointer(PyObject *Py_UNUSED(type), PyObject *args, PyObjec
         return NULL;
     bytes.data = (void *)address; /* NOLINT(performance-no-int-to-ptr) */
     bytes.readonly = readonly;
-    return describe(bytes, (int64_t)size, owner);
+    return describe(&tow_py_buffer_type, bytes, (int64_t)size, owner);
 }
 
 static PyObject *buffer_slice(PyObject *self, PyObject *key) {
@@ -158,7 +179,7 @@ static PyObject *buffer_slice(PyObject *self, PyObject *key) {
         return PyErr_Format(PyExc_ValueError,
                             "a Buffer is contiguous, so a slice's step must be 1");
     const Py_ssize_t size = PySlice_AdjustIndices(size_of(self), &start, &stop, step);
-    return bytes_of(self, start, size, ((buffer *)self)->owner);
+    return bytes_of(Py_TYPE(self), self, start, size, ((buffer *)self)->owner);
 }
 
 /* A buffer is a handle, so an empty one is not false as empty bytes are. */
@@ -188,9 +209,9 @@ static PyObject *buffer_reduce(PyObject *self, PyObject *protocol) {
 static PyObject *buffer_repr(PyObject *self) {
     PyObject *const device = tow_py_view_get_device(self, NULL);
     if (!device) return NULL;
-    PyObject *const text =
-        PyUnicode_FromFormat("<towpath.Buffer of %zd bytes on %S%s>", buffer_length(self), device,
-                             tow_py_array_of(self)->readonly ? ", read-only" : "");
+    PyObject *const text = PyUnicode_FromFormat(
+        "<%s of %zd bytes on %S%s>", Py_TYPE(self)->tp_name, buffer_length(self), device,
+        tow_py_array_of(self)->readonly ? ", read-only" : "");
     Py_DECREF(device);
     return text;
 }
@@ -233,7 +254,7 @@ static PyMethodDef methods[] = {
     {0},
 };
 
-static PyTypeObject buffer_type = {
+PyTypeObject tow_py_buffer_type = {
     /* clang-format off */
     .ob_base = PyVarObject_HEAD_INIT(NULL, 0)
     .tp_name = "towpath.Buffer",
@@ -257,8 +278,10 @@ int tow_py_add_buffer(PyObject *module) {
     static PyMethodDef functions[] = {
         {"as_buffer", TOW_PY_METHOD(as_buffer), METH_FASTCALL | METH_KEYWORDS,
          "as_buffer(obj, copy=False)\n--\n\n"
-         "A buffer that shares the object's memory, or with copy=True has its own."},
+         "A buffer that shares the object's memory, or with copy=True has its own. Under a\n"
+         "memory limit it is a SpillableBuffer."},
         {0},
     };
-    return PyModule_AddType(module, &buffer_type) < 0 ? -1 : tow_py_add_public(module, functions);
+    return PyModule_AddType(module, &tow_py_buffer_type) < 0 ? -1
+                                                             : tow_py_add_public(module, functions);
 }

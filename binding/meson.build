@@ -30,6 +30,7 @@ python.extension_module(
     'group_scan_ops.c',
     'invocation.c',
     'lending.c',
+    'limit.c',
     'lists.c',
     'module.c',
     'objects.c',
@@ -44,6 +45,7 @@ python.extension_module(
     'row_ops.c',
     'row_plan.c',
     'segment_ops.c',
+    'spillable.c',
     'stack_ops.c',
     'statistics_ops.c',
     'table.c',
@@ -62,6 +64,20 @@ python.extension_module(
   dependencies: engine_dep,
   subdir: 'towpath',
   install: true,
+  install_tag: 'python-runtime',
+)
+
+# The compiler must not turn the shim's own steps into calls of the functions that it defines.
+shared_module(
+  '_shim',
+  shim_sources,
+  c_args: '-fno-builtin',
+  dependencies: dependency('dl'),
+  include_directories: engine_includes,
+  name_prefix: '',
+  override_options: ['b_sanitize=none'],
+  install: true,
+  install_dir: python.get_install_dir() / 'towpath',
   install_tag: 'python-runtime',
 )
 

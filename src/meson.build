@@ -3,7 +3,7 @@ if host_machine.endian() != 'little' or cc.sizeof('void *') != 8
 endif
 
 engine_includes = include_directories('.', '../include')
-engine_needs = [dependency('threads'), cc.find_library('m')]
+engine_needs = [dependency('threads'), cc.find_library('m'), dependency('dl')]
 engine_sources = []
 kernel_libraries = []
 

@@ -14,6 +14,7 @@ from towpath._engine import (
     CopyNeeded,
     DType,
     ExchangeError,
+    SpillableBuffer,
     Table,
     as_buffer,
     asarray,
@@ -37,6 +38,8 @@ from towpath._engine import bool_ as bool  # noqa: F401
 from towpath.exchange.buffers import DeviceBufferLike
 from towpath.exchange.conversion import Explanation, convert, explain, table
 from towpath.headers import get_include
+from towpath.memory.report import MemoryStats, memory_stats
+from towpath.memory.thrashing import ThrashingWarning
 from towpath.rules.tally import CallStats, stats
 from towpath.switch import disabled, install, is_installed, uninstall
 
@@ -51,7 +54,10 @@ __all__ = [
     "DeviceBufferLike",
     "ExchangeError",
     "Explanation",
+    "MemoryStats",
+    "SpillableBuffer",
     "Table",
+    "ThrashingWarning",
     "as_buffer",
     "asarray",
     "bfloat16",
@@ -71,6 +77,7 @@ __all__ = [
     "int32",
     "int64",
     "is_installed",
+    "memory_stats",
     "stats",
     "table",
     "uint8",

@@ -5,9 +5,10 @@ An op releases the GIL, and raises `Declined`, `MemoryError`, or what a signal's
 """
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from types import EllipsisType
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, Self, SupportsIndex, TypeAlias
 
 _Numbers: TypeAlias = Any
 _Column: TypeAlias = tuple[tuple[Any, ...], ...]
@@ -63,7 +64,13 @@ class Buffer(_View):
     ) -> Buffer: ...
     @property
     def owner(self) -> object: ...
-    def __getitem__(self, key: slice, /) -> Buffer: ...
+    def __getitem__(self, key: slice, /) -> Self: ...
+
+class SpillableBuffer(Buffer):
+    @property
+    def is_spilled(self) -> bool: ...
+    def spill(self) -> bool: ...
+    def pinned(self) -> AbstractContextManager[Self]: ...
 
 def as_buffer(obj: object, copy: bool = False) -> Buffer: ...
 
@@ -248,6 +255,17 @@ def set_isa(name: str | None, /) -> None: ...
 def use_pool(wanted: bool, /) -> None:
     """Puts the pool under NumPy's arrays in this context, or takes it away."""
 
+def start_spilling(limit: int, folder: str, /) -> None:
+    """Raises ValueError, with the reason, if the folder will not do."""
+
+def stop_spilling() -> None: ...
+def cover_process() -> bool:
+    """Puts Python's objects under the limit, and `malloc` if the shim is there, which it returns."""
+
+def measure_memory() -> tuple[int, int, int, int]:
+    """Bytes of ordinary memory, and those of spill files that are cached, spilled and live."""
+
+def machine_memory() -> int: ...
 def pool_usage() -> tuple[int, int]:
     """The live and the idle bytes."""
 

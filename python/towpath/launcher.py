@@ -18,17 +18,24 @@ from types import CodeType, ModuleType, TracebackType
 from typing import Any, NoReturn
 
 import towpath
+from towpath.memory import limit, preloading
 
 HELP = """\
-usage: towpath [--threads N] (script.py | -m module | -c code | -) [arguments]
+usage: towpath [options] (script.py | -m module | -c code | -) [arguments]
 
 Runs a Python program with towpath's fast paths behind pandas. Everything after
 the script, module or code belongs to the program.
 
 options:
-  --threads N  use at most N threads (default: TOWPATH_THREADS, or every core)
-  --version    print the version and exit
-  -h, --help   print this help and exit"""
+  --threads N          use at most N threads (default: every core)
+  --memory-limit SIZE  keep about SIZE in memory, such as 4G or auto, and the
+                       rest on disk (default: no limit)
+  --spill-dir DIR      put that in DIR (default: a temporary folder on a disk)
+  --version            print the version and exit
+  -h, --help           print this help and exit
+
+The first three default to TOWPATH_THREADS, TOWPATH_MEMORY_LIMIT and
+TOWPATH_SPILL_DIR, where those are set."""
 
 USAGE_STATUS = 2
 PYC_HEADER_BYTES = 16
@@ -41,9 +48,10 @@ def main() -> None:
     if not sys.flags.safe_path:
         del sys.path[0]  # The interpreter put it there for the launcher.
     words = sys.argv[1:]
-    _consume_options(words)
+    chosen = _consume_options(words)
     run, target = _consume_target(words)
     try:
+        _set_limit(chosen.get("--memory-limit"), chosen.get("--spill-dir"))
         towpath.install()
     except ValueError as error:
         _fail(str(error))
@@ -56,8 +64,9 @@ def main() -> None:
         raise
 
 
-def _consume_options(words: list[str]) -> None:
-    """Acts on the leading options, and removes them from `words`."""
+def _consume_options(words: list[str]) -> dict[str, str]:
+    """Removes the leading options from `words`, and returns those that it has not acted on."""
+    chosen = {}
     while words and words[0] != "--" and (words[0].startswith("--") or words[0] == "-h"):
         match words.pop(0).split("=", 1):
             case ["-h" | "--help"]:
@@ -70,8 +79,11 @@ def _consume_options(words: list[str]) -> None:
                 _set_threads(_consume_value("--threads", words))
             case ["--threads", count]:
                 _set_threads(count)
+            case ["--memory-limit" | "--spill-dir" as option, *value]:
+                chosen[option] = value[0] if value else _consume_value(option, words)
             case unknown:
                 _fail(f"unknown option {'='.join(unknown)} (see --help)")
+    return chosen
 
 
 def _consume_target(words: list[str]) -> tuple[Runner, str]:
@@ -99,6 +111,17 @@ def _set_threads(count: str) -> None:
     if not (count.isascii() and count.isdigit() and int(count) > 0):
         _fail(f"--threads expects a positive integer, not {count!r}")
     os.environ["TOWPATH_THREADS"] = count  # Child processes inherit it.
+
+
+def _set_limit(size: str | None, folder: str | None) -> None:
+    if size is not None:
+        limit.parse_size("--memory-limit", size)
+        os.environ[limit.LIMIT_VARIABLE] = size
+    limit.install(None, folder, folder_name="--spill-dir")
+    if limit.current:
+        preloading.restart_with_shim()
+        if folder is not None:
+            os.environ[limit.FOLDER_VARIABLE] = limit.current.folder
 
 
 def _fail(message: str, program: str = "towpath") -> NoReturn:

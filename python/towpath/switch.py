@@ -5,6 +5,7 @@ import sys
 from contextlib import AbstractContextManager
 
 from towpath import _engine, import_watch, options, thread_control
+from towpath.memory import coverage, limit
 from towpath.rules.scope import in_stock
 
 _installed = False
@@ -12,7 +13,12 @@ _min_rows: int | None = None
 
 
 def install(
-    *, threads: int | None = None, min_rows: int | None = None, isa: str | None = None
+    *,
+    threads: int | None = None,
+    memory_limit: limit.Size | None = None,
+    spill_dir: limit.Folder | None = None,
+    min_rows: int | None = None,
+    isa: str | None = None,
 ) -> None:
     """Puts the fast paths behind pandas, now or when it is imported.
 
@@ -21,6 +27,10 @@ def install(
     Args:
         threads: The most threads that one call uses (`TOWPATH_THREADS`). By default, as many as
             the CPU affinity and the container's quota allow.
+        memory_limit: Bytes, a size such as "4G", or "auto" (`TOWPATH_MEMORY_LIMIT`). Data beyond
+            it goes to disk. Only the launcher can cover all of a process.
+        spill_dir: Where that data goes (`TOWPATH_SPILL_DIR`). By default, a temporary folder that
+            is on a disk.
         min_rows: Inputs with fewer rows go straight to stock (`TOWPATH_MIN_ROWS`). By default,
             each fast path has its own threshold.
         isa: "baseline", "avx2" or "avx512" (`TOWPATH_ISA`).
@@ -28,7 +38,11 @@ def install(
     global _installed, _min_rows
     threads = options.read_count("threads", threads, 1, _engine.MAX_THREADS)
     min_rows = options.read_count("min_rows", min_rows, 0, sys.maxsize)
-    _engine.set_isa(options.read_isa(isa))
+    isa = options.read_isa(isa)
+    limit.install(memory_limit, spill_dir)
+    if limit.current:
+        coverage.cover(_notify_once)
+    _engine.set_isa(isa)
     _engine.set_threads(threads or 0)
     _installed, _min_rows = True, min_rows
     import_watch.when_imported("numpy", _use_pool)
@@ -43,6 +57,7 @@ def uninstall() -> None:
         return
     _installed = False
     import_watch.forget_all()
+    limit.uninstall()
     if hooks := sys.modules.get("towpath.rules.hooks"):
         hooks.remove_all()
     if _major_version("numpy") >= 2:
@@ -70,18 +85,18 @@ def _use_pool() -> None:
 
 def _hook_pandas() -> None:
     if _major_version("pandas") < 3 or _major_version("numpy") < 2:
-        _notify_once("the fast paths need pandas 3 and NumPy 2, or later")
+        _notify_once("the fast paths need pandas 3 and NumPy 2, or later; running in stock pandas")
         return
     try:
         from towpath.rules import catalogue, hooks
     except ImportError as error:
-        _notify_once(f"the fast paths cannot load ({error})")
+        _notify_once(f"the fast paths cannot load ({error}); running in stock pandas")
         return
     hooks.place_all(catalogue.RULES, _min_rows)
 
 
 @functools.cache
-def _notify_once(reason: str) -> None:
+def _notify_once(notice: str) -> None:
     """Not a warning, which a program's filters could turn into an error."""
     if sys.stderr is not None:
-        print(f"towpath: {reason}; running in stock pandas", file=sys.stderr)
+        print(f"towpath: {notice}", file=sys.stderr)

@@ -7,11 +7,13 @@
 #include "base/integer.h"
 #include "memory/poison.h"
 #include "memory/pool.h"
+#include "memory/spill.h"
+#include "os/pages.h"
 
-/* One allocation holds the header and, unless they come from the pool, the bytes. */
+/* One allocation holds the header and, unless they lie apart, the bytes. */
 typedef struct storage {
     tow_buffer buffer;
-    bool pooled;
+    bool is_apart; /* In the pool or the spill file. */
     alignas(TOW_BUFFER_ALIGNMENT) char bytes[];
 } storage;
 
@@ -38,23 +40,36 @@ static storage *new_storage(int64_t size) {
     return posix_memalign(&memory, alignof(storage), total) == 0 ? memory : NULL;
 }
 
-tow_buffer *tow_buffer_new(int64_t size) {
+/* With no `allocate`, the bytes follow the header. */
+static tow_buffer *new_buffer(int64_t size, void *(*allocate)(int64_t size)) {
     if (size < 0 || should_fail()) return NULL;
-    const bool pooled = size >= TOW_POOL_MIN_BYTES;
-    storage *self = new_storage(pooled ? 0 : size);
+    storage *self = new_storage(allocate ? 0 : size);
     if (!self) return NULL;
-    void *data = pooled ? tow_pool_allocate(size) : self->bytes;
+    void *data = allocate ? allocate(size) : self->bytes;
     if (!data) {
         free(self);
         return NULL;
     }
-    if (size == 0) TOW_POISON(data, 1);
-    self->pooled = pooled;
+    if (size == 0 && !allocate) TOW_POISON(data, 1);
+    self->is_apart = allocate != NULL;
     self->buffer.data = data;
     self->buffer.size = size;
     atomic_init(&self->buffer.references, 1);
     buffer_count++;
     return &self->buffer;
+}
+
+tow_buffer *tow_buffer_new(int64_t size) {
+    return new_buffer(size, size >= TOW_POOL_MIN_BYTES ? tow_pool_allocate : NULL);
+}
+
+/* On pages that it shares with no other block, and that move without their neighbours. */
+static void *allocate_spillable(int64_t size) {
+    return tow_spill_allocate(size, tow_pages_size(), size <= TOW_CHUNK / 2 ? TOW_PAGE_BY_PAGE : 0);
+}
+
+tow_buffer *tow_buffer_new_spillable(int64_t size) {
+    return new_buffer(size, allocate_spillable);
 }
 
 tow_buffer *tow_buffer_guard(void (*release)(void *context), void *context) {
@@ -107,14 +122,14 @@ void tow_buffer_release(tow_buffer *buffer) {
         end_guard((guard *)buffer);
         return;
     }
-    if (((storage *)buffer)->pooled) tow_pool_free(buffer->data);
+    if (((storage *)buffer)->is_apart && !tow_pool_free(buffer->data)) tow_spill_free(buffer->data);
     free(buffer);
     buffer_count--;
 }
 
 void tow_buffer_shrink(tow_buffer *buffer, int64_t size) {
     if (size < 0 || size >= buffer->size) return;
-    if (((storage *)buffer)->pooled)
+    if (((storage *)buffer)->is_apart)
         tow_pool_shrink(buffer->data, size);
     else
         TOW_POISON((char *)buffer->data + size, buffer->size - size);

@@ -17,6 +17,9 @@ typedef struct tow_buffer {
  * is no memory, or if `size` is negative. */
 tow_buffer *tow_buffer_new(int64_t size);
 
+/* The same, but always in the spill file, which must have been started. */
+tow_buffer *tow_buffer_new_spillable(int64_t size);
+
 /* A buffer of no bytes that stands for someone else's memory. `release` may be NULL. Otherwise it
  * is called when the last reference goes, or at once if this fails for want of memory. */
 tow_buffer *tow_buffer_guard(void (*release)(void *context), void *context);

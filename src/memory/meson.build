@@ -1,1 +1,13 @@
-engine_sources += files('arena.c', 'buffer.c', 'ledger.c', 'pool.c', 'ranges.c')
+engine_sources += files(
+  'arena.c',
+  'budget.c',
+  'buffer.c',
+  'evictor.c',
+  'heap.c',
+  'interposing.c',
+  'ledger.c',
+  'pool.c',
+  'ranges.c',
+  'slabs.c',
+  'spill.c',
+)

@@ -9,9 +9,11 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "memory/budget.h"
 #include "memory/ledger.h"
 #include "memory/poison.h"
 #include "memory/ranges.h"
+#include "memory/spill.h"
 #include "os/clock.h"
 #include "os/machine.h"
 #include "os/pages.h"
@@ -95,7 +97,8 @@ static bool ensure_reaper(void) {
 
 /* Takes back units that are in neither list. */
 static void recycle(char *start, int64_t size) {
-    const int64_t bound = tow_machine_memory() / IDLE_SHARE / UNIT * UNIT;
+    const int64_t memory = tow_min(tow_machine_memory(), tow_budget_limit());
+    const int64_t bound = memory / IDLE_SHARE / UNIT * UNIT;
     const int64_t wanted = tow_min(size, bound);
     TOW_POISON(start, wanted);
 
@@ -139,6 +142,8 @@ static void advise(char *block, int64_t size) {
 static void *try_allocate(int64_t size, bool zeroed) {
     const int64_t span = span_of(size);
     char *reused = reuse_or_evict(span, !zeroed || size <= CLEARED_MAX_BYTES);
+    if (!reused && !tow_budget_grant(span))
+        return tow_spill_allocate(span, UNIT, zeroed ? TOW_ZEROED : 0);
     char *block = reused ? reused : tow_pages_map(span, UNIT);
     if (!block) return NULL;
     if (!record(block, size)) {
@@ -170,6 +175,7 @@ void *tow_pool_allocate_zeroed(int64_t size) {
 
 int64_t tow_pool_size(const void *block) {
     if (!tow_pool_may_own(block)) return -1;
+    if (tow_spill_owns(block)) return tow_spill_size(block);
     lock_pool();
     const tow_ledger_entry *entry = tow_ledger_find(&pool.live, block);
     const int64_t size = entry ? entry->size : -1;
@@ -186,6 +192,10 @@ static void discard_slack(char *block, int64_t size) {
 }
 
 void tow_pool_shrink(void *block, int64_t size) {
+    if (tow_spill_owns(block)) {
+        tow_spill_resize(block, size);
+        return;
+    }
     lock_pool();
     tow_ledger_entry *entry = tow_ledger_find(&pool.live, block);
     if (!entry || size < 0 || size >= entry->size) {
@@ -206,6 +216,10 @@ void tow_pool_shrink(void *block, int64_t size) {
 
 bool tow_pool_free(void *block) {
     if (!tow_pool_may_own(block)) return false;
+    if (tow_spill_owns(block)) {
+        tow_spill_free(block);
+        return true;
+    }
     lock_pool();
     tow_ledger_entry *entry = tow_ledger_find(&pool.live, block);
     if (!entry) {

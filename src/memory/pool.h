@@ -4,7 +4,8 @@
  * So freed blocks wait here for the next request. Idle ranges split and join up, and a request that
  * none of them fits first returns as many idle bytes to the system, so the pool does not raise its
  * own peak. Idle memory is bounded by an eighth of the machine's or the container's, and goes back
- * to the system after two seconds, and before a fork. Any thread may call any function. */
+ * to the system after two seconds, and before a fork. What the budget does not grant comes from the
+ * spill file. Any thread may call any function. */
 #ifndef TOW_MEMORY_POOL_H
 #define TOW_MEMORY_POOL_H
 
@@ -27,7 +28,7 @@ static inline bool tow_pool_may_own(const void *block) {
     return block && ((uintptr_t)block & (TOW_POOL_ALIGNMENT - 1)) == 0;
 }
 
-/* The block's size as last requested, or -1 if it is not the pool's. */
+/* At least the block's size as last requested, or -1 if it is not the pool's. */
 int64_t tow_pool_size(const void *block);
 
 /* Keeps the first `size` bytes where they are, and takes back the rest. */

@@ -2,8 +2,13 @@
 
 #include <string.h>
 
+#include "memory/budget.h"
+#include "memory/spill.h"
+
 void tow_call_init(tow_call *call) {
-    *call = (tow_call){.caller.threads = tow_threads_get(), .step = TOW_DEFAULT_STEP, .room = INT64_MAX};
+    *call = (tow_call){
+        .caller.threads = tow_threads_get(), .step = TOW_DEFAULT_STEP, .room = tow_budget_room()};
+    if (call->room != TOW_NO_LIMIT) call->caller.pace = tow_spill_pace;
 }
 
 void tow_call_clear(tow_call *call) {

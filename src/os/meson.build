@@ -1,1 +1,13 @@
-engine_sources += files('cgroup.c', 'clock.c', 'file.c', 'machine.c', 'pages.c', 'thread.c')
+engine_sources += files(
+  'cgroup.c',
+  'clock.c',
+  'file.c',
+  'machine.c',
+  'pages.c',
+  'preload.c',
+  'process.c',
+  'scratch.c',
+  'thread.c',
+)
+
+shim_sources = files('shim.c')

@@ -11,6 +11,22 @@ int64_t tow_pages_size(void);
  * process's limits as malloc's do. NULL if the system refuses. */
 void *tow_pages_map(int64_t size, int64_t alignment);
 
+/* Addresses alone, which no other mapping will take. NULL if the system refuses. */
+void *tow_pages_reserve(int64_t size, int64_t alignment);
+
+/* Turns reserved addresses into zeroed pages, and keeps the contents of any that already are. */
+bool tow_pages_commit(void *start, int64_t size);
+
+/* Turns any mapping back into reserved addresses. */
+bool tow_pages_decommit(void *start, int64_t size);
+
+/* Brings the pages into memory, by reading a byte of each. */
+void tow_pages_touch(const void *start, int64_t size);
+
+/* Whether the process has touched any page of the range since it was last unmapped. False if the
+ * system does not tell. */
+bool tow_pages_any_mapped(const void *start, int64_t size);
+
 /* The range may be part of a mapping, or span adjacent ones. */
 void tow_pages_unmap(void *start, int64_t size);
 

@@ -8,8 +8,9 @@
 
 /* Priorities for the constructors that call pthread_atfork. The last to register is the first to
  * prepare, and workers may allocate until they stop, so they stop before memory is locked. */
-#define TOW_FORK_ORDER_MEMORY 101
-#define TOW_FORK_ORDER_WORKERS 102
+#define TOW_FORK_ORDER_SPILL 101
+#define TOW_FORK_ORDER_MEMORY 102
+#define TOW_FORK_ORDER_WORKERS 103
 
 /* Starts a joinable thread that takes no asynchronous signal, so that those reach the program's
  * own threads. `name` has at most 15 characters. False if the system refuses. */

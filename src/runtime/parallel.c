@@ -26,6 +26,7 @@ enum {
 typedef struct loop {
     tow_piece_fn *run;
     void *job;
+    void (*pace)(void);
     int64_t count;
     int64_t step;
     int64_t pieces;
@@ -86,6 +87,7 @@ static void dequeue(const loop *self) {
 static tow_status run_piece(const loop *self, int64_t index, int thread) {
     const int64_t begin = index * self->step;
     const int64_t end = begin + tow_min(self->step, self->count - begin);
+    if (self->pace) self->pace();
     return self->run(self->job, (tow_piece){index, begin, end, thread});
 }
 
@@ -231,6 +233,7 @@ tow_status tow_parallel_for(tow_caller *caller, int64_t count, int64_t step, tow
     loop self = {
         .run = run,
         .job = job,
+        .pace = caller->pace,
         .count = count,
         .step = step,
         .pieces = pieces,

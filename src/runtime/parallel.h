@@ -14,7 +14,7 @@
 
 enum { TOW_THREADS_MAX = 1024 }; /* The limit of tow_threads_set, which the public header states. */
 
-/* The thread that runs loops. Zero it, then set the first three fields. */
+/* The thread that runs loops. Zero it, then set the first four fields. */
 typedef struct tow_caller {
     /* From 1 to TOW_THREADS_MAX. Fixed for the call, so that it can size scratch per thread. */
     int threads;
@@ -22,6 +22,7 @@ typedef struct tow_caller {
      * call's loops, and not in its first 50 ms. No lock is held: it may run loops, or fork. */
     bool (*interrupted)(void *context);
     void *context;
+    void (*pace)(void); /* NULL, or called before each piece on its own thread. It may wait. */
     int64_t next_poll_ns;
 } tow_caller;
 

@@ -1,0 +1,35 @@
+"""`memory_stats`."""
+
+from typing import NamedTuple
+
+from towpath import _engine
+from towpath.memory import limit
+
+
+class MemoryStats(NamedTuple):
+    """Sizes are in bytes.
+
+    Attributes:
+        pooled: Large blocks of ordinary memory, in use or kept for the next request.
+        resident: What the limit counts: the process's ordinary memory, and `cached`.
+        cached: The pages of spill files that are in memory.
+        spilled: Data that is on disk alone.
+        spillable: The blocks that spill files back, wherever their pages are.
+        limit: None if there is none, as is `spill_dir` then.
+    """
+
+    pooled: int
+    resident: int
+    cached: int
+    spilled: int
+    spillable: int
+    limit: int | None
+    spill_dir: str | None
+
+
+def memory_stats() -> MemoryStats:
+    """Where the process's memory is now."""
+    ordinary, cached, spilled, spillable = _engine.measure_memory()
+    size, folder = limit.current or (None, None)
+    pooled = sum(_engine.pool_usage())
+    return MemoryStats(pooled, ordinary + cached, cached, spilled, spillable, size, folder)
