@@ -260,7 +260,7 @@ def start_spilling(limit: int, folder: str, /) -> None:
 
 def stop_spilling() -> None: ...
 def cover_process() -> bool:
-    """Puts Python's objects under the limit, and `malloc` if the shim is there, which it returns."""
+    """Puts Python's objects under the limit. Returns whether the shim does so for `malloc`."""
 
 def measure_memory() -> tuple[int, int, int, int]:
     """Bytes of ordinary memory, and those of spill files that are cached, spilled and live."""

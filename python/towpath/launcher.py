@@ -66,7 +66,7 @@ def main() -> None:
 
 def _consume_options(words: list[str]) -> dict[str, str]:
     """Removes the leading options from `words`, and returns those that it has not acted on."""
-    chosen = {}
+    chosen: dict[str, str] = {}
     while words and words[0] != "--" and (words[0].startswith("--") or words[0] == "-h"):
         match words.pop(0).split("=", 1):
             case ["-h" | "--help"]:

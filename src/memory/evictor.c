@@ -16,6 +16,7 @@ enum {
     QUIET_NS = 32 * TOW_MILLISECOND,
     PATIENCE_NS = TOW_SECOND, /* The longest that anyone waits for room. */
     IDLE_NS = 2 * TOW_SECOND,
+    FASTEST_BYTES_IN_NS = 4, /* At which pages are taken to come in. */
     THRASHING_RETURNS = 8,
 };
 
@@ -28,8 +29,11 @@ static void unlock_heap(tow_evictor *self) {
 }
 
 void tow_evictor_reset(tow_evictor *self) {
-    *self = (tow_evictor){
-        .heap = self->heap, .room = TOW_NO_LIMIT, .epoch = 1, .on_thrashing = self->on_thrashing};
+    *self = (tow_evictor){.heap = self->heap,
+                          .room = TOW_NO_LIMIT,
+                          .overdue_at = INT64_MAX,
+                          .epoch = 1,
+                          .on_thrashing = self->on_thrashing};
     pthread_mutex_init(&self->turnstile, NULL);
     pthread_mutex_init(&self->files, NULL);
     tow_condition_init(&self->alarm);
@@ -213,9 +217,17 @@ static bool step(tow_evictor *self) {
 
     self->is_stuck = !worked && self->cached > allowed;
     if (self->is_stuck) self->wanted = 0;
-    self->is_behind = worked && self->cached - self->room > self->room / 16;
-    pthread_cond_broadcast(&self->progress);
     return worked;
+}
+
+/* Lets others run for as long as they would need to fill the spare room and an eighth more. */
+static void release_waiters(tow_evictor *self, int64_t asleep_until) {
+    const bool is_behind = !self->is_stuck && self->cached - self->room > self->room / 16;
+    const int64_t spare = tow_max(self->room / 8 - tow_max(self->cached - self->room, 0), 0) +
+                          tow_max(self->room / 2 - self->cached / 2, 0);
+    const int64_t from = tow_max(tow_clock_now(), asleep_until);
+    self->overdue_at = is_behind ? 0 : from + BUSY_NS + spare / FASTEST_BYTES_IN_NS;
+    pthread_cond_broadcast(&self->progress);
 }
 
 static void report_thrashing(tow_evictor *self) {
@@ -231,10 +243,10 @@ static void report_thrashing(tow_evictor *self) {
 
 /* Returns when to survey again. */
 static int64_t survey(tow_evictor *self) {
-    const int64_t start = tow_clock_now();
+    const int64_t start = tow_clock_now(), used_before = tow_clock_used();
     self->room = tow_budget_review();
     tow_evictor_count(self, 0, self->heap->count);
-    const int64_t took = tow_clock_now() - start;
+    const int64_t took = tow_clock_used() - used_before;
     tow_heap_purge(self->heap, start - IDLE_NS, INT64_MAX);
     report_thrashing(self);
     const bool may_overflow = self->heap->count * TOW_CHUNK > self->room / 2;
@@ -248,12 +260,14 @@ static void *run(void *context) {
     while (tow_heap_close_unused(self->heap, tow_budget_limit() == TOW_NO_LIMIT)) {
         if (tow_clock_now() >= next_survey) next_survey = survey(self);
         const bool worked = step(self);
+        release_waiters(self, worked ? 0 : next_survey);
         pthread_mutex_unlock(&self->files);
         if (!worked) tow_condition_wait_until(&self->alarm, &self->heap->lock, next_survey);
         unlock_heap(self);
         tow_evictor_lock(self);
     }
-    self->is_running = self->is_behind = false;
+    self->is_running = false;
+    self->overdue_at = INT64_MAX;
     self->wanted = 0;
     tow_evictor_unlock(self);
     return NULL;
@@ -273,10 +287,14 @@ static void ensure_running(tow_evictor *self) {
     if (!started) self->is_running = false;
 }
 
+static bool is_overdue(const tow_evictor *self) {
+    return tow_clock_now() >= self->overdue_at;
+}
+
 static void wait_for_room(tow_evictor *self) {
     const int64_t deadline = tow_clock_now() + PATIENCE_NS;
     pthread_cond_signal(&self->alarm);
-    while ((self->wanted || self->is_behind) && tow_clock_now() < deadline)
+    while ((self->wanted || is_overdue(self)) && tow_clock_now() < deadline)
         tow_condition_wait_until(&self->progress, &self->heap->lock, deadline);
 }
 
@@ -296,7 +314,7 @@ void tow_evictor_expect(tow_evictor *self, int64_t fresh) {
 }
 
 void tow_evictor_pace(tow_evictor *self) {
-    if (!self->is_behind) return;
+    if (!is_overdue(self)) return;
     lock_heap(self);
     wait_for_room(self);
     unlock_heap(self);

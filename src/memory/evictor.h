@@ -20,10 +20,13 @@ typedef struct tow_evictor {
     pthread_cond_t alarm, progress;
     bool is_running;
     bool is_stuck;           /* It is over the budget, and has found nothing to evict. */
-    _Atomic bool is_behind;  /* Whoever can wait should. */
     int64_t room;            /* Bytes, as are the next two. */
     int64_t cached, cooling; /* The second is part of the first. */
     int64_t wanted;          /* For a block that is about to be filled. */
+
+    /* From this time on, whoever can wait should. The thread keeps putting it off, unless it is
+     * behind or is itself held up. */
+    _Atomic int64_t overdue_at;
 
     /* Thrashing: the same chunks come back many times, with no large block taken in between. */
     int64_t epoch, returned_chunks, returned_bytes;

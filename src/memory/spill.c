@@ -100,6 +100,7 @@ void *tow_spill_allocate(int64_t size, int64_t alignment, tow_heap_flags flags) 
     }
     if (!is_small) block = tow_heap_address(&heap, first);
     if (fresh || !is_watched) tow_evictor_expect(&evictor, fresh * TOW_CHUNK);
+    tow_evictor_pace(&evictor);
     if (is_small && flags & TOW_ZEROED) memset(block, 0, (size_t)size);
     errno = saved;
     return block;

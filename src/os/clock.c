@@ -2,8 +2,16 @@
 
 #include <time.h>
 
-int64_t tow_clock_now(void) {
+static int64_t read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (int64_t)now.tv_sec * TOW_SECOND + now.tv_nsec;
+}
+
+int64_t tow_clock_now(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t tow_clock_used(void) {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }

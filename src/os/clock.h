@@ -9,4 +9,7 @@ enum { TOW_MICROSECOND = 1000, TOW_MILLISECOND = 1000000, TOW_SECOND = 100000000
 /* Nanoseconds since an arbitrary moment. Never goes back. */
 int64_t tow_clock_now(void);
 
+/* The nanoseconds for which the calling thread has run. */
+int64_t tow_clock_used(void);
+
 #endif

@@ -8,6 +8,7 @@ from typing import Any
 from towpath import _engine, import_watch
 from towpath.memory import limit
 
+_FLAGS = "_args_from_interpreter_flags"
 _WITHOUT_SHIM = (
     "the memory limit covers towpath's own memory, Python's small objects and this thread's new "
     "NumPy arrays, but not Arrow (and so Parquet and most strings), pandas' hash tables, other "
@@ -27,7 +28,7 @@ def cover(notify: Callable[[str], None]) -> None:
 def _launch_spawned_children() -> None:
     """`multiprocessing` runs `python FLAGS -c CODE`, and the launcher takes the same words."""
     module: Any = sys.modules["multiprocessing.util"]
-    stock = getattr(module, "_args_from_interpreter_flags", None)
+    stock = getattr(module, _FLAGS, None)
     if stock is None or stock.__module__ == __name__:
         return
 
@@ -42,4 +43,4 @@ def _launch_spawned_children() -> None:
             f"--spill-dir={now.folder}",
         ]
 
-    module._args_from_interpreter_flags = flags
+    setattr(module, _FLAGS, flags)

@@ -20,7 +20,7 @@ class _Site(NamedTuple):
 
 def warn() -> None:
     """Runs on a thread of its own, while the call goes on."""
-    frames = sys._current_frames()
+    frames = sys._current_frames()  # noqa: SLF001
     del frames[threading.get_ident()]
     main = threading.main_thread().ident
     sites = [(site, thread == main) for thread, top in frames.items() if (site := _site_of(top))]
