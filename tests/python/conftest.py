@@ -1,4 +1,5 @@
 import random
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -38,3 +39,10 @@ def two_configurations(request, monkeypatch):
 
     chosen = random.Random(request.node.name).sample(comparison.CONFIGURATIONS, 2)
     monkeypatch.setattr(comparison, "CONFIGURATIONS", chosen)
+
+
+@pytest.fixture
+def disk():
+    """An empty folder that can hold a spill file. `tmp_path` may be on tmpfs."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        yield folder

@@ -77,10 +77,12 @@ def _apply(size: Size | None, folder: Folder | None, folder_name: str) -> None:
         folder_name, folder = FOLDER_VARIABLE, os.environ.get(FOLDER_VARIABLE) or None
     elif not isinstance(folder, str | os.PathLike):
         raise TypeError(f"{folder_name} must be a path, not {type(folder).__name__}")
-    if size is None:
+    if size is not None:
+        current = _start(parse_size(name, size), folder, folder_name)
+    elif folder is None or folder_name == FOLDER_VARIABLE or os.path.isdir(folder):
         _lift()
     else:
-        current = _start(parse_size(name, size), folder, folder_name)
+        raise ValueError(f"{folder_name} cannot be {os.fspath(folder)!r}: it is not a folder")
 
 
 def _lift() -> None:
