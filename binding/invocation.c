@@ -6,6 +6,8 @@
 
 static PyObject *declined;
 static int64_t step = TOW_DEFAULT_STEP;
+static int64_t room; /* For tests. 0 leaves each call its own. */
+static int64_t splits;
 
 /* Only the main thread runs signal handlers. Another must not even ask for the GIL: at shutdown
  * that ends the thread, while the workers still use its stack. */
@@ -21,6 +23,7 @@ static bool run_signal_handlers(void *context) {
 static void init_call(tow_invocation *invocation) {
     tow_call_init(&invocation->call);
     invocation->call.step = step;
+    if (room) invocation->call.room = room;
     invocation->call.caller.interrupted = run_signal_handlers;
     invocation->call.caller.context = invocation;
 }
@@ -31,6 +34,7 @@ static PyObject *invoke(PyObject *capsule, PyObject *args) {
     if (!invocation.views) return NULL;
     init_call(&invocation);
     PyObject *const result = function->run(&invocation, args);
+    splits += invocation.call.splits;
     tow_call_clear(&invocation.call);
     Py_DECREF(invocation.views);
     return result;
@@ -105,8 +109,26 @@ static PyObject *set_step(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_RETURN_NONE;
 }
 
+static PyObject *set_room(PyObject *Py_UNUSED(module), PyObject *args) {
+    long long bytes;
+    if (!PyArg_ParseTuple(args, "L", &bytes) ||
+        !tow_py_require(bytes >= 0, "a room that is not negative"))
+        return NULL;
+    room = bytes;
+    Py_RETURN_NONE;
+}
+
+static PyObject *split_count(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    return PyLong_FromLongLong(splits);
+}
+
 int tow_py_add_invocation(PyObject *module) {
-    static PyMethodDef functions[] = {{"set_step", set_step, METH_VARARGS, NULL}, {0}};
+    static PyMethodDef functions[] = {
+        {"set_step", set_step, METH_VARARGS, NULL},
+        {"set_room", set_room, METH_VARARGS, NULL},
+        {"split_count", split_count, METH_NOARGS, NULL},
+        {0},
+    };
     declined = PyErr_NewException("towpath._engine.Declined", NULL, NULL);
     if (PyModule_AddObjectRef(module, "Declined", declined) < 0) return -1;
     return PyModule_AddFunctions(module, functions);

@@ -274,6 +274,12 @@ def pool_usage() -> tuple[int, int]:
 def set_step(rows: int, /) -> None:
     """Makes the pieces of every loop this small. 0 restores the default."""
 
+def set_room(size: int, /) -> None:
+    """Lets every op touch only this many bytes at random. 0 restores the default."""
+
+def split_count() -> int:
+    """How often ops have split their work to fit their room."""
+
 def fail_after(count: int, /) -> int:
     """Fails the allocation after `count` more. Returns what was left of the previous count."""
 

@@ -36,6 +36,16 @@ static run run_at(tow_column column, int64_t row, int64_t count) {
     return (run){chunk, offset, tow_min(count, chunk->length - offset)};
 }
 
+int64_t tow_column_text_size(tow_column column, int64_t begin, int64_t end) {
+    int64_t size = 0;
+    while (begin < end) {
+        const run part = run_at(column, begin, end - begin);
+        size += part.chunk->offsets[part.offset + part.count] - part.chunk->offsets[part.offset];
+        begin += part.count;
+    }
+    return size;
+}
+
 static const void *side_by_side(tow_items items, run part, tow_block *scratch) {
     items.first += part.offset * items.stride;
     if (items.stride == items.width) return items.first;
@@ -71,6 +81,17 @@ void tow_column_read_text(tow_column column, int64_t row, int64_t count, tow_tex
         const run part = run_at(column, row + done, count - done);
         tow_kernels()->probe->make_text_keys(keys + done, part.chunk->values, part.chunk->size,
                                              part.chunk->offsets + part.offset, part.count);
+        done += part.count;
+    }
+}
+
+void tow_column_read_spans(tow_column column, int64_t row, int64_t count, tow_span *spans) {
+    for (int64_t done = 0; done < count;) {
+        const run part = run_at(column, row + done, count - done);
+        const char *const bytes = part.chunk->values;
+        const int64_t *const offsets = part.chunk->offsets + part.offset;
+        for (int64_t i = 0; i < part.count; i++)
+            spans[done + i] = (tow_span){bytes + offsets[i], offsets[i + 1] - offsets[i]};
         done += part.count;
     }
 }

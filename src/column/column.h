@@ -43,6 +43,12 @@ typedef struct tow_column {
     int64_t chunk_count;
 } tow_column;
 
+/* One string, in place. */
+typedef struct tow_span {
+    const char *bytes;
+    int64_t size;
+} tow_span;
+
 /* Room for one block of numbers, in any form. */
 typedef union tow_block {
     _Alignas(64) uint64_t keys[TOW_BLOCK];
@@ -67,6 +73,9 @@ bool tow_column_comparable(tow_column a, tow_column b);
 /* The chunk that holds `row`. */
 const tow_chunk *tow_column_chunk(tow_column column, int64_t row);
 
+/* The bytes of text in the rows from `begin` up to `end`. */
+int64_t tow_column_text_size(tow_column column, int64_t begin, int64_t end);
+
 /* The readers take from 1 to TOW_BLOCK rows, starting at `row`. What they give for the value of a
  * null row means nothing. */
 
@@ -75,6 +84,9 @@ const void *tow_column_read(tow_column column, int64_t row, int64_t count, tow_f
                             tow_block *scratch);
 
 void tow_column_read_text(tow_column column, int64_t row, int64_t count, tow_text_key *keys);
+
+/* Reads only the offsets. */
+void tow_column_read_spans(tow_column column, int64_t row, int64_t count, tow_span *spans);
 
 /* Asks for a block of numbers that will be read soon. Rows past the end are ignored. */
 void tow_column_prefetch(tow_column column, int64_t row);

@@ -18,6 +18,11 @@ enum {
 
 #define TOW_NO_ROW UINT32_MAX
 
+/* TOW_NO_ROW wraps round to -1. */
+static inline int64_t tow_row_or_none(uint32_t row) {
+    return (int64_t)(row + 1U) - 1;
+}
+
 /* Tables of rows are plain between loops, and atomic in the loops where threads share them. */
 _Static_assert(sizeof(_Atomic uint32_t) == sizeof(uint32_t) && ATOMIC_INT_LOCK_FREE == 2,
                "an atomic row must be a plain one");

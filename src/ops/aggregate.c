@@ -5,7 +5,8 @@
  *
  * By groups: each thread owns a range of groups, scans all the codes, and folds in only its own
  * rows. Every group then sees its rows in order, as float results require. The scan is cheap, since
- * codes are narrow and are tested eight at a time. */
+ * codes are narrow and are tested eight at a time. If the states outgrow the room, the threads
+ * share out one range of groups after another. */
 #include "ops/aggregate.h"
 
 #include <stdlib.h>
@@ -27,6 +28,7 @@ typedef struct aggregate_job {
     const tow_reducer *reducer;
     lane *lanes;
     int64_t lane_count;
+    tow_piece range; /* The groups that the lanes have between them. */
     tow_piece round; /* By groups: the rows that every lane is working through. */
 } aggregate_job;
 
@@ -109,7 +111,7 @@ static int compare_codes(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Cuts the groups at the quantiles of a sample of rows, so that skewed keys share the work. */
+/* Cuts the range at the quantiles of a sample of rows, so that skewed keys share the work. */
 static void cut_groups(aggregate_job *job) {
     enum { SAMPLES = 512 };
     const tow_codes *const groups = job->groups;
@@ -121,20 +123,20 @@ static void cut_groups(aggregate_job *job) {
         const int64_t row = groups->length * i / SAMPLES;
         sample[sampled] =
             *(const int32_t *)tow_column_read((tow_column){&chunk, 1}, row, 1, TOW_AS_I32, &block);
-        sampled += sample[sampled] >= 0 && sample[sampled] < groups->size;
+        sampled += sample[sampled] >= job->range.begin && sample[sampled] < job->range.end;
     }
     qsort(sample, (size_t)sampled, sizeof *sample, compare_codes);
 
-    int64_t first = 0, count = 0;
+    int64_t first = job->range.begin, count = 0;
     for (int64_t i = 1; i < job->lane_count && sampled; i++) {
         const int64_t quantile = sample[sampled * i / job->lane_count];
         /* A group that alone is more than a share gets a lane to itself. */
         const int64_t end = tow_max(quantile, first + 1);
-        if (end >= groups->size) break;
+        if (end >= job->range.end) break;
         job->lanes[count++] = (lane){.first = first, .size = end - first};
         first = end;
     }
-    job->lanes[count++] = (lane){.first = first, .size = groups->size - first};
+    job->lanes[count++] = (lane){.first = first, .size = job->range.end - first};
     job->lane_count = count;
 }
 
@@ -148,7 +150,8 @@ static tow_status fold_lane(void *context, tow_piece piece) {
 
 static tow_status split_by_groups(tow_call *call, aggregate_job *job) {
     const int64_t rows = job->groups->length;
-    job->lane_count = tow_min(job->lane_count, tow_max(1, rows / call->step));
+    job->lane_count = tow_min(call->caller.threads, tow_max(1, rows / call->step));
+    job->round.end = 0;
     cut_groups(job);
     TOW_TRY(allocate_states(call, job));
     /* Rounds bound the time for which an interruption goes unheard. */
@@ -180,12 +183,19 @@ tow_status tow_aggregate(tow_call *call, const tow_codes *groups, tow_aggregatio
                          .reducer = choose_reducer(&aggregation),
                          .lane_count = call->caller.threads};
     TOW_TRY(TOW_ALLOCATE(call, job.lanes, job.lane_count));
-    const bool by_rows = job.reducer->merge && groups->size * job.lane_count <= groups->length / 4;
-    TOW_TRY(by_rows ? split_by_rows(call, &job) : split_by_groups(call, &job));
+    const int64_t most_states = tow_max(call->room / job.reducer->state_size, 1);
+    const bool by_rows = job.reducer->merge &&
+                         groups->size * job.lane_count <= tow_min(groups->length / 4, most_states);
+    const int64_t ranges = tow_max(tow_divide_up(groups->size, most_states), 1);
+    call->splits += ranges > 1;
 
     uint64_t magnitude = 0;
-    for (int64_t i = 0; i < job.lane_count; i++) magnitude |= job.lanes[i].magnitude;
-    tow_free(call, job.lanes->states);
+    for (int64_t range = 1; range <= ranges; range++) {
+        job.range = (tow_piece){.begin = job.range.end, .end = groups->size * range / ranges};
+        TOW_TRY(by_rows ? split_by_rows(call, &job) : split_by_groups(call, &job));
+        for (int64_t i = 0; i < job.lane_count; i++) magnitude |= job.lanes[i].magnitude;
+        tow_free(call, job.lanes->states);
+    }
     tow_free(call, job.lanes);
     if (aggregation.reduction != TOW_MEAN_INT) return TOW_OK;
 

@@ -30,6 +30,10 @@ tow_status tow_check_rows(tow_call *call, int64_t rows) {
     return rows <= TOW_MAX_ROWS ? TOW_OK : tow_decline(call, "more than 2**32 - 2 rows");
 }
 
+void tow_free_between(tow_call *call, int64_t first_mark, int64_t last_mark) {
+    while (last_mark > first_mark) tow_free(call, call->arena.buffers[--last_mark]->data);
+}
+
 typedef struct fill_job {
     char *bytes;
     uint8_t value;

@@ -29,6 +29,7 @@ typedef struct tow_call {
     /* The most bytes that an op should touch at random, or INT64_MAX. Under a memory limit more
      * would come from disk an item at a time, so an op splits its work into parts that fit. */
     int64_t room;
+    int64_t splits;  /* How often an op has done so. Only tests read it. */
     tow_error error; /* Why the call declined or failed, if the status does not say enough. */
 } tow_call;
 
@@ -60,6 +61,26 @@ TOW_CHECKED tow_status tow_check_rows(tow_call *call, int64_t rows);
 
 static inline void tow_free(tow_call *call, const void *allocation) {
     tow_arena_free(&call->arena, allocation);
+}
+
+/* Names this moment in the call's allocations. Freeing an earlier one makes the mark invalid. */
+static inline int64_t tow_mark(const tow_call *call) {
+    return call->arena.count;
+}
+
+/* Frees what was allocated between two marks, for an op that runs others many times. */
+void tow_free_between(tow_call *call, int64_t first_mark, int64_t last_mark);
+
+static inline void tow_free_since(tow_call *call, int64_t mark) {
+    tow_free_between(call, mark, tow_mark(call));
+}
+
+enum { TOW_FEWEST_STREAMS = 8, TOW_MOST_STREAMS = 64, TOW_STREAM_BYTES = 4 << 20 };
+
+/* How many sequential streams a pass over more than the room may read and write at once. Each
+ * holds some pages in memory around its position. */
+static inline int64_t tow_streams(const tow_call *call) {
+    return tow_max(TOW_FEWEST_STREAMS, tow_min(call->room / TOW_STREAM_BYTES, TOW_MOST_STREAMS));
 }
 
 /* tow_parallel_for, in pieces of the call's step. */

@@ -1,5 +1,8 @@
 /* The hash table starts small enough for the cache. When it fills, the loop stops, the rate at
- * which keys have been repeating predicts the final size, and the unfinished pieces run again. */
+ * which keys have been repeating predicts the final size, and the unfinished pieces run again.
+ *
+ * An entry points at a long string, in whichever row had it first. If the column's text outgrows
+ * the room, the rows go in rounds, and after each the new long keys are copied side by side. */
 #include "ops/dictionary.h"
 
 #include <math.h>
@@ -40,8 +43,16 @@ static const void *cover_nulls(tow_column column, const void *keys, const uint8_
     return numbers;
 }
 
+struct tow_copied_keys {
+    tow_copied_keys *earlier;
+    char bytes[];
+};
+
 typedef struct hash_job {
     tow_dictionary *dictionary;
+    int64_t slots_in_room; /* The highest slot limit at which the table fits. */
+    int64_t copied_slots;  /* The keys of the slots below this have been copied. */
+    int64_t copied_size;
     const void *old_entries;
     bool *finished; /* For each piece. */
     _Atomic int64_t finished_rows;
@@ -108,7 +119,8 @@ static tow_status resize(tow_call *call, hash_job *job, int64_t slot_limit) {
     /* A sparse table spares each row a collision's missed branch, if the rows repay clearing it. */
     const int64_t rows = tow_column_length(job->dictionary->column);
     table->slot_limit = slot_limit;
-    table->capacity = slot_limit + slot_limit / 2 + tow_min(6 * slot_limit, rows / 16);
+    const int64_t spare = tow_min(rows / 16, tow_max(job->slots_in_room - slot_limit, 0));
+    table->capacity = slot_limit + slot_limit / 2 + tow_min(6 * slot_limit, spare);
     table->entries = tow_arena_allocate(&call->arena, table->capacity, entry_size);
     if (!table->entries) return TOW_NO_MEMORY;
     TOW_TRY(tow_fill(call, table->entries, table->capacity * entry_size, 0));
@@ -151,30 +163,95 @@ static int64_t next_slot_limit(const tow_call *call, const hash_job *job) {
     return tow_min((int64_t)fmax(wanted, 3 * limit), slots_for_the_rest(call, job));
 }
 
+static inline bool needs_copy(const hash_job *job, const tow_text_entry *entry) {
+    return atomic_load_explicit(&entry->slot, memory_order_relaxed) >= job->copied_slots &&
+           entry->key.string.length == TOW_LONG_TAG;
+}
+
+static tow_status copy_long_keys(tow_call *call, hash_job *job) {
+    tow_dictionary *const dictionary = job->dictionary;
+    if (job->copied_slots == dictionary->table.next_slot) return TOW_OK;
+    tow_text_entry *const entries = dictionary->table.entries;
+    const tow_text_entry *const end = entries + dictionary->table.capacity;
+    int64_t size = 0;
+    for (const tow_text_entry *entry = entries; entry < end; entry++)
+        if (needs_copy(job, entry)) size += tow_string_long_length(&entry->key.string);
+
+    tow_copied_keys *const copies =
+        tow_arena_allocate(&call->arena, (int64_t)sizeof *copies + size, 1);
+    if (!copies) return TOW_NO_MEMORY;
+    copies->earlier = dictionary->copies;
+    dictionary->copies = copies;
+    char *out = copies->bytes;
+    for (tow_text_entry *entry = entries; out < copies->bytes + size; entry++) {
+        if (!needs_copy(job, entry)) continue;
+        const int64_t length = tow_string_long_length(&entry->key.string);
+        entry->key.address = memcpy(out, entry->key.address, (size_t)length);
+        out += length;
+    }
+    job->copied_slots = dictionary->table.next_slot;
+    job->copied_size += size;
+    return TOW_OK;
+}
+
+/* Whole pieces, with about a quarter of the room's worth of text. 0 if there need be no rounds. */
+static int64_t rows_in_a_round(const tow_call *call, tow_column column) {
+    if (call->room == INT64_MAX || tow_column_dtype(column) != TOW_TEXT) return 0;
+    const int64_t rows = tow_column_length(column), size = tow_column_text_size(column, 0, rows);
+    const int64_t rounds = size / (call->room / 4 + 1);
+    return rounds < 2 ? 0 : tow_divide_up(tow_divide_up(rows, rounds), call->step) * call->step;
+}
+
+/* Inserts the rows below `end`, in a table that grows as far as the room allows. */
+static tow_status insert_rows(tow_call *call, hash_job *job, int64_t end) {
+    tow_dictionary *const dictionary = job->dictionary;
+    for (;;) {
+        job->unfinished_rows = 0;
+        const tow_status status = tow_for_rows(call, end, insert_piece, job);
+        if (status != TOW_DECLINED) return status;
+        if (dictionary->table.slot_limit == MOST_SLOTS)
+            return tow_decline(call, "about 2**31 distinct keys or more");
+
+        int64_t limit = tow_min(next_slot_limit(call, job), MOST_SLOTS);
+        if (dictionary->table.slot_limit < job->slots_in_room) {
+            limit = tow_min(limit, job->slots_in_room);
+        } else if (keys_in_table(job) > 1) {
+            dictionary->outgrown = true;
+            return TOW_OK;
+        }
+        TOW_TRY(resize(call, job, limit));
+    }
+}
+
 static tow_status hash_keys(tow_call *call, tow_dictionary *dictionary) {
     const int64_t rows = tow_column_length(dictionary->column);
     const int64_t pieces = tow_divide_up(rows, call->step);
-    hash_job job = {.dictionary = dictionary};
+    const int64_t slot_size =
+        table_kernels(dictionary->column)->entry_size * 3 / 2 + (int64_t)sizeof(uint32_t);
+    const int64_t first_draws = (call->caller.threads + INT64_C(1)) * TOW_SLOTS_PER_DRAW;
+    hash_job job = {.dictionary = dictionary,
+                    .slots_in_room = tow_max(call->room / slot_size, first_draws),
+                    .copied_slots = TOW_SLOT_FIRST};
     TOW_TRY(TOW_ALLOCATE(call, dictionary->row_slots, rows));
     TOW_TRY(TOW_ALLOCATE(call, job.finished, pieces));
     memset(job.finished, 0, (size_t)pieces * sizeof *job.finished);
     dictionary->table.next_slot = TOW_SLOT_FIRST;
 
-    int64_t limit = call->step / 8 + (call->caller.threads + INT64_C(1)) * TOW_SLOTS_PER_DRAW;
-    limit = tow_min(limit, slots_for_the_rest(call, &job));
-    for (;;) {
-        if (dictionary->table.slot_limit == MOST_SLOTS)
-            return tow_decline(call, "about 2**31 distinct keys or more");
-        TOW_TRY(resize(call, &job, tow_min(limit, MOST_SLOTS)));
-        job.unfinished_rows = 0;
-        const tow_status status = tow_for_rows(call, rows, insert_piece, &job);
-        if (status == TOW_OK) break;
-        if (status != TOW_DECLINED) return status;
-        limit = next_slot_limit(call, &job);
+    const int64_t limit = tow_min(call->step / 8 + first_draws, job.slots_in_room);
+    TOW_TRY(resize(call, &job, tow_min(limit, slots_for_the_rest(call, &job))));
+    const int64_t round = rows_in_a_round(call, dictionary->column);
+    for (int64_t end = 0; end < rows && !dictionary->outgrown;) {
+        end = round ? tow_min(end + round, rows) : rows;
+        TOW_TRY(insert_rows(call, &job, end));
+        if (!round || dictionary->outgrown) continue;
+        TOW_TRY(copy_long_keys(call, &job));
+        const int64_t keys = keys_in_table(&job);
+        dictionary->outgrown = keys > 1 && job.copied_size > call->room - keys * slot_size;
     }
     tow_free(call, job.finished);
     dictionary->slot_count = dictionary->table.next_slot;
     dictionary->most_in_use = keys_in_table(&job) + job.has_nulls;
+    if (dictionary->outgrown) tow_dictionary_clear(call, dictionary);
     return TOW_OK;
 }
 
@@ -186,8 +263,8 @@ tow_status tow_dictionary_init(tow_call *call, tow_dictionary *dictionary, tow_c
     if (dtype == TOW_TEXT || tow_dtype_is_float(dtype)) return hash_keys(call, dictionary);
 
     /* Up to here, four bytes a slot take less room than a hash table might. */
-    const uint64_t widest =
-        (uint64_t)tow_min(4 * (rows + call->step), MOST_SLOTS - TOW_SLOT_FIRST - 1);
+    const int64_t worthwhile = tow_min(4 * (rows + call->step), MOST_SLOTS - TOW_SLOT_FIRST - 1);
+    const uint64_t widest = (uint64_t)tow_min(worthwhile, call->room / (int64_t)sizeof(uint32_t));
     tow_extent extent;
     TOW_TRY(tow_measure_extent(call, column, widest, &extent));
     if (extent.span > widest) return hash_keys(call, dictionary);
@@ -200,6 +277,11 @@ tow_status tow_dictionary_init(tow_call *call, tow_dictionary *dictionary, tow_c
 void tow_dictionary_drop_table(tow_call *call, tow_dictionary *dictionary) {
     tow_free(call, dictionary->table.entries);
     dictionary->table.entries = NULL;
+    while (dictionary->copies) {
+        const tow_copied_keys *const last = dictionary->copies;
+        dictionary->copies = last->earlier;
+        tow_free(call, last);
+    }
 }
 
 void tow_dictionary_clear(tow_call *call, tow_dictionary *dictionary) {

@@ -6,13 +6,19 @@
 #include "kernels/slots.h"
 #include "ops/call.h"
 
+typedef struct tow_copied_keys tow_copied_keys;
+
 typedef struct tow_dictionary {
     tow_hash_table table; /* No entries unless the keys are hashed. */
     tow_column column;
     uint32_t *row_slots; /* Hashed keys: the slot of each row. */
     uint64_t lowest;     /* Other keys: the one in TOW_SLOT_FIRST. The slots are in key order. */
     int64_t slot_count;
-    int64_t most_in_use; /* No more slots than this have a row, counting TOW_SLOT_NULL. */
+    int64_t most_in_use;     /* No more slots than this have a row, counting TOW_SLOT_NULL. */
+    tow_copied_keys *copies; /* Of long strings, if the column's own are too far apart. */
+    /* There are several keys, and with four bytes a slot for its user they would not fit the call's
+     * room. The dictionary then holds nothing, and must not be used or cleared. */
+    bool outgrown;
 } tow_dictionary;
 
 TOW_CHECKED tow_status tow_dictionary_init(tow_call *call, tow_dictionary *dictionary,

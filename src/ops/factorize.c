@@ -4,7 +4,9 @@
 
 #include "kernels/kernels.h"
 #include "ops/dictionary.h"
+#include "ops/factorize_parts.h"
 #include "ops/key_order.h"
+#include "ops/row_set.h"
 #include "ops/runs.h"
 #include "runtime/relay.h"
 
@@ -15,8 +17,7 @@ typedef struct factorize_job {
     uint32_t *by_slot;
     int64_t scanned; /* Every first row is below this. */
     _Atomic int64_t found;
-    _Atomic uint64_t *first_bits; /* A bit for each scanned row, set if it is a first row. */
-    uint32_t *bits_before;        /* For each word of those. */
+    tow_row_set first_rows;
     const uint32_t *sorted_slots;
     tow_relay relay;
     tow_factors *factors;
@@ -58,9 +59,7 @@ static tow_status mark_piece(void *context, tow_piece piece) {
     const factorize_job *const job = context;
     for (int64_t slot = piece.begin; slot < piece.end; slot++) {
         const uint32_t row = job->by_slot[slot];
-        if (row == TOW_NO_ROW) continue;
-        atomic_fetch_or_explicit(&job->first_bits[row / 64], UINT64_C(1) << (row % 64),
-                                 memory_order_relaxed);
+        if (row != TOW_NO_ROW) tow_row_set_add(&job->first_rows, row);
     }
     return TOW_OK;
 }
@@ -69,29 +68,18 @@ static tow_status rank_piece(void *context, tow_piece piece) {
     const factorize_job *const job = context;
     for (int64_t slot = piece.begin; slot < piece.end; slot++) {
         const uint32_t row = job->by_slot[slot];
-        if (row == TOW_NO_ROW) continue;
-        const uint64_t bits =
-            atomic_load_explicit(&job->first_bits[row / 64], memory_order_relaxed);
-        const uint64_t earlier = bits & ((UINT64_C(1) << (row % 64)) - 1);
-        give_code(job, slot, job->bits_before[row / 64] + tow_count_bits(earlier));
+        if (row != TOW_NO_ROW) give_code(job, slot, tow_row_set_rank(&job->first_rows, row));
     }
     return TOW_OK;
 }
 
-/* A slot's code is the number of first rows before its own, which a bitmap gives without a sort. */
+/* A slot's code is the number of first rows before its own. */
 static tow_status rank_by_appearance(tow_call *call, factorize_job *job) {
-    const int64_t words = tow_divide_up(job->scanned, 64);
-    TOW_TRY(TOW_ALLOCATE(call, job->first_bits, words));
-    TOW_TRY(TOW_ALLOCATE(call, job->bits_before, words));
-    TOW_TRY(tow_fill(call, (void *)job->first_bits, words * 8, 0));
+    TOW_TRY(tow_row_set_init(call, &job->first_rows, job->scanned));
     TOW_TRY(tow_for_rows(call, job->dictionary.slot_count, mark_piece, job));
-    for (int64_t word = 0, total = 0; word < words; word++) {
-        job->bits_before[word] = (uint32_t)total;
-        total += tow_count_bits(atomic_load_explicit(&job->first_bits[word], memory_order_relaxed));
-    }
+    tow_row_set_seal(&job->first_rows);
     TOW_TRY(tow_for_rows(call, job->dictionary.slot_count, rank_piece, job));
-    tow_free(call, job->bits_before);
-    tow_free(call, (void *)job->first_bits);
+    tow_row_set_clear(call, &job->first_rows);
     return TOW_OK;
 }
 
@@ -161,6 +149,7 @@ tow_status tow_factorize(tow_call *call, tow_column column, tow_factorize_option
 
     factorize_job job = {.factors = factors};
     TOW_TRY(tow_dictionary_init(call, &job.dictionary, column));
+    if (job.dictionary.outgrown) return tow_factorize_in_parts(call, column, options, factors);
     if (!options.sorted) tow_dictionary_drop_table(call, &job.dictionary);
     TOW_TRY(find_first_rows(call, &job, rows));
     TOW_TRY(check_unchanged(call, &job));

@@ -7,6 +7,7 @@
 
 #include "ops/combine.h"
 #include "ops/factorize.h"
+#include "ops/join_parts.h"
 #include "ops/layout.h"
 #include "ops/lookup.h"
 
@@ -126,12 +127,25 @@ static void offer_repeated(const void *context, tow_piece piece, tow_pair_writer
     }
 }
 
+/* Each left row jumps to its key's right rows, if keys repeat. */
+static bool groups_outgrow_room(const tow_call *call, const tow_lookup *lookup) {
+    const int64_t items =
+        tow_column_length(lookup->dictionary.column) + lookup->dictionary.slot_count;
+    return !lookup->unique && lookup->key_count > 1 &&
+           items > call->room / (int64_t)sizeof(uint32_t);
+}
+
 static tow_status join_in_left_order(tow_call *call, tow_column left, tow_column right,
                                      tow_join_kind kind, tow_pairs *pairs) {
     const int64_t rows = tow_column_length(left), pieces = tow_divide_up(rows, call->step);
     probe_job job = {.left = left, .keep_unmatched = kind == TOW_JOIN_LEFT, .pairs = pairs};
     TOW_TRY(tow_check_rows(call, rows));
     TOW_TRY(tow_lookup_init(call, &job.lookup, right));
+    if (job.lookup.dictionary.outgrown) return tow_join_in_parts(call, left, right, kind, pairs);
+    if (groups_outgrow_room(call, &job.lookup)) {
+        tow_lookup_clear(call, &job.lookup);
+        return tow_join_in_parts(call, left, right, kind, pairs);
+    }
     const bool unique = job.lookup.unique;
     if (unique && job.keep_unmatched) {
         int64_t count = rows;

@@ -1,3 +1,6 @@
+/* A parallel counting sort. Each part of the rows counts its own, and then has a cursor for each
+ * group. Where the cursors, or the places that they write, outgrow the room, each pass over the
+ * rows serves only one range of groups. */
 #include "ops/layout.h"
 
 #include <math.h>
@@ -9,7 +12,7 @@
 typedef struct placed_block {
     int64_t row;
     int64_t count;
-    tow_selection chosen;
+    tow_selection chosen; /* Its groups count from the start of the range. */
     uint32_t places[TOW_BLOCK];
 } placed_block;
 
@@ -17,23 +20,64 @@ typedef struct layout layout;
 struct layout {
     const tow_codes *groups;
     const tow_column *values; /* If not NULL, its null rows are left out. */
+    int64_t part_count;
     int64_t part_rows;
     int64_t cursor_stride;
     uint32_t *cursors; /* For each part and group: a count, and then the next place. */
     uint32_t *starts;
     void (*use)(const layout *plan, const placed_block *block);
     void *out;
+    int64_t place_size; /* The bytes that `use` writes at each place, if any. */
+    int64_t first;      /* The range of groups that this pass serves. */
+    int64_t size;
 };
 
 static tow_status count_part(void *context, tow_piece part) {
     const layout *const plan = context;
-    uint32_t *const counts = plan->cursors + part.index * plan->cursor_stride;
+    uint32_t *const counts = plan->cursors + part.index * plan->cursor_stride + plan->first;
     for (int64_t row = part.begin; row < part.end; row += TOW_BLOCK) {
         tow_selection chosen;
-        tow_codes_select(plan->groups, plan->values, row, tow_block_rows(part, row), 0,
-                         plan->groups->size, &chosen);
+        tow_codes_select(plan->groups, plan->values, row, tow_block_rows(part, row), plan->first,
+                         plan->size, &chosen);
         for (int64_t i = 0; i < chosen.count; i++) counts[chosen.groups[i]]++;
     }
+    return TOW_OK;
+}
+
+/* Whether one pass can serve the `size` groups from `first`. `place_size` is 0 until the starts are
+ * known. */
+static bool fits_room(const tow_call *call, const layout *plan, int64_t size, int64_t place_size) {
+    if (size * tow_min(plan->part_count, call->caller.threads) <= tow_streams(call)) return true;
+    const int64_t places =
+        place_size ? plan->starts[plan->first + size] - plan->starts[plan->first] : 0;
+    return size * (plan->part_count + 1) * (int64_t)sizeof *plan->cursors + places * place_size <=
+           call->room;
+}
+
+/* The most groups from `first` that fit, and at least one if any is left. */
+static int64_t range_size(const tow_call *call, const layout *plan, int64_t place_size) {
+    int64_t most = plan->groups->size - plan->first, least = tow_min(most, 1);
+    while (least < most) {
+        const int64_t middle = most - (most - least) / 2;
+        if (fits_room(call, plan, middle, place_size)) {
+            least = middle;
+        } else {
+            most = middle - 1;
+        }
+    }
+    return least;
+}
+
+/* Runs `pass` over all the rows for each range of groups, and at least once. */
+static tow_status for_each_range(tow_call *call, layout *plan, int64_t place_size,
+                                 tow_piece_fn *pass) {
+    plan->first = 0;
+    do {
+        plan->size = range_size(call, plan, place_size);
+        call->splits += plan->first > 0;
+        TOW_TRY(tow_parallel_for(&call->caller, plan->groups->length, plan->part_rows, pass, plan));
+        plan->first += plan->size;
+    } while (plan->first < plan->groups->size);
     return TOW_OK;
 }
 
@@ -44,12 +88,16 @@ static tow_status plan_layout(tow_call *call, layout *plan) {
      * every group. */
     int64_t parts = tow_max(call->caller.threads, rows / (256 * call->step));
     parts = tow_max(1, tow_min(parts, tow_min(rows / call->step, 2 * rows / (size + 1))));
+    /* Cursors that the room cannot hold would only add to the ranges. */
+    parts =
+        tow_max(1, tow_min(parts, call->room / 2 / (int64_t)sizeof *plan->cursors / (size + 1)));
+    plan->part_count = parts;
     plan->part_rows = tow_divide_up(rows, parts) + 1;
     plan->cursor_stride = size + 32;
     TOW_TRY(TOW_ALLOCATE(call, plan->starts, size + 1));
     TOW_TRY(TOW_ALLOCATE(call, plan->cursors, parts * plan->cursor_stride));
     TOW_TRY(tow_fill(call, plan->cursors, parts * plan->cursor_stride * 4, 0));
-    TOW_TRY(tow_parallel_for(&call->caller, rows, plan->part_rows, count_part, plan));
+    TOW_TRY(for_each_range(call, plan, 0, count_part));
 
     uint32_t total = 0;
     for (int64_t group = 0; group < size; group++) {
@@ -67,13 +115,13 @@ static tow_status plan_layout(tow_call *call, layout *plan) {
 
 static tow_status place_part(void *context, tow_piece part) {
     const layout *const plan = context;
-    uint32_t *const cursors = plan->cursors + part.index * plan->cursor_stride;
+    uint32_t *const cursors = plan->cursors + part.index * plan->cursor_stride + plan->first;
     const uint32_t total = plan->starts[plan->groups->size];
     placed_block block;
     for (block.row = part.begin; block.row < part.end; block.row += TOW_BLOCK) {
         block.count = tow_block_rows(part, block.row);
-        tow_codes_select(plan->groups, plan->values, block.row, block.count, 0, plan->groups->size,
-                         &block.chosen);
+        tow_codes_select(plan->groups, plan->values, block.row, block.count, plan->first,
+                         plan->size, &block.chosen);
         bool overrun = false;
         for (int64_t i = 0; i < block.chosen.count; i++) {
             block.places[i] = cursors[block.chosen.groups[i]]++;
@@ -86,8 +134,7 @@ static tow_status place_part(void *context, tow_piece part) {
 }
 
 static tow_status place_rows(tow_call *call, layout *plan) {
-    const tow_status status =
-        tow_parallel_for(&call->caller, plan->groups->length, plan->part_rows, place_part, plan);
+    const tow_status status = for_each_range(call, plan, plan->place_size, place_part);
     tow_free(call, plan->cursors);
     return status == TOW_DECLINED ? tow_decline_changed(call) : status;
 }
@@ -99,7 +146,7 @@ static void store_rows(const layout *plan, const placed_block *block) {
 }
 
 tow_status tow_group_rows(tow_call *call, const tow_codes *groups, tow_grouped_rows *grouped) {
-    layout plan = {.groups = groups, .use = store_rows};
+    layout plan = {.groups = groups, .use = store_rows, .place_size = sizeof *grouped->rows};
     TOW_TRY(plan_layout(call, &plan));
     grouped->starts = plan.starts;
     TOW_TRY(TOW_ALLOCATE(call, grouped->rows, plan.starts[groups->size]));
@@ -139,7 +186,10 @@ static void store_values(const layout *plan, const placed_block *block) {
 
 tow_status tow_group_values(tow_call *call, const tow_codes *groups, tow_column values,
                             tow_grouped_values *grouped) {
-    layout plan = {.groups = groups, .values = &values, .use = store_values};
+    layout plan = {.groups = groups,
+                   .values = &values,
+                   .use = store_values,
+                   .place_size = sizeof *grouped->values};
     TOW_TRY(plan_layout(call, &plan));
     *grouped = (tow_grouped_values){plan.starts, NULL};
     TOW_TRY(TOW_ALLOCATE(call, grouped->values, plan.starts[groups->size]));
@@ -184,9 +234,10 @@ typedef struct slice {
 static void mark_slice(const layout *plan, const placed_block *block) {
     const slice wanted = *(const slice *)plan->out;
     /* A negative bound counts from the start of the next group. */
-    const uint32_t *const start_from = plan->starts + (wanted.start < 0);
-    const uint32_t *const stop_from = plan->starts + (wanted.stop < 0);
-    uint8_t *const marks = memset(wanted.marks + block->row, 0, (size_t)block->count);
+    const uint32_t *const start_from = plan->starts + plan->first + (wanted.start < 0);
+    const uint32_t *const stop_from = plan->starts + plan->first + (wanted.stop < 0);
+    uint8_t *const marks = wanted.marks + block->row;
+    if (plan->first == 0) memset(marks, 0, (size_t)block->count);
     for (int64_t i = 0; i < block->chosen.count; i++) {
         const int64_t group = block->chosen.groups[i], place = block->places[i];
         marks[block->chosen.positions[i]] = (uint8_t)((place - start_from[group] >= wanted.start) &
@@ -210,9 +261,10 @@ typedef struct numbering {
 static void store_places(const layout *plan, const placed_block *block) {
     const numbering wanted = *(const numbering *)plan->out;
     int64_t *const places = wanted.places + block->row;
-    if (block->chosen.count < block->count) memset(places, 0xff, (size_t)block->count * 8);
+    if (plan->first == 0 && block->chosen.count < block->count)
+        memset(places, 0xff, (size_t)block->count * 8);
     for (int64_t i = 0; i < block->chosen.count; i++) {
-        const uint32_t *const start = &plan->starts[block->chosen.groups[i]];
+        const uint32_t *const start = &plan->starts[plan->first + block->chosen.groups[i]];
         const int64_t place = block->places[i];
         places[block->chosen.positions[i]] =
             wanted.from_end ? start[1] - place - 1 : place - start[0];

@@ -1,4 +1,4 @@
-/* Ops that need each group's rows side by side, in row order: a parallel counting sort. Rows whose
+/* Ops that need each group's rows side by side, in row order. Rows whose
  * code is -1 belong to no group. */
 #ifndef TOW_OPS_LAYOUT_H
 #define TOW_OPS_LAYOUT_H

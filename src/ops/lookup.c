@@ -1,6 +1,7 @@
 #include "ops/lookup.h"
 
 #include "kernels/kernels.h"
+#include "ops/join_parts.h"
 #include "ops/measure.h"
 
 typedef struct build_job {
@@ -36,13 +37,15 @@ static tow_status count_piece(void *context, tow_piece piece) {
 
 tow_status tow_lookup_init(tow_call *call, tow_lookup *lookup, tow_column column) {
     TOW_TRY(tow_dictionary_init(call, &lookup->dictionary, column));
+    if (lookup->dictionary.outgrown) return TOW_OK;
     const int64_t rows = tow_column_length(column), slot_count = lookup->dictionary.slot_count;
     build_job job = {.lookup = lookup};
     TOW_TRY(TOW_ALLOCATE(call, lookup->row_of, slot_count));
     TOW_TRY(tow_fill(call, lookup->row_of, slot_count * (int64_t)sizeof *lookup->row_of, 0xff));
     TOW_TRY(tow_for_rows(call, rows, store_piece, &job));
     TOW_TRY(tow_for_rows(call, slot_count, count_piece, &job));
-    lookup->unique = job.used_slots == rows;
+    lookup->key_count = job.used_slots;
+    lookup->unique = lookup->key_count == rows;
     return TOW_OK;
 }
 
@@ -150,9 +153,10 @@ static tow_status mark_by_bits(tow_call *call, tow_column column, bits_job job) 
 }
 
 tow_status tow_mark_members(tow_call *call, tow_column column, tow_column members, uint8_t *marks) {
-    enum { FEW = 16, BITS_FOR_A_ROW = 32 };
+    enum { FEW = 16, BYTES_FOR_A_ROW = 4 };
     if (tow_dtype_is_integer(tow_column_dtype(members)) && tow_column_length(members) > FEW) {
-        const uint64_t widest = BITS_FOR_A_ROW * (uint64_t)tow_column_length(column);
+        const uint64_t widest =
+            8 * (uint64_t)tow_min(BYTES_FOR_A_ROW * tow_column_length(column), call->room);
         bits_job job = {members, .marks = marks};
         TOW_TRY(tow_measure_extent(call, members, widest, &job.extent));
         if (job.extent.span <= widest && !job.extent.has_nulls)
@@ -160,6 +164,8 @@ tow_status tow_mark_members(tow_call *call, tow_column column, tow_column member
     }
     member_job job = {.column = column, .marks = marks};
     TOW_TRY(tow_lookup_init(call, &job.members, members));
+    if (job.members.dictionary.outgrown)
+        return tow_mark_members_in_parts(call, column, members, marks);
     /* Comparing a number with each of a few others is quicker than hashing it. */
     const int64_t count = tow_column_length(members);
     const bool compares = tow_dictionary_is_hashed(&job.members.dictionary) &&

@@ -6,10 +6,12 @@
 
 typedef struct tow_lookup {
     tow_dictionary dictionary;
-    uint32_t *row_of; /* For each slot, one of its rows, or TOW_NO_ROW. */
-    bool unique;      /* No slot has two rows. */
+    uint32_t *row_of;  /* For each slot, one of its rows, or TOW_NO_ROW. */
+    int64_t key_count; /* Null is one. */
+    bool unique;       /* No slot has two rows. */
 } tow_lookup;
 
+/* If the dictionary is outgrown, so is the lookup. */
 TOW_CHECKED tow_status tow_lookup_init(tow_call *call, tow_lookup *lookup, tow_column column);
 
 void tow_lookup_clear(tow_call *call, tow_lookup *lookup);

@@ -2,6 +2,7 @@
 #ifndef TOW_OPS_PAIRS_H
 #define TOW_OPS_PAIRS_H
 
+#include "kernels/slots.h"
 #include "ops/call.h"
 
 typedef struct tow_pairs {
@@ -14,11 +15,6 @@ typedef struct tow_pairs {
  * cannot fit is refused with its size in the message. */
 TOW_CHECKED tow_status tow_pairs_allocate(tow_call *call, int64_t *starts, int64_t pieces,
                                           bool with_left, tow_pairs *pairs);
-
-/* TOW_NO_ROW wraps round to -1. */
-static inline int64_t tow_row_or_none(uint32_t row) {
-    return (int64_t)(row + 1U) - 1;
-}
 
 /* One side's rows for one key. */
 typedef struct tow_side {

@@ -8,6 +8,7 @@
 #include "ops/factorize.h"
 #include "ops/measure.h"
 #include "ops/radix.h"
+#include "ops/sort_parts.h"
 
 typedef struct field {
     tow_sort_key key;
@@ -141,11 +142,20 @@ static tow_status try_presorted(tow_call *call, tow_sort_key key, int64_t *rows,
     return tow_for_rows(call, count, count_piece, &job);
 }
 
+/* The radix sort scatters items between two arrays, and looks up the later keys' words. */
+static bool outgrows_room(const tow_call *call, int64_t row_count, int64_t key_count) {
+    const int64_t row_size =
+        2 * (int64_t)sizeof(tow_sort_item) + (key_count - 1) * (int64_t)sizeof(uint64_t);
+    return row_count > 1 && row_count > call->room / row_size;
+}
+
 tow_status tow_sort_rows(tow_call *call, const tow_sort_key *keys, int64_t key_count, int64_t *rows,
                          bool *has_ties) {
     const tow_status status =
         key_count == 1 ? try_presorted(call, *keys, rows, has_ties) : TOW_DECLINED;
     if (status != TOW_DECLINED) return status;
+    if (outgrows_room(call, tow_column_length(keys->column), key_count))
+        return tow_sort_in_parts(call, keys, key_count, rows, has_ties);
 
     sort_job job = {.field_count = key_count,
                     .row_count = tow_column_length(keys->column),

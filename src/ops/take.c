@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "kernels/kernels.h"
+#include "ops/take_slices.h"
 
 enum {
     STREAMING_STEPS = 16, /* A result of this many steps of rows is too large for the cache. */
@@ -100,8 +101,25 @@ static tow_status run_passes(tow_call *call, take_job *job) {
     return TOW_OK;
 }
 
-static tow_status take_together(tow_call *call, take_job job, tow_table_take table,
-                                bool list_text) {
+static tow_status job_init(tow_call *call, take_job *job, tow_rows rows, int64_t text_count) {
+    *job = (take_job){.rows = rows,
+                      .step = tow_divide_up(call->step, 64) * 8, /* Whole bytes of validity. */
+                      .streams = rows.count >= STREAMING_STEPS * call->step};
+    const int64_t scratch_rows = call->caller.threads * job->step;
+    TOW_TRY(TOW_ALLOCATE(call, job->scratch.rows, scratch_rows));
+    TOW_TRY(TOW_ALLOCATE(call, job->scratch.missing, scratch_rows));
+    TOW_TRY(TOW_ALLOCATE(call, job->strings, text_count ? scratch_rows : 0));
+    return TOW_ALLOCATE(call, job->takers, text_count);
+}
+
+static void job_clear(tow_call *call, take_job *job) {
+    tow_free(call, job->takers);
+    tow_free(call, job->strings);
+    tow_free(call, job->scratch.missing);
+    tow_free(call, job->scratch.rows);
+}
+
+static tow_status take_columns(tow_call *call, take_job job, tow_table_take table, bool list_text) {
     job.table = table;
     for (int64_t i = 0; i < table.text_count; i++)
         TOW_TRY(tow_text_taker_init(call, &job.takers[i], table.text[i].column, job.rows, list_text,
@@ -109,36 +127,37 @@ static tow_status take_together(tow_call *call, take_job job, tow_table_take tab
     return run_passes(call, &job);
 }
 
-static tow_status take_each(tow_call *call, take_job job, tow_table_take table) {
-    const bool list_text = table.length <= SCATTERED_SHARE_TO_LIST * job.rows.count;
+tow_status tow_take_together(tow_call *call, tow_table_take table, tow_rows rows, bool list_text) {
+    take_job job;
+    TOW_TRY(job_init(call, &job, rows, table.text_count));
+    TOW_TRY(take_columns(call, job, table, list_text));
+    job_clear(call, &job);
+    return TOW_OK;
+}
+
+static tow_status take_each(tow_call *call, tow_table_take table, tow_rows rows) {
+    const bool list_text = table.length <= SCATTERED_SHARE_TO_LIST * rows.count;
+    take_job job;
+    TOW_TRY(job_init(call, &job, rows, table.text_count));
     for (int64_t i = 0; i < table.text_count; i++)
-        TOW_TRY(take_together(call, job, (tow_table_take){table.length, NULL, 0, &table.text[i], 1},
-                              list_text));
+        TOW_TRY(take_columns(call, job, (tow_table_take){table.length, NULL, 0, &table.text[i], 1},
+                             list_text));
     for (int64_t i = 0; i < table.fixed_count; i++) {
-        tow_fixed_take one = table.fixed[i];
-        one.column_count = 1;
         for (int64_t column = 0; column < table.fixed[i].column_count; column++) {
-            one.first_column.first = table.fixed[i].first_column.first + column * one.column_stride;
-            one.out = table.fixed[i].out + column * job.rows.count * one.first_column.width;
+            const tow_fixed_take one = tow_fixed_take_column(table.fixed[i], column, rows.count);
             TOW_TRY(
-                take_together(call, job, (tow_table_take){table.length, &one, 1, NULL, 0}, false));
+                take_columns(call, job, (tow_table_take){table.length, &one, 1, NULL, 0}, false));
         }
     }
+    job_clear(call, &job);
     return TOW_OK;
 }
 
 tow_status tow_take(tow_call *call, tow_table_take table, tow_rows rows) {
     if (table.length == 0 && rows.count > 0) return tow_decline(call, TOW_EMPTY_SOURCE);
-    take_job job = {.rows = rows,
-                    .step = tow_divide_up(call->step, 64) * 8, /* Whole bytes of validity. */
-                    .streams = rows.count >= STREAMING_STEPS * call->step};
-    const int64_t scratch_rows = call->caller.threads * job.step;
-    TOW_TRY(TOW_ALLOCATE(call, job.scratch.rows, scratch_rows));
-    TOW_TRY(TOW_ALLOCATE(call, job.scratch.missing, scratch_rows));
-    TOW_TRY(TOW_ALLOCATE(call, job.strings, table.text_count ? scratch_rows : 0));
-    TOW_TRY(TOW_ALLOCATE(call, job.takers, table.text_count));
+    if (tow_take_outgrows_room(call, table, rows)) return tow_take_within_room(call, table, rows);
     if (table.fixed_count + table.text_count > 0 && table.length > call->step &&
         tow_rows_are_scattered(rows))
-        return take_each(call, job, table);
-    return take_together(call, job, table, table.length <= rows.count / READS_TO_LIST);
+        return take_each(call, table, rows);
+    return tow_take_together(call, table, rows, table.length <= rows.count / READS_TO_LIST);
 }

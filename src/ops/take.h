@@ -18,6 +18,15 @@ typedef struct tow_fixed_take {
     char *out;        /* The columns go here one after the other. */
 } tow_fixed_take;
 
+/* One of the columns, for a take of `count` rows. */
+static inline tow_fixed_take tow_fixed_take_column(tow_fixed_take fixed, int64_t column,
+                                                   int64_t count) {
+    fixed.first_column.first += column * fixed.column_stride;
+    fixed.out += column * count * fixed.first_column.width;
+    fixed.column_count = 1;
+    return fixed;
+}
+
 /* A missing row is null. */
 typedef struct tow_text_take {
     tow_column column;
@@ -34,5 +43,9 @@ typedef struct tow_table_take {
 
 /* Declines a row that is out of range. */
 TOW_CHECKED tow_status tow_take(tow_call *call, tow_table_take table, tow_rows rows);
+
+/* The same in one pass, however much that touches. `list_text` is as for tow_text_taker_init. */
+TOW_CHECKED tow_status tow_take_together(tow_call *call, tow_table_take table, tow_rows rows,
+                                         bool list_text);
 
 #endif

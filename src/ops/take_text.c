@@ -12,6 +12,16 @@
 
 enum { GUIDE_SIZE = 1024, SAMPLES = 256 };
 
+tow_chunk tow_text_chunk(tow_text text, int64_t length) {
+    return (tow_chunk){.length = length,
+                       .dtype = TOW_TEXT,
+                       .nulls = text.validity ? TOW_NULLS_VALIDITY : TOW_NULLS_NONE,
+                       .values = text.bytes,
+                       .size = text.offsets[length],
+                       .offsets = text.offsets,
+                       .marks = text.validity};
+}
+
 static inline const tow_chunk *chunk_of(const tow_text_taker *taker, int64_t row) {
     const tow_chunk *chunk = taker->guide[row >> taker->guide_shift];
     if (row >= chunk->start + chunk->length) chunk++;
@@ -133,7 +143,10 @@ tow_status tow_text_taker_end_pass(tow_call *call, tow_text_taker *taker) {
     tow_free(call, taker->guide);
     tow_buffer_shrink(tow_arena_buffer(&call->arena, text->bytes), size);
     text->null_count = taker->null_count;
-    if (text->null_count == 0) text->validity = NULL;
+    if (text->null_count == 0) {
+        tow_free(call, text->validity);
+        text->validity = NULL;
+    }
     return TOW_OK;
 }
 
@@ -152,7 +165,7 @@ static tow_status list_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
-static int64_t guess_room(const tow_text_taker *taker, tow_rows rows, int64_t length) {
+static double sample_mean_size(const tow_text_taker *taker, tow_rows rows, int64_t length) {
     const int64_t samples = tow_min(rows.count, SAMPLES);
     double size = 0;
     for (int64_t i = 0; i < samples; i++) {
@@ -164,8 +177,18 @@ static int64_t guess_room(const tow_text_taker *taker, tow_rows rows, int64_t le
         size +=
             (double)(chunk->offsets[row - chunk->start + 1] - chunk->offsets[row - chunk->start]);
     }
+    return size / (double)tow_max(samples, 1);
+}
+
+static int64_t guess_room(const tow_call *call, const tow_text_taker *taker, tow_rows rows,
+                          int64_t length) {
+    /* Where a sample would come from disk, the column's own mean serves. */
+    const double mean =
+        length > call->room / (int64_t)sizeof(int64_t)
+            ? (double)tow_column_text_size(taker->column, 0, length) / (double)length
+            : sample_mean_size(taker, rows, length);
     /* Pages of the excess are never touched, and go back when the buffer is cut to size. */
-    const double room = 1.25 * size / (double)tow_max(samples, 1) * (double)rows.count;
+    const double room = 1.25 * mean * (double)rows.count;
     return room < 0x1p62 ? (int64_t)room : INT64_MAX;
 }
 
@@ -191,7 +214,7 @@ tow_status tow_text_taker_init(tow_call *call, tow_text_taker *taker, tow_column
         TOW_TRY(TOW_ALLOCATE(call, text->validity, tow_divide_up(rows.count, 8)));
     TOW_TRY(TOW_ALLOCATE(call, text->offsets, rows.count + 1));
     text->offsets[0] = 0;
-    taker->room = guess_room(taker, rows, length);
+    taker->room = guess_room(call, taker, rows, length);
     /* A wild guess is no reason to fail: the first pass then only measures. */
     if (TOW_ALLOCATE(call, text->bytes, taker->room) != TOW_OK) taker->room = -1;
     return TOW_OK;

@@ -14,6 +14,9 @@ typedef struct tow_text {
     int64_t null_count;
 } tow_text;
 
+/* The text as the only chunk of a column. */
+tow_chunk tow_text_chunk(tow_text text, int64_t length);
+
 typedef struct tow_text_taker {
     tow_column column;
     bool has_nulls;

@@ -85,5 +85,7 @@ static tow_status combine(tow_call *call) {
 int main(void) {
     RUN_TRIALS(factorize);
     RUN_TRIALS(combine);
+    RUN_CRAMPED_TRIALS(factorize);
+    RUN_CRAMPED_TRIALS(combine);
     return check_report();
 }

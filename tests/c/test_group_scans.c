@@ -184,5 +184,8 @@ int main(void) {
     RUN_TRIALS(running_integers);
     RUN_TRIALS(rank);
     RUN_TRIALS(quantiles);
+    RUN_CRAMPED_TRIALS(places);
+    RUN_CRAMPED_TRIALS(rank);
+    RUN_CRAMPED_TRIALS(quantiles);
     return check_report();
 }

@@ -225,5 +225,11 @@ int main(void) {
     RUN_TRIALS(group_rows);
     RUN_TRIALS(group_median);
     RUN_TRIALS(group_slice);
+    RUN_CRAMPED_TRIALS(aggregate_to_integers);
+    RUN_CRAMPED_TRIALS(aggregate_to_floats);
+    RUN_CRAMPED_TRIALS(correlate);
+    RUN_CRAMPED_TRIALS(group_rows);
+    RUN_CRAMPED_TRIALS(group_median);
+    RUN_CRAMPED_TRIALS(group_slice);
     return check_report();
 }

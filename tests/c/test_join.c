@@ -48,6 +48,12 @@ static bool contains(const int64_t *ranks, int64_t count, int64_t rank) {
     return false;
 }
 
+static bool are_unique(const int64_t *ranks, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        if (contains(ranks, i, ranks[i])) return false;
+    return true;
+}
+
 static void check_pair(const tow_pairs *pairs, int64_t *at, int64_t left, int64_t right) {
     if (*at < pairs->count) {
         CHECK_EQUAL(pairs->left ? pairs->left[*at] : *at, left);
@@ -92,6 +98,8 @@ static tow_status join_on(tow_call *call, int64_t key_count) {
         }
     }
     CHECK_EQUAL(pairs.count, at);
+    if (!sorted && kind == TOW_JOIN_LEFT)
+        CHECK_EQUAL(!pairs.left, are_unique(given.right_ranks, given.right_rows));
     return TOW_OK;
 }
 
@@ -108,6 +116,7 @@ static tow_status look_up(tow_call *call) {
     uint8_t *const marks = new_output(given.left_rows);
     tow_lookup lookup;
     TOW_TRY(tow_mark_members(call, *given.left, *given.right, marks));
+    call->room = INT64_MAX; /* A lookup by itself has no way to split. */
     TOW_TRY(tow_lookup_init(call, &lookup, *given.right));
 
     for (int64_t row = 0; row < given.left_rows; row++) {
@@ -119,10 +128,7 @@ static tow_status look_up(tow_call *call) {
                   ? found < given.right_rows && given.right_ranks[found] == given.left_ranks[row]
                   : found == TOW_NO_ROW);
     }
-    bool unique = true;
-    for (int64_t row = 0; row < given.right_rows && unique; row++)
-        unique = !contains(given.right_ranks, row, given.right_ranks[row]);
-    CHECK_EQUAL(lookup.unique, unique);
+    CHECK_EQUAL(lookup.unique, are_unique(given.right_ranks, given.right_rows));
     tow_lookup_clear(call, &lookup);
     return TOW_OK;
 }
@@ -131,5 +137,8 @@ int main(void) {
     RUN_TRIALS(join_on_one_key);
     RUN_TRIALS(join_on_several_keys);
     RUN_TRIALS(look_up);
+    RUN_CRAMPED_TRIALS(join_on_one_key);
+    RUN_CRAMPED_TRIALS(join_on_several_keys);
+    RUN_CRAMPED_TRIALS(look_up);
     return check_report();
 }

@@ -98,5 +98,7 @@ int main(void) {
     RUN_TRIALS(sort_by_several_keys);
     RUN_TRIALS(measure_trend);
     RUN_TRIALS(measure_extent);
+    RUN_CRAMPED_TRIALS(sort_by_one_key);
+    RUN_CRAMPED_TRIALS(sort_by_several_keys);
     return check_report();
 }

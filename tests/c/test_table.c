@@ -46,7 +46,7 @@ static void try_window(int layout, int first, int count) {
     for (int64_t i = 1; i < chunk.n_buffers && count > 0; i++)
         CHECK(chunk.buffers[i] == column.array->buffers[i]);
 
-    tow_call call = {.caller.threads = 1, .step = 8};
+    tow_call call = {.caller.threads = 1, .step = 8, .room = INT64_MAX};
     REQUIRE(tow_table_copy(&call, table, &copy) == TOW_OK);
     tow_call_clear(&call);
     check_export(table, layouts[layout].rows + first, count);
@@ -225,7 +225,8 @@ static sample slow_numbers(void) {
 static void test_an_endless_stream_is_interrupted(void) {
     script endless = {slow_numbers, .batches = 30000};
     struct ArrowArrayStream stream = stream_of(&endless);
-    tow_call call = {.caller = {.threads = 1, .interrupted = after_two_batches}, .step = 8};
+    tow_call call = {
+        .caller = {.threads = 1, .interrupted = after_two_batches}, .step = 8, .room = INT64_MAX};
     tow_table *table;
     CHECK_EQUAL(tow_table_import_stream(&call, &stream, (tow_import_options){0}, &table),
                 TOW_INTERRUPTED);
@@ -267,7 +268,7 @@ static tow_status tour(int layout) {
     struct ArrowArrayStream stream = stream_of(&three), streams[2] = {0};
     struct ArrowArray empty = {0};
     tow_table *tables[4] = {0};
-    tow_call call = {.caller.threads = 1, .step = 8};
+    tow_call call = {.caller.threads = 1, .step = 8, .room = INT64_MAX};
     tow_status status = tow_table_from_stream(&stream, &tables[0], NULL);
     if (status == TOW_OK) status = tow_table_copy(&call, tables[0], &tables[1]);
     if (status == TOW_OK) status = tow_table_select(tables[1], 0, &tables[2], NULL);

@@ -320,7 +320,7 @@ static void test_long_scans(void) {
         hand_over(as_runs ? nest(make("+r", ROWS, 0, NULL), ends, items)
                           : nest(make("+l", ROWS, BUFFERS(NULL, values)), items, none),
                   &schema, &batch.array);
-        tow_call call = {.caller.threads = 3, .step = row % 2 ? 8 : 256};
+        tow_call call = {.caller.threads = 3, .step = row % 2 ? 8 : 256, .room = INT64_MAX};
         tow_table *table;
         CHECK_EQUAL(tow_table_import_batch(&call, &schema, &batch, (tow_import_options){0}, &table),
                     TOW_REFUSED);

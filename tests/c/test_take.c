@@ -147,5 +147,6 @@ int main(void) {
     RUN_TRIALS(take);
     RUN_TRIALS(take_range);
     RUN_TRIALS(marked_rows);
+    RUN_CRAMPED_TRIALS(take);
     return check_report();
 }

@@ -12,6 +12,9 @@
 typedef tow_status trial_fn(tow_call *call);
 
 #define RUN_TRIALS(trial) (trial_in_hand = (trial), check_run(run_trials, #trial))
+/* For an op that must split its work where that outgrows the room. */
+#define RUN_CRAMPED_TRIALS(trial)                                                                  \
+    (trial_in_hand = (trial), check_run(run_cramped_trials, #trial " in little room"))
 #define COUNT_OF(array) ((int64_t)(sizeof(array) / sizeof *(array)))
 #define DRAW_FROM(array) ((array)[draw(COUNT_OF(array))])
 
@@ -21,6 +24,7 @@ typedef tow_status trial_fn(tow_call *call);
 static trial_fn *trial_in_hand;
 static uint64_t trial_random;
 static int64_t trial_fewest_rows, trial_most_rows = INT64_MAX;
+static int64_t trial_room = INT64_MAX, trial_splits;
 static void *trial_blocks[256];
 static int64_t trial_block_count;
 
@@ -55,14 +59,17 @@ static inline tow_status run_trial(uint64_t seed, tow_caller caller) {
     static const int64_t steps[] = {8, 8, 24, 64, 1024, TOW_DEFAULT_STEP};
     const int failures = check_failures;
     trial_random = seed;
-    tow_call call = {.caller = caller, .step = DRAW_FROM(steps)};
+    tow_call call = {.caller = caller, .step = DRAW_FROM(steps), .room = trial_room};
     const tow_status status = trial_in_hand(&call);
+    trial_splits += call.splits;
     tow_call_clear(&call);
     while (trial_block_count) free(trial_blocks[--trial_block_count]);
     CHECK_EQUAL(tow_buffer_count(), 0);
     if (failures < 20 && (check_failures > failures || status == TOW_DECLINED))
-        fprintf(stderr, "  with seed %" PRIu64 ", %d threads, %s, step %" PRId64 " %s\n", seed,
-                caller.threads, tow_isa_name(tow_isa_get()), call.step, call.error.message);
+        fprintf(stderr,
+                "  with seed %" PRIu64 ", %d threads, %s, step %" PRId64 ", room %" PRId64 " %s\n",
+                seed, caller.threads, tow_isa_name(tow_isa_get()), call.step, call.room,
+                call.error.message);
     return status;
 }
 
@@ -113,6 +120,25 @@ static inline void run_trials(void) {
     try_every_configuration();
     fail_every_allocation();
     interrupt_at_once();
+}
+
+/* The least room makes parts split again, and the most leaves some inputs whole. */
+static inline void run_cramped_trials(void) {
+    static const int64_t rooms[] = {100, 1000, 6000};
+    trial_splits = 0;
+    for (int64_t i = 0; i < COUNT_OF(rooms); i++) {
+        trial_room = rooms[i];
+        try_every_configuration();
+    }
+    CHECK(trial_splits > 0);
+
+    trial_splits = 0;
+    trial_room = 600;
+    trial_fewest_rows = 120; /* Enough to fill the smallest hash table. */
+    fail_every_allocation();
+    CHECK(trial_splits > 0);
+    interrupt_at_once();
+    trial_room = INT64_MAX;
 }
 
 #endif

@@ -29,6 +29,7 @@ def _leave_stock_behind():
     yield
     towpath.uninstall()
     _engine.set_step(0)
+    _engine.set_room(0)
     _engine.fail_after(-1)
 
 
