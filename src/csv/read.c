@@ -1,6 +1,9 @@
 /* Each thread takes a part that fits its cache, finds the fields, and converts them a column at a
  * time. The first pass has given every part its rows, so numbers go straight to their place. Text
- * waits in a shared stash until the size of its column is known, and is then gathered. */
+ * waits in a shared stash until the size of its column is known, and is then gathered.
+ *
+ * Every array of the result is a stream, which holds some memory while it is written. A table with
+ * too many for the room is read again for each batch of its columns. */
 #include "csv/read.h"
 
 #include <string.h>
@@ -149,7 +152,7 @@ static tow_status gather_text(tow_call *call, read_job *job, int64_t parts) {
     return tow_parallel_for(&call->caller, job->text_count ? parts : 0, 1, gather_piece, job);
 }
 
-tow_status tow_csv_read(tow_call *call, const tow_csv_source *source, tow_csv_table *table) {
+static tow_status read_columns(tow_call *call, const tow_csv_source *source, tow_csv_table *table) {
     const int64_t parts = table->cut_count - 1;
     const int threads = call->caller.threads;
     read_job job = {.source = source, .table = table};
@@ -166,5 +169,36 @@ tow_status tow_csv_read(tow_call *call, const tow_csv_source *source, tow_csv_ta
     for (int64_t i = 0; status == TOW_DECLINED && i < parts; i++)
         TOW_TRY(tow_csv_report(call, job.faults[i]));
     TOW_TRY(status);
-    return gather_text(call, &job, parts);
+    TOW_TRY(gather_text(call, &job, parts));
+    tow_free(call, job.stash);
+    tow_free(call, job.fragments);
+    return TOW_OK;
+}
+
+/* How many of the columns from `first` can be read at once. */
+static int64_t batch_size(const tow_call *call, const tow_csv_table *table, int64_t first) {
+    const int64_t rows = table->cuts[table->cut_count - 1].row;
+    /* A short array holds no more than itself. */
+    const int64_t stream_size = tow_min(rows * (int64_t)sizeof(int64_t) + 1, TOW_STREAM_BYTES);
+    const int64_t most_streams = tow_max(call->room / stream_size, TOW_FEWEST_STREAMS);
+    int64_t end = first;
+    for (int64_t streams = 0; end < table->column_count; end++) {
+        streams += holds_text(&table->columns[end]) ? 2 : 1;
+        if (streams > most_streams) break;
+    }
+    return end - first;
+}
+
+tow_status tow_csv_read(tow_call *call, const tow_csv_source *source, tow_csv_table *table) {
+    tow_csv_table batch = *table;
+    for (int64_t first = 0;; call->splits++) {
+        batch.column_count = batch_size(call, table, first);
+        TOW_TRY(read_columns(call, source, &batch));
+        first += batch.column_count;
+        if (first == table->column_count) break;
+        batch.columns += batch.column_count;
+        batch.seen += batch.column_count * batch.section_count;
+    }
+    table->has_indent = batch.has_indent;
+    return TOW_OK;
 }
