@@ -36,14 +36,40 @@ static run run_at(tow_column column, int64_t row, int64_t count) {
     return (run){chunk, offset, tow_min(count, chunk->length - offset)};
 }
 
-int64_t tow_column_text_size(tow_column column, int64_t begin, int64_t end) {
-    int64_t size = 0;
-    while (begin < end) {
-        const run part = run_at(column, begin, end - begin);
-        size += part.chunk->offsets[part.offset + part.count] - part.chunk->offsets[part.offset];
-        begin += part.count;
+tow_chunk tow_chunk_slice(tow_chunk chunk, int64_t offset, int64_t length) {
+    chunk.start = 0;
+    chunk.length = length;
+    if (chunk.dtype == TOW_TEXT) {
+        chunk.offsets += offset;
+    } else {
+        chunk.values += offset * chunk.stride;
     }
-    return size;
+    if (chunk.nulls == TOW_NULLS_MASK) chunk.marks += offset * chunk.mask_stride;
+    if (chunk.nulls == TOW_NULLS_VALIDITY) chunk.first_bit += offset;
+    return chunk;
+}
+
+tow_column tow_column_slice(tow_column column, int64_t row, int64_t length, tow_chunk *chunks) {
+    int64_t count = 0;
+    for (int64_t done = 0; done < length; count++) {
+        const run part = run_at(column, row + done, length - done);
+        chunks[count] = tow_chunk_slice(*part.chunk, part.offset, part.count);
+        chunks[count].start = done;
+        done += part.count;
+    }
+    return (tow_column){chunks, count};
+}
+
+double tow_column_mean_size(tow_column column) {
+    enum { SAMPLES = 8 };
+    const int64_t length = tow_column_length(column);
+    double total = 0;
+    for (int64_t i = 0; i < SAMPLES && length; i++) {
+        const tow_chunk *const chunk = tow_column_chunk(column, length * i / SAMPLES);
+        total +=
+            (double)(chunk->offsets[chunk->length] - chunk->offsets[0]) / (double)chunk->length;
+    }
+    return total / SAMPLES;
 }
 
 static const void *side_by_side(tow_items items, run part, tow_block *scratch) {

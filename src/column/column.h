@@ -73,8 +73,14 @@ bool tow_column_comparable(tow_column a, tow_column b);
 /* The chunk that holds `row`. */
 const tow_chunk *tow_column_chunk(tow_column column, int64_t row);
 
-/* The bytes of text in the rows from `begin` up to `end`. */
-int64_t tow_column_text_size(tow_column column, int64_t begin, int64_t end);
+/* The `length` rows of a chunk from its `offset`, as the only chunk of a column. */
+tow_chunk tow_chunk_slice(tow_chunk chunk, int64_t offset, int64_t length);
+
+/* The `length` rows from `row`, which are at least one. `chunks` has room for all the column's. */
+tow_column tow_column_slice(tow_column column, int64_t row, int64_t length, tow_chunk *chunks);
+
+/* An estimate of the bytes in a row of text, from the ends of a few chunks. */
+double tow_column_mean_size(tow_column column);
 
 /* The readers take from 1 to TOW_BLOCK rows, starting at `row`. What they give for the value of a
  * null row means nothing. */

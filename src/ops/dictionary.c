@@ -197,9 +197,10 @@ static tow_status copy_long_keys(tow_call *call, hash_job *job) {
 /* Whole pieces, with about a quarter of the room's worth of text. 0 if there need be no rounds. */
 static int64_t rows_in_a_round(const tow_call *call, tow_column column) {
     if (call->room == INT64_MAX || tow_column_dtype(column) != TOW_TEXT) return 0;
-    const int64_t rows = tow_column_length(column), size = tow_column_text_size(column, 0, rows);
-    const int64_t rounds = size / (call->room / 4 + 1);
-    return rounds < 2 ? 0 : tow_divide_up(tow_divide_up(rows, rounds), call->step) * call->step;
+    const int64_t rows = tow_column_length(column);
+    const double size = tow_column_mean_size(column), quarter = (double)call->room / 4;
+    if (size * (double)rows <= 2 * quarter) return 0;
+    return ((int64_t)(quarter / size) / call->step + 1) * call->step;
 }
 
 /* Inserts the rows below `end`, in a table that grows as far as the room allows. */

@@ -200,18 +200,6 @@ tow_status tow_deal_nulls(tow_call *call, const tow_partition *partition, tow_co
     return tow_for_rows(call, partition->length, deal_nulls_piece, &job);
 }
 
-tow_chunk tow_dealt_part(const tow_partition *partition, tow_chunk dealt, int64_t part) {
-    const int64_t start = partition->starts[part];
-    dealt.length = tow_part_length(partition, part);
-    if (dealt.dtype == TOW_TEXT) {
-        dealt.offsets += start;
-    } else {
-        dealt.values += start * dealt.stride;
-    }
-    if (dealt.marks) dealt.marks += start;
-    return dealt;
-}
-
 void tow_dealt_clear(tow_call *call, tow_chunk *dealt) {
     tow_free(call, dealt->marks);
     tow_free(call, dealt->offsets);

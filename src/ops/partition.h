@@ -55,7 +55,10 @@ TOW_CHECKED tow_status tow_deal_nulls(tow_call *call, const tow_partition *parti
                                       tow_column column, tow_chunk *dealt);
 
 /* One part of the values that were dealt, as the only chunk of a column. */
-tow_chunk tow_dealt_part(const tow_partition *partition, tow_chunk dealt, int64_t part);
+static inline tow_chunk tow_dealt_part(const tow_partition *partition, tow_chunk dealt,
+                                       int64_t part) {
+    return tow_chunk_slice(dealt, partition->starts[part], tow_part_length(partition, part));
+}
 
 void tow_dealt_clear(tow_call *call, tow_chunk *dealt);
 

@@ -3,9 +3,10 @@
  *
  * For that, the rows are partitioned by the slice that they name, once for all the columns. Each
  * slice gives its rows to a temporary, from which they are collected into the order that was asked
- * for. There are only so many parts, so a slice that is still too large is sliced again. */
+ * for. There are only so many parts, so a slice that is still too large is sliced in its turn. */
 #include "ops/take_slices.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "ops/partition.h"
@@ -13,59 +14,38 @@
 /* Rows that travel the source's length this many times cost about as much as slicing does. */
 enum { MOST_SWEEPS = 3 };
 
-typedef struct slice {
-    int64_t begin;
-    int64_t end;
-} slice;
+/* The bytes that a table's columns lie over. As doubles they cannot overflow. */
+typedef struct footprint {
+    double largest; /* Of one column. */
+    double total;   /* Of them all, with the lists of their strings. */
+} footprint;
 
-static int64_t count_columns(tow_table_take table) {
-    int64_t count = table.text_count;
-    for (int64_t i = 0; i < table.fixed_count; i++) count += table.fixed[i].column_count;
-    return count;
-}
-
-/* Sizes are doubles here: they are only compared with the room, and cannot overflow. */
-
-static double fixed_size(const tow_fixed_take *fixed, slice from) {
-    const tow_items items = fixed->first_column;
-    return (double)(from.end - from.begin) * (double)tow_max(llabs(items.stride), items.width);
-}
-
-static double text_size(const tow_text_take *text, slice from) {
-    return (double)(from.end - from.begin) * sizeof(int64_t) +
-           (double)tow_column_text_size(text->column, from.begin, from.end);
-}
-
-/* Of the largest column. */
-static double column_size(tow_table_take table, slice from) {
-    double most = 0;
-    for (int64_t i = 0; i < table.fixed_count + table.text_count; i++) {
-        const double size = i < table.text_count
-                                ? text_size(&table.text[i], from)
-                                : fixed_size(&table.fixed[i - table.text_count], from);
-        most = size > most ? size : most;
+static footprint footprint_of(tow_table_take table) {
+    const double length = (double)table.length;
+    footprint found = {0, length * (double)table.text_count * sizeof(tow_string)};
+    for (int64_t i = 0; i < table.text_count; i++) {
+        const double size = length * (sizeof(int64_t) + tow_column_mean_size(table.text[i].column));
+        found = (footprint){fmax(found.largest, size), found.total + size};
     }
-    return most;
-}
-
-/* Of all the columns, and the lists of their strings. */
-static double table_size(tow_table_take table) {
-    const slice whole = {0, table.length};
-    double size = (double)table.text_count * (double)table.length * sizeof(tow_string);
-    for (int64_t i = 0; i < table.text_count; i++) size += text_size(&table.text[i], whole);
-    for (int64_t i = 0; i < table.fixed_count; i++)
-        size += fixed_size(&table.fixed[i], whole) * (double)table.fixed[i].column_count;
-    return size;
+    for (int64_t i = 0; i < table.fixed_count; i++) {
+        const tow_items items = table.fixed[i].first_column;
+        const double size = length * (double)tow_max(llabs(items.stride), items.width);
+        found = (footprint){fmax(found.largest, size),
+                            found.total + size * (double)table.fixed[i].column_count};
+    }
+    return found;
 }
 
 /* Each array is one stream to read and one to write, and text is two arrays. */
 static bool has_few_streams(const tow_call *call, tow_table_take table) {
-    return 2 * (count_columns(table) + table.text_count) <= tow_streams(call);
+    int64_t arrays = 2 * table.text_count;
+    for (int64_t i = 0; i < table.fixed_count; i++) arrays += table.fixed[i].column_count;
+    return 2 * arrays <= tow_streams(call);
 }
 
 bool tow_take_outgrows_room(const tow_call *call, tow_table_take table, tow_rows rows) {
     if (call->room == INT64_MAX || rows.count == 0 || rows.count > TOW_MAX_ROWS) return false;
-    const double source = table_size(table), room = (double)call->room;
+    const double source = footprint_of(table).total, room = (double)call->room;
     const double result = source / (double)table.length * (double)rows.count;
     return source > room || (result > room && !has_few_streams(call, table));
 }
@@ -84,12 +64,12 @@ static inline int64_t source_row(request asked, int64_t i) {
 
 typedef struct travel_job {
     request asked;
-    _Atomic int64_t sweeps; /* In 1,024ths, rounded down for each piece. */
+    _Atomic int64_t sweeps; /* In small fractions of one. */
 } travel_job;
 
 /* Declines once the rows have travelled too far. */
 static tow_status travel_piece(void *context, tow_piece piece) {
-    enum { UNIT = 1024 };
+    enum { FRACTIONS = 1 << 20 };
     travel_job *const job = context;
     const request asked = job->asked;
     double distance = 0;
@@ -99,17 +79,16 @@ static tow_status travel_piece(void *context, tow_piece piece) {
         if (last >= 0) distance += (double)llabs(row - last);
         last = row;
     }
-    const int64_t sweeps = (int64_t)(distance / (double)asked.length * UNIT);
+    const int64_t sweeps = (int64_t)(distance / (double)asked.length * FRACTIONS);
     const int64_t before = atomic_fetch_add(&job->sweeps, sweeps);
-    return before + sweeps > (int64_t)MOST_SWEEPS * UNIT ? TOW_DECLINED : TOW_OK;
+    return before + sweeps > (int64_t)MOST_SWEEPS * FRACTIONS ? TOW_DECLINED : TOW_OK;
 }
 
 typedef struct slicing {
     request asked;
-    slice whole;
     int64_t slice_length;
     tow_partition partition;
-    int64_t *rows;   /* At each place: wrapped, and negative only if missing. */
+    int64_t *rows;   /* At each place, counted from the start of its slice. */
     int64_t *places; /* Of each row, once text needs them. */
 } slicing;
 
@@ -117,11 +96,10 @@ typedef struct slicing {
 static void classify_rows(const void *context, int64_t row, int64_t count, uint8_t *parts) {
     const slicing *const by = context;
     const request asked = by->asked;
-    const slice whole = by->whole;
     const int64_t slice_length = by->slice_length;
     for (int64_t i = 0; i < count; i++) {
-        const int64_t at = tow_max(tow_min(source_row(asked, row + i), whole.end - 1), whole.begin);
-        parts[i] = (uint8_t)((at - whole.begin) / slice_length);
+        const int64_t nearest = tow_max(tow_min(source_row(asked, row + i), asked.length - 1), 0);
+        parts[i] = (uint8_t)(nearest / slice_length);
     }
 }
 
@@ -129,7 +107,8 @@ static tow_status deal_piece(void *context, tow_piece piece) {
     const slicing *const by = context;
     tow_cursors cursors = tow_cursors_of(&by->partition, piece);
     for (int64_t i = piece.begin; i < piece.end; i++)
-        by->rows[tow_next_place(&cursors, i)] = source_row(by->asked, i);
+        by->rows[tow_next_place(&cursors, i)] =
+            source_row(by->asked, i) - cursors.parts[i] * by->slice_length;
     return TOW_OK;
 }
 
@@ -140,17 +119,18 @@ static tow_status list_places_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
+static bool needs_slicing(const tow_call *call, tow_table_take table) {
+    return table.length > 1 && footprint_of(table).largest > (double)call->room;
+}
+
 /* Aims at slices of half the room, which leaves the rest for the streams beside them. */
-static tow_status slicing_init(tow_call *call, slicing *by, tow_table_take table, tow_rows rows,
-                               slice whole) {
+static tow_status slicing_init(tow_call *call, slicing *by, tow_table_take table, tow_rows rows) {
     const int64_t most = tow_streams(call) / (table.text_count ? 2 : 1);
-    const double wanted = 2 * column_size(table, whole) / (double)call->room + 1;
-    const int64_t length = whole.end - whole.begin;
-    const int64_t slice_length =
-        tow_divide_up(length, wanted < (double)most ? (int64_t)wanted : most);
-    *by = (slicing){.asked = {rows, table.length}, .whole = whole, .slice_length = slice_length};
+    const double wanted = 2 * footprint_of(table).largest / (double)call->room + 1;
+    const int64_t slice_length = tow_divide_up(table.length, (int64_t)fmin(wanted, (double)most));
+    *by = (slicing){.asked = {rows, table.length}, .slice_length = slice_length};
     TOW_TRY(tow_partition_init(call, &by->partition, rows.count,
-                               tow_divide_up(length, slice_length), classify_rows, by));
+                               tow_divide_up(table.length, slice_length), classify_rows, by));
     TOW_TRY(TOW_ALLOCATE(call, by->rows, rows.count));
     return tow_for_rows(call, rows.count, deal_piece, by);
 }
@@ -161,43 +141,28 @@ static void slicing_clear(tow_call *call, slicing *by) {
     tow_partition_clear(call, &by->partition);
 }
 
-static bool needs_slicing(const tow_call *call, tow_table_take table, slice from) {
-    return from.end - from.begin > 1 && column_size(table, from) > (double)call->room;
+static int64_t length_of_slice(const slicing *by, int64_t part) {
+    return tow_min(by->slice_length, by->asked.length - part * by->slice_length);
 }
 
-/* NOLINTBEGIN(misc-no-recursion): each level at least halves the slice. */
-
-static tow_status take_by_slices(tow_call *call, tow_table_take column, slicing *by);
-
-static tow_status take_from_slice(tow_call *call, tow_table_take column, const slicing *by,
-                                  int64_t part) {
-    const int64_t begin = by->whole.begin + part * by->slice_length;
-    const slice from = {begin, tow_min(begin + by->slice_length, by->whole.end)};
+static tow_rows rows_of_slice(const slicing *by, int64_t part) {
     const bool fills = by->asked.rows.negatives == TOW_NEGATIVES_FILL;
-    const tow_rows rows = {by->rows + by->partition.starts[part],
-                           tow_part_length(&by->partition, part),
-                           fills ? TOW_NEGATIVES_FILL : TOW_NEGATIVES_DECLINE};
-    if (rows.count <= 1 || !needs_slicing(call, column, from))
-        return tow_take_together(call, column, rows, false);
-
-    slicing again;
-    TOW_TRY(slicing_init(call, &again, column, rows, from));
-    TOW_TRY(take_by_slices(call, column, &again));
-    slicing_clear(call, &again);
-    return TOW_OK;
+    return (tow_rows){by->rows + by->partition.starts[part], tow_part_length(&by->partition, part),
+                      fills ? TOW_NEGATIVES_FILL : TOW_NEGATIVES_DECLINE};
 }
 
 static tow_status take_fixed(tow_call *call, tow_fixed_take fixed, const slicing *by) {
-    const tow_table_take column = {by->asked.length, &fixed, 1, NULL, 0};
-    const int64_t width = fixed.first_column.width;
-    char *const out = fixed.out;
-    char *const dealt = tow_arena_allocate(&call->arena, by->partition.length, width);
+    const tow_items items = fixed.first_column;
+    char *const dealt = tow_arena_allocate(&call->arena, by->partition.length, items.width);
     if (!dealt) return TOW_NO_MEMORY;
     for (int64_t part = 0; part < by->partition.part_count; part++) {
-        fixed.out = dealt + by->partition.starts[part] * width;
-        TOW_TRY(take_from_slice(call, column, by, part));
+        tow_fixed_take slice = fixed;
+        slice.first_column.first += part * by->slice_length * items.stride;
+        slice.out = dealt + by->partition.starts[part] * items.width;
+        TOW_TRY(tow_take(call, (tow_table_take){length_of_slice(by, part), &slice, 1, NULL, 0},
+                         rows_of_slice(by, part)));
     }
-    TOW_TRY(tow_collect(call, &by->partition, dealt, width, out));
+    TOW_TRY(tow_collect(call, &by->partition, dealt, items.width, fixed.out));
     tow_free(call, dealt);
     return TOW_OK;
 }
@@ -205,42 +170,41 @@ static tow_status take_fixed(tow_call *call, tow_fixed_take fixed, const slicing
 /* Each slice's strings become one chunk of the temporary. */
 static tow_status take_text(tow_call *call, tow_text_take *text, slicing *by) {
     const tow_partition *const partition = &by->partition;
+    const int64_t count = partition->length;
     if (!by->places) {
-        TOW_TRY(TOW_ALLOCATE(call, by->places, partition->length));
-        TOW_TRY(tow_for_rows(call, partition->length, list_places_piece, by));
+        TOW_TRY(TOW_ALLOCATE(call, by->places, count));
+        TOW_TRY(tow_for_rows(call, count, list_places_piece, by));
     }
     const int64_t scratch = tow_mark(call);
-    tow_chunk *chunks;
+    tow_chunk *slice_chunks, *chunks;
+    TOW_TRY(TOW_ALLOCATE(call, slice_chunks, text->column.chunk_count));
     TOW_TRY(TOW_ALLOCATE(call, chunks, partition->part_count));
     for (int64_t part = 0; part < partition->part_count; part++) {
-        tow_text_take own = {.column = text->column};
+        const int64_t length = length_of_slice(by, part);
+        tow_text_take slice = {.column = tow_column_slice(text->column, part * by->slice_length,
+                                                          length, slice_chunks)};
         TOW_TRY(
-            take_from_slice(call, (tow_table_take){by->asked.length, NULL, 0, &own, 1}, by, part));
-        chunks[part] = tow_text_chunk(own.result, tow_part_length(partition, part));
+            tow_take(call, (tow_table_take){length, NULL, 0, &slice, 1}, rows_of_slice(by, part)));
+        chunks[part] = tow_text_chunk(slice.result, tow_part_length(partition, part));
         chunks[part].start = partition->starts[part];
     }
 
     const int64_t result = tow_mark(call);
     tow_text_take dealt = {.column = {chunks, partition->part_count}};
-    TOW_TRY(tow_take_together(call, (tow_table_take){partition->length, NULL, 0, &dealt, 1},
-                              (tow_rows){by->places, partition->length, TOW_NEGATIVES_DECLINE},
-                              false));
+    TOW_TRY(tow_take_together(call, (tow_table_take){count, NULL, 0, &dealt, 1},
+                              (tow_rows){by->places, count, TOW_NEGATIVES_DECLINE}, false));
     text->result = dealt.result;
     tow_free_between(call, scratch, result);
     return TOW_OK;
 }
 
-static tow_status take_by_slices(tow_call *call, tow_table_take column, slicing *by) {
-    return column.text_count ? take_text(call, column.text, by)
-                             : take_fixed(call, *column.fixed, by);
-}
-
-/* NOLINTEND(misc-no-recursion) */
-
 /* `by` is NULL if the rows need no slicing for any column. */
 static tow_status take_column(tow_call *call, tow_table_take column, tow_rows rows, slicing *by) {
-    if (by && needs_slicing(call, column, by->whole)) return take_by_slices(call, column, by);
-    const bool list_text = column.length <= rows.count && table_size(column) <= (double)call->room;
+    if (by && needs_slicing(call, column))
+        return column.text_count ? take_text(call, column.text, by)
+                                 : take_fixed(call, *column.fixed, by);
+    const bool list_text =
+        column.length <= rows.count && footprint_of(column).total <= (double)call->room;
     return tow_take_together(call, column, rows, list_text);
 }
 
@@ -252,9 +216,8 @@ tow_status tow_take_within_room(tow_call *call, tow_table_take table, tow_rows r
     if (!is_scattered && has_few_streams(call, table))
         return tow_take_together(call, table, rows, false);
 
-    const slice whole = {0, table.length};
-    slicing shared, *const by = is_scattered && needs_slicing(call, table, whole) ? &shared : NULL;
-    if (by) TOW_TRY(slicing_init(call, by, table, rows, whole));
+    slicing shared, *const by = is_scattered && needs_slicing(call, table) ? &shared : NULL;
+    if (by) TOW_TRY(slicing_init(call, by, table, rows));
     for (int64_t i = 0; i < table.text_count; i++)
         TOW_TRY(take_column(call, (tow_table_take){table.length, NULL, 0, &table.text[i], 1}, rows,
                             by));

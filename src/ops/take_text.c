@@ -183,10 +183,9 @@ static double sample_mean_size(const tow_text_taker *taker, tow_rows rows, int64
 static int64_t guess_room(const tow_call *call, const tow_text_taker *taker, tow_rows rows,
                           int64_t length) {
     /* Where a sample would come from disk, the column's own mean serves. */
-    const double mean =
-        length > call->room / (int64_t)sizeof(int64_t)
-            ? (double)tow_column_text_size(taker->column, 0, length) / (double)length
-            : sample_mean_size(taker, rows, length);
+    const double mean = length > call->room / (int64_t)sizeof(int64_t)
+                            ? tow_column_mean_size(taker->column)
+                            : sample_mean_size(taker, rows, length);
     /* Pages of the excess are never touched, and go back when the buffer is cut to size. */
     const double room = 1.25 * mean * (double)rows.count;
     return room < 0x1p62 ? (int64_t)room : INT64_MAX;
