@@ -6,6 +6,7 @@
 #include "kernels/kernels.h"
 #include "ops/layout.h"
 #include "ops/sort.h"
+#include "ops/take.h"
 
 typedef struct rank_job {
     const tow_codes *groups;
@@ -76,6 +77,47 @@ static tow_status rank_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
+static tow_status rank_groups(tow_call *call, rank_job *job) {
+    return tow_for_rows(call, job->starts[job->groups->size], rank_piece, job);
+}
+
+/* Moves items of eight bytes: `out[i]` becomes `items[rows[i]]`. */
+static tow_status permute(tow_call *call, const void *items, const int64_t *rows, int64_t count,
+                          void *out) {
+    const tow_fixed_take take = {.first_column = {items, 8, 8}, .column_count = 1, .out = out};
+    return tow_take(call, (tow_table_take){count, &take, 1, NULL, 0},
+                    (tow_rows){rows, count, TOW_NEGATIVES_DECLINE});
+}
+
+static tow_status number_rows(void *context, tow_piece piece) {
+    const rank_job *const job = context;
+    for (int64_t row = piece.begin; row < piece.end; row++) {
+        job->rows[row] = row;
+        job->out[row] = (double)NAN;
+    }
+    return TOW_OK;
+}
+
+/* Ranking jumps about the keys and the result. If they outgrow the room, it works on a sorted copy.
+ * The sort and the takes that make and undo that copy keep within the room by themselves. */
+static tow_status rank_sorted_copy(tow_call *call, const rank_job *job) {
+    const int64_t count = job->groups->length;
+    rank_job copy = *job;
+    TOW_TRY(TOW_ALLOCATE(call, copy.keys, count));
+    TOW_TRY(permute(call, job->keys, job->rows, count, copy.keys));
+    tow_free(call, job->keys);
+
+    const tow_chunk rows = tow_codes_chunk(&(tow_codes){job->rows, TOW_I64, count, count});
+    int64_t *places;
+    TOW_TRY(TOW_ALLOCATE(call, places, count));
+    TOW_TRY(tow_sort_rows(call, &(tow_sort_key){.column = {&rows, 1}}, 1, places, NULL));
+
+    TOW_TRY(TOW_ALLOCATE(call, copy.out, count));
+    TOW_TRY(tow_for_rows(call, count, number_rows, &copy));
+    TOW_TRY(rank_groups(call, &copy));
+    return permute(call, copy.out, places, count, job->out);
+}
+
 tow_status tow_group_rank(tow_call *call, const tow_codes *groups, tow_column values,
                           tow_group_ranking ranking, double *out) {
     const tow_chunk codes = tow_codes_chunk(groups);
@@ -89,7 +131,8 @@ tow_status tow_group_rank(tow_call *call, const tow_codes *groups, tow_column va
     TOW_TRY(tow_sort_rows(call, keys + is_whole, 2 - is_whole, job.rows, NULL));
     TOW_TRY(TOW_ALLOCATE(call, job.keys, groups->length));
     TOW_TRY(tow_for_rows(call, groups->length, read_keys, &job));
-    return tow_for_rows(call, job.starts[groups->size], rank_piece, &job);
+    const bool fits = groups->length <= call->room / (int64_t)(sizeof *job.keys + sizeof *out);
+    return fits ? rank_groups(call, &job) : rank_sorted_copy(call, &job);
 }
 
 static double quantile_of(double *values, int64_t count, tow_quantile_rule rule) {

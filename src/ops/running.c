@@ -7,7 +7,8 @@
 typedef struct code_block {
     int64_t row;
     int64_t count;
-    const uint32_t *groups; /* A code of -1 is above every group. */
+    const uint32_t
+        *groups; /* From the range's first. Any outside it, even -1, is above them all. */
 } code_block;
 
 typedef struct pass pass;
@@ -15,8 +16,13 @@ struct pass {
     const tow_codes *groups;
     void (*visit)(const pass *job, code_block block);
     const void *options;
-    void *states; /* In the call's arena. The pass frees them. */
+    int64_t state_size;             /* For one group. */
+    void (*start)(const pass *job); /* Sets the states. NULL zeroes them. */
     bool backward;
+    /* The range of groups in hand. The first also writes every other row, as one in no group. */
+    int64_t first;
+    int64_t size;
+    void *states;
     tow_piece round; /* Counted from the end if `backward`. */
 };
 
@@ -28,20 +34,45 @@ static tow_status run_round(void *context, tow_piece whole) {
         const int64_t count = tow_block_rows(job->round, done);
         const int64_t row = job->backward ? chunk.length - done - count : done;
         tow_block scratch;
-        const uint32_t *const groups =
+        const uint32_t *groups =
             tow_column_read((tow_column){&chunk, 1}, row, count, TOW_AS_I32, &scratch);
+        if (job->first) {
+            uint32_t *const rebased = (uint32_t *)scratch.i32;
+            for (int64_t i = 0; i < count; i++) rebased[i] = groups[i] - (uint32_t)job->first;
+            groups = rebased;
+        }
         job->visit(job, (code_block){row, count, groups});
     }
     return TOW_OK;
 }
 
 /* Rounds bound the time for which an interruption goes unheard. */
-static tow_status run_pass(tow_call *call, pass job) {
+static tow_status run_range(tow_call *call, pass job) {
+    if (job.start) {
+        job.start(&job);
+    } else {
+        TOW_TRY(tow_fill(call, job.states, job.size * job.state_size, 0));
+    }
     while (job.round.end < job.groups->length) {
         job.round.begin = job.round.end;
         job.round.end = tow_min(job.groups->length, job.round.begin + call->step);
         TOW_TRY(tow_parallel_for(&call->caller, 1, 1, run_round, &job));
     }
+    return TOW_OK;
+}
+
+static tow_status run_pass(tow_call *call, pass job) {
+    const int64_t size = job.groups->size;
+    TOW_TRY(tow_check_groups(call, job.groups));
+    const int64_t most = tow_min(size, tow_max(call->room / tow_max(job.state_size, 1), 1));
+    job.states = tow_arena_allocate(&call->arena, most, job.state_size);
+    if (!job.states) return TOW_NO_MEMORY;
+    call->splits += most < size;
+    do {
+        job.size = tow_min(most, size - job.first);
+        TOW_TRY(run_range(call, job));
+        job.first += job.size;
+    } while (job.first < size);
     tow_free(call, job.states);
     return TOW_OK;
 }
@@ -69,7 +100,6 @@ static tow_status run_pass(tow_call *call, pass job) {
 #include "ops/running_tmpl.h"
 
 tow_status tow_group_running(tow_call *call, const tow_codes *groups, tow_running running) {
-    TOW_TRY(tow_check_groups(call, groups));
     if (running.form == TOW_AS_I64) return run_i64(call, groups, &running);
     return (running.form == TOW_AS_F32 ? run_f32 : run_f64)(call, groups, &running);
 }
@@ -77,11 +107,7 @@ tow_status tow_group_running(tow_call *call, const tow_codes *groups, tow_runnin
 /* The states of a shift or a fill are `width` words for each group. They hold rows plus one, so
  * that zeroed memory stands for no row. */
 static tow_status run_from_zero(tow_call *call, pass job, int64_t width) {
-    TOW_TRY(tow_check_groups(call, job.groups));
-    uint32_t *states;
-    TOW_TRY(TOW_ALLOCATE(call, states, job.groups->size * width));
-    TOW_TRY(tow_fill(call, states, job.groups->size * width * 4, 0));
-    job.states = states;
+    job.state_size = width * (int64_t)sizeof(uint32_t);
     return run_pass(call, job);
 }
 
@@ -93,7 +119,7 @@ typedef struct shift {
 /* A group's state is a cursor, and then a ring of its latest rows. */
 static void shift_block(const pass *job, code_block block) {
     const shift options = *(const shift *)job->options;
-    const int64_t size = job->groups->size, step = job->backward ? -1 : 1;
+    const int64_t size = job->size, step = job->backward ? -1 : 1;
     uint32_t *const states = job->states;
     int64_t i = job->backward ? block.count - 1 : 0;
     for (int64_t left = block.count; left > 0; left--, i += step) {
@@ -104,6 +130,8 @@ static void shift_block(const pass *job, code_block block) {
             *state = slot == options.distance ? 0 : slot;
             source += state[slot];
             state[slot] = (uint32_t)(block.row + i + 1);
+        } else if (job->first) {
+            continue;
         }
         options.sources[block.row + i] = source;
     }
@@ -128,7 +156,7 @@ typedef struct fill {
 /* A group's state is its latest row with a value, and how many of its rows have come since. */
 static void fill_block(const pass *job, code_block block) {
     const fill options = *(const fill *)job->options;
-    const int64_t size = job->groups->size, step = job->backward ? -1 : 1;
+    const int64_t size = job->size, step = job->backward ? -1 : 1;
     uint32_t (*const states)[2] = job->states;
     uint8_t nulls[TOW_BLOCK];
     const bool any_null = tow_column_read_nulls(options.values, block.row, block.count, nulls);
@@ -142,6 +170,8 @@ static void fill_block(const pass *job, code_block block) {
             state[0] = (state[0] & null) | ((uint32_t)(block.row + i + 1) & ~null);
             state[1] = (state[1] + 1) & null;
             source += state[1] <= options.limit ? state[0] : 0;
+        } else if (job->first) {
+            continue;
         }
         options.sources[block.row + i] = source;
     }

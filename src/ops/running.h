@@ -1,7 +1,8 @@
 /* Ops whose result for a row depends on the rows of its group that come before it.
  *
  * Each is one pass over the rows, with a state for every group. It runs on one thread: the pass is
- * bound by memory, and threads that shared out the groups would all write to every cache line. */
+ * bound by memory, and threads that shared out the groups would all write to every cache line.
+ * If the states outgrow the room, there is a pass for each range of groups. */
 #ifndef TOW_OPS_RUNNING_H
 #define TOW_OPS_RUNNING_H
 

@@ -23,7 +23,7 @@ static inline T FN(advance)(tow_running_kind kind, FN(state) * state, T value) {
 SPECIALISED void FN(run_column)(tow_running_kind kind, const pass *job, int64_t column,
                                 code_block block) {
     const tow_running *const running = job->options;
-    const int64_t size = job->groups->size, width = running->column_count;
+    const int64_t size = job->size, width = running->column_count;
     FN(state) *const states = (FN(state) *)job->states + column * size;
     T *const out = (T *)running->out + block.row * width + column;
     const tow_column input = running->columns[column];
@@ -33,12 +33,13 @@ SPECIALISED void FN(run_column)(tow_running_kind kind, const pass *job, int64_t 
     const bool any_null = tow_column_read_nulls(input, block.row, block.count, nulls);
     for (int64_t i = 0; i < block.count; i++) {
         const uint32_t group = block.groups[i];
-        if (group >= size)
-            out[i * width] = MISSING;
-        else if (any_null && nulls[i])
+        if (group >= size) {
+            if (job->first == 0) out[i * width] = MISSING;
+        } else if (any_null && nulls[i]) {
             out[i * width] = kind >= TOW_RUNNING_LOWEST ? values[i] : MISSING;
-        else
+        } else {
             out[i * width] = states[group].value = FN(advance)(kind, &states[group], values[i]);
+        }
     }
 }
 
@@ -54,15 +55,21 @@ static void FN(run_block)(const pass *job, code_block block) {
     }
 }
 
-static tow_status FN(run)(tow_call *call, const tow_codes *groups, const tow_running *running) {
+static void FN(start)(const pass *job) {
     static const T neutral[TOW_RUNNING_KIND_COUNT] = {0, 1, GREATEST, LEAST};
-    const int64_t count = groups->size * running->column_count;
-    FN(state) * states;
-    TOW_TRY(TOW_ALLOCATE(call, states, count));
-    for (int64_t i = 0; i < count; i++) states[i] = (FN(state)){neutral[running->kind], 0};
-    return run_pass(
-        call,
-        (pass){.groups = groups, .visit = FN(run_block), .options = running, .states = states});
+    const tow_running *const running = job->options;
+    const FN(state) first = {neutral[running->kind], 0};
+    FN(state) *const states = job->states;
+    for (int64_t i = 0, count = job->size * running->column_count; i < count; i++)
+        states[i] = first;
+}
+
+static tow_status FN(run)(tow_call *call, const tow_codes *groups, const tow_running *running) {
+    return run_pass(call, (pass){.groups = groups,
+                                 .visit = FN(run_block),
+                                 .options = running,
+                                 .state_size = running->column_count * (int64_t)sizeof(FN(state)),
+                                 .start = FN(start)});
 }
 
 #undef T

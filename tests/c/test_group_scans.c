@@ -185,6 +185,9 @@ int main(void) {
     RUN_TRIALS(rank);
     RUN_TRIALS(quantiles);
     RUN_CRAMPED_TRIALS(places);
+    RUN_CRAMPED_TRIALS(shift);
+    RUN_CRAMPED_TRIALS(fill);
+    RUN_CRAMPED_TRIALS(running_integers);
     RUN_CRAMPED_TRIALS(rank);
     RUN_CRAMPED_TRIALS(quantiles);
     return check_report();

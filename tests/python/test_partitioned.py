@@ -14,6 +14,8 @@ pytestmark = pytest.mark.usefixtures("two_configurations")
 
 ROWS = 3000
 KEYS = ["close", "spread", "float", "short", "long", "masked", "time", "skewed", "ordered"]
+REDUCTIONS = ["sum", "idxmax", "median", "quantile"]
+ROW_BY_ROW = ["cumcount", "head", "tail", "rank", "cumsum", "cummax", "shift", "bfill"]
 # In the least room the parts are split again.
 rooms = pytest.mark.parametrize("room", [500, 8000])
 
@@ -127,13 +129,15 @@ def test_group_reductions(room, sort, keys):
     check_split(lambda: FRAME.groupby(keys, sort=sort)["value"].agg(names), room, ())
 
 
-@pytest.mark.parametrize(
-    "method", ["sum", "idxmax", "median", "quantile", "cumcount", "head", "tail", "rank"]
-)
+@pytest.mark.parametrize("method", REDUCTIONS + ROW_BY_ROW)
 def test_groups_go_a_range_at_a_time(method):
     # Categories need no factorizing, so it is the grouped op itself that splits.
-    keys = pd.Categorical(FRAME["close"] % 400)
-    check_split(lambda: getattr(FRAME["value"].groupby(keys), method)(), 1000, ())
+    keys = pd.Categorical(FRAME["masked"] % 400)
+    check_split(
+        lambda: getattr(FRAME["value"].mask(FRAME.index % 500 == 0).groupby(keys), method)(),
+        1000,
+        (),
+    )
 
 
 @rooms
