@@ -2,8 +2,10 @@
  * time. The first pass has given every part its rows, so numbers go straight to their place. Text
  * waits in a shared stash until the size of its column is known, and is then gathered.
  *
- * Every array of the result is a stream, which holds some memory while it is written. A table with
- * too many for the room is read again for each batch of its columns. */
+ * A file that outgrows the room goes in rounds of parts, so that the stash stays in memory, and the
+ * size of a column is then a guess from the rounds so far. Every array of the result is a stream,
+ * which holds some memory while it is written. A table with too many for the room is read again
+ * for each batch of its columns. */
 #include "csv/read.h"
 
 #include <string.h>
@@ -21,9 +23,13 @@ typedef struct read_job {
     const tow_csv_source *source;
     tow_csv_table *table;
     tow_csv_rows *workers; /* For each thread. */
+    int64_t text_count;    /* The columns that hold text. */
+    int64_t *text_sizes;   /* For each of those, its bytes so far. */
+    /* The round in hand. */
+    const tow_csv_cut *cuts;
+    int64_t parts;
     tow_csv_fault *faults; /* For each part. */
     fragment *fragments;   /* For each part, those of its columns that hold text. */
-    int64_t text_count;
     char *stash;
     _Atomic int64_t stashed;
 } read_job;
@@ -74,7 +80,7 @@ static int64_t section_of(const tow_csv_table *table, int64_t row) {
 static tow_status read_piece(void *context, tow_piece piece) {
     read_job *const job = context;
     const tow_csv_table *const table = job->table;
-    const tow_csv_cut *const cuts = table->cuts + piece.index;
+    const tow_csv_cut *const cuts = job->cuts + piece.index;
     tow_csv_rows *const rows = &job->workers[piece.thread];
     job->faults[piece.index] = tow_csv_rows_load(rows, job->source, cuts, table->width, table->pad);
     if (job->faults[piece.index]) return TOW_DECLINED;
@@ -103,7 +109,7 @@ static tow_status read_piece(void *context, tow_piece piece) {
 static tow_status gather_piece(void *context, tow_piece piece) {
     const read_job *const job = context;
     const tow_csv_table *const table = job->table;
-    const int64_t first = table->cuts[piece.index].row, end = table->cuts[piece.index + 1].row;
+    const int64_t first = job->cuts[piece.index].row, end = job->cuts[piece.index + 1].row;
     const fragment *fragments = job->fragments + piece.index * job->text_count;
     for (int64_t i = 0; i < table->column_count; i++) {
         const tow_csv_column *const column = &table->columns[i];
@@ -116,62 +122,109 @@ static tow_status gather_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
-static tow_status prepare_text(tow_call *call, read_job *job, int64_t parts) {
+static tow_status prepare_text(tow_call *call, read_job *job) {
     const tow_csv_table *const table = job->table;
-    const int64_t rows = table->cuts[parts].row;
-    int64_t room = table->cuts[parts].offset - table->cuts[0].offset;
+    const int64_t rows = table->cuts[table->cut_count - 1].row;
+    TOW_TRY(TOW_ALLOCATE(call, job->text_sizes, table->column_count));
     for (int64_t i = 0; i < table->column_count; i++) {
         tow_csv_column *const column = &table->columns[i];
         if (!holds_text(column)) continue;
-        job->text_count++;
-        room += parts * TOW_CSV_SLACK + (column->type == TOW_CSV_RAW ? 2 * rows : 0);
+        job->text_sizes[job->text_count++] = 0;
+        column->bytes = NULL;
         if (column->type == TOW_CSV_RAW) continue;
         TOW_TRY(TOW_ALLOCATE(call, column->offsets, rows + 1));
         TOW_TRY(TOW_ALLOCATE(call, column->validity, tow_divide_up(rows, 8)));
         column->offsets[0] = 0;
         TOW_TRY(tow_fill(call, (void *)column->validity, tow_divide_up(rows, 8), 0xff));
     }
-    TOW_TRY(TOW_ALLOCATE(call, job->fragments, parts * job->text_count));
-    /* Only the part of it that is written takes up memory. */
-    return TOW_ALLOCATE(call, job->stash, job->text_count ? room : 0);
+    return TOW_OK;
 }
 
-static tow_status gather_text(tow_call *call, read_job *job, int64_t parts) {
+/* Only the part of it that is written takes up memory. */
+static int64_t stash_size(const read_job *job) {
+    const tow_csv_cut first = job->cuts[0], end = job->cuts[job->parts];
+    int64_t size = end.offset - first.offset + job->text_count * job->parts * TOW_CSV_SLACK;
+    for (int64_t i = 0; i < job->table->column_count; i++)
+        if (job->table->columns[i].type == TOW_CSV_RAW) size += 2 * (end.row - first.row);
+    return job->text_count ? size : 0;
+}
+
+/* Makes room for a column that holds `held` bytes, and will have `size` after this round. */
+static tow_status reserve_text(tow_call *call, const read_job *job, tow_csv_column *column,
+                               int64_t held, int64_t size) {
+    const tow_csv_cut *const cuts = job->table->cuts;
+    const int64_t done = job->cuts[job->parts].offset - cuts[0].offset;
+    const int64_t total = cuts[job->table->cut_count - 1].offset - cuts[0].offset;
+    const char *const old = column->bytes;
+    if (!old || tow_arena_buffer(&call->arena, old)->size < size) {
+        const int64_t guess =
+            done < total ? (int64_t)(1.25 * (double)size * (double)total / (double)done) : size;
+        TOW_TRY(TOW_ALLOCATE(call, column->bytes, guess));
+        if (old) memcpy(column->bytes, old, (size_t)held);
+        tow_free(call, old);
+    }
+    if (done == total) tow_buffer_shrink(tow_arena_buffer(&call->arena, column->bytes), size);
+    return TOW_OK;
+}
+
+static tow_status gather_text(tow_call *call, read_job *job) {
     for (int64_t i = 0, text = 0; i < job->table->column_count; i++) {
         tow_csv_column *const column = &job->table->columns[i];
         if (!holds_text(column)) continue;
-        int64_t size = 0;
-        for (int64_t part = 0; part < parts; part++) {
+        int64_t size = job->text_sizes[text];
+        for (int64_t part = 0; part < job->parts; part++) {
             fragment *const each = &job->fragments[part * job->text_count + text];
             each->start = size;
             size += each->size;
         }
-        TOW_TRY(TOW_ALLOCATE(call, column->bytes, size));
-        text++;
+        TOW_TRY(reserve_text(call, job, column, job->text_sizes[text], size));
+        job->text_sizes[text++] = size;
     }
-    return tow_parallel_for(&call->caller, job->text_count ? parts : 0, 1, gather_piece, job);
+    return tow_parallel_for(&call->caller, job->text_count ? job->parts : 0, 1, gather_piece, job);
+}
+
+static tow_status read_round(tow_call *call, read_job *job) {
+    const int threads = call->caller.threads;
+    TOW_TRY(TOW_ALLOCATE(call, job->faults, job->parts));
+    TOW_TRY(TOW_ALLOCATE(call, job->fragments, job->parts * job->text_count));
+    TOW_TRY(TOW_ALLOCATE(call, job->stash, stash_size(job)));
+    job->stashed = 0;
+    for (int i = 0; i < threads; i++) job->workers[i] = (tow_csv_rows){0};
+    const tow_status status = tow_parallel_for(&call->caller, job->parts, 1, read_piece, job);
+    for (int i = 0; i < threads; i++) {
+        job->table->has_indent |= job->workers[i].has_indent;
+        tow_csv_rows_clear(&job->workers[i]);
+    }
+    /* Every part before the lowest that failed has run. */
+    for (int64_t i = 0; status == TOW_DECLINED && i < job->parts; i++)
+        TOW_TRY(tow_csv_report(call, job->faults[i]));
+    TOW_TRY(status);
+    TOW_TRY(gather_text(call, job));
+    tow_free(call, job->stash);
+    tow_free(call, job->fragments);
+    tow_free(call, job->faults);
+    return TOW_OK;
+}
+
+/* The stash, the columns that it is copied to, and the numbers beside them all share the room. */
+static int64_t parts_in_round(const tow_call *call, const tow_csv_cut *first,
+                              const tow_csv_cut *last) {
+    const tow_csv_cut *end = first;
+    while (end < last && end->offset - first->offset <= call->room / 4) end++;
+    return end - first;
 }
 
 static tow_status read_columns(tow_call *call, const tow_csv_source *source, tow_csv_table *table) {
-    const int64_t parts = table->cut_count - 1;
-    const int threads = call->caller.threads;
-    read_job job = {.source = source, .table = table};
-    TOW_TRY(prepare_text(call, &job, parts));
-    TOW_TRY(TOW_ALLOCATE(call, job.faults, parts));
-    TOW_TRY(TOW_ALLOCATE(call, job.workers, threads));
-    for (int i = 0; i < threads; i++) job.workers[i] = (tow_csv_rows){0};
-    const tow_status status = tow_parallel_for(&call->caller, parts, 1, read_piece, &job);
-    for (int i = 0; i < threads; i++) {
-        table->has_indent |= job.workers[i].has_indent;
-        tow_csv_rows_clear(&job.workers[i]);
-    }
-    /* Every part before the lowest that failed has run. */
-    for (int64_t i = 0; status == TOW_DECLINED && i < parts; i++)
-        TOW_TRY(tow_csv_report(call, job.faults[i]));
-    TOW_TRY(status);
-    TOW_TRY(gather_text(call, &job, parts));
-    tow_free(call, job.stash);
-    tow_free(call, job.fragments);
+    const tow_csv_cut *const last = table->cuts + table->cut_count - 1;
+    read_job job = {.source = source, .table = table, .cuts = table->cuts};
+    TOW_TRY(prepare_text(call, &job));
+    TOW_TRY(TOW_ALLOCATE(call, job.workers, call->caller.threads));
+    do {
+        job.parts = parts_in_round(call, job.cuts, last);
+        TOW_TRY(read_round(call, &job));
+        job.cuts += job.parts;
+        call->splits += job.cuts < last;
+    } while (job.cuts < last);
     return TOW_OK;
 }
 

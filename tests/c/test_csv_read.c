@@ -87,6 +87,7 @@ static void every_day_is_read(void) {
 
 int main(void) {
     RUN_TRIALS(fields_match_a_plain_reader);
+    RUN_CRAMPED_TRIALS(fields_match_a_plain_reader);
     RUN(malformed_text_declines);
     RUN(rows_that_differ_from_their_count_decline);
     RUN(numbers_round_as_strtod_does);

@@ -24,7 +24,8 @@ typedef tow_status trial_fn(tow_call *call);
 static trial_fn *trial_in_hand;
 static uint64_t trial_random;
 static int64_t trial_fewest_rows, trial_most_rows = INT64_MAX;
-static int64_t trial_room = INT64_MAX, trial_splits;
+static bool trial_is_cramped;
+static int64_t trial_splits;
 static void *trial_blocks[256];
 static int64_t trial_block_count;
 
@@ -57,9 +58,12 @@ static inline void *new_output(int64_t size) {
 
 static inline tow_status run_trial(uint64_t seed, tow_caller caller) {
     static const int64_t steps[] = {8, 8, 24, 64, 1024, TOW_DEFAULT_STEP};
+    /* The least room makes parts split again, and the most leaves some inputs whole. */
+    static const int64_t rooms[] = {100, 600, 600, 2000, 6000};
+    const int64_t room = trial_is_cramped ? rooms[seed % COUNT_OF(rooms)] : INT64_MAX;
     const int failures = check_failures;
     trial_random = seed;
-    tow_call call = {.caller = caller, .step = DRAW_FROM(steps), .room = trial_room};
+    tow_call call = {.caller = caller, .step = DRAW_FROM(steps), .room = room};
     const tow_status status = trial_in_hand(&call);
     trial_splits += call.splits;
     tow_call_clear(&call);
@@ -122,23 +126,18 @@ static inline void run_trials(void) {
     interrupt_at_once();
 }
 
-/* The least room makes parts split again, and the most leaves some inputs whole. */
 static inline void run_cramped_trials(void) {
-    static const int64_t rooms[] = {100, 1000, 6000};
+    trial_is_cramped = true;
     trial_splits = 0;
-    for (int64_t i = 0; i < COUNT_OF(rooms); i++) {
-        trial_room = rooms[i];
-        try_every_configuration();
-    }
+    try_every_configuration();
     CHECK(trial_splits > 0);
 
     trial_splits = 0;
-    trial_room = 600;
     trial_fewest_rows = 120; /* Enough to fill the smallest hash table. */
     fail_every_allocation();
     CHECK(trial_splits > 0);
     interrupt_at_once();
-    trial_room = INT64_MAX;
+    trial_is_cramped = false;
 }
 
 #endif

@@ -200,3 +200,15 @@ def test_sort_by_several_keys(room, position, keys):
 def test_a_wide_csv_is_read_in_batches():
     text = pd.concat([FRAME, FRAME.add_suffix("2")], axis=1).to_csv().encode()
     check_split(lambda: pd.read_csv(io.BytesIO(text)), 8000, "TextFileReader.read")
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_csv_text_is_gathered_in_rounds(direction):
+    # Strings that grow outrun each guess at their column's size, and ones that shrink leave a gap.
+    words = ["w" * (1 + row // 20) for row in range(ROWS)][::direction]
+    text = FRAME[["long", "masked"]].assign(word=words).to_csv().encode()
+    check_split(
+        lambda: pd.read_csv(io.BytesIO(text), dtype={"masked": "Int32"}),
+        100_000,
+        "TextFileReader.read",
+    )
