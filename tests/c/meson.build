@@ -21,6 +21,7 @@ c_tests = [
   'scatter',
   'segments',
   'sort',
+  'spill',
   'statistics',
   'table',
   'table_checks',

@@ -28,7 +28,8 @@ static bool is_nameless(int descriptor) {
     return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 0;
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, *-reserved-identifier, cert-dcl*)
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, *-reserved-identifier,
+ * cert-dcl*)
  */
 
 /* Evicts as a store of copies would: reads the bytes out, and later writes them back. */
@@ -104,4 +105,5 @@ int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(
     return is_asked("fork") ? 0 : next(before, parent, child, owner);
 }
 
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name, *-reserved-identifier, cert-dcl*) */
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name, *-reserved-identifier, cert-dcl*)
+ */

@@ -38,7 +38,8 @@ def test_auto_leaves_some_of_the_machine():
 
 
 @pytest.mark.parametrize(
-    "bad", ["", "lots", "0", "4", "-1G", "1X", "1e9", "nan", "1GG", "\u0664G", "9" * 400, "2000000T"]
+    "bad",
+    ["", "lots", "0", "4", "-1G", "1X", "1e9", "nan", "1GG", "\u0664G", "9" * 400, "2000000T"],
 )
 def test_a_bad_limit_is_refused_by_name(bad):
     with pytest.raises(ValueError, match=r"^memory_limit must be"):
@@ -46,7 +47,9 @@ def test_a_bad_limit_is_refused_by_name(bad):
     assert not towpath.is_installed()
 
 
-@pytest.mark.parametrize("options", [{"memory_limit": True}, {"memory_limit": 1e9}, {"spill_dir": 3}])
+@pytest.mark.parametrize(
+    "options", [{"memory_limit": True}, {"memory_limit": 1e9}, {"spill_dir": 3}]
+)
 def test_a_wrong_type_is_refused_by_name(options):
     with pytest.raises(TypeError, match=rf"^{next(iter(options))} must be"):
         towpath.install(**options)
@@ -65,7 +68,9 @@ def test_a_wrong_type_is_refused_by_name(options):
     ids=lambda text: text[-12:].strip("\0"),
 )
 def test_a_bad_folder_is_refused_by_name(folder, reason):
-    with pytest.raises(ValueError, match=f"^spill_dir cannot be {re.escape(repr(folder))}: .*{reason}"):
+    with pytest.raises(
+        ValueError, match=f"^spill_dir cannot be {re.escape(repr(folder))}: .*{reason}"
+    ):
         towpath.install(memory_limit="8G", spill_dir=folder)
     assert towpath.memory_stats().limit is None
 
@@ -226,4 +231,6 @@ def test_one_warning_names_the_call_that_thrashes(disk, action):
     """
     done = attempt(program, disk, PYTHONWARNINGS=action)
     assert done.returncode == 0, done.stderr
-    assert re.findall(r"<string>:\d+: ThrashingWarning: (\S+) is thr", done.stderr) == ["Series.any"]
+    assert re.findall(r"<string>:\d+: ThrashingWarning: (\S+) is thr", done.stderr) == [
+        "Series.any"
+    ]

@@ -188,7 +188,9 @@ def test_a_disk_that_fails_is_a_clear_exit(disk):
     assert "could not be written: Input/output error" in done.stderr
 
 
-@pytest.mark.parametrize(("sabotage", "leaves"), [(None, False), ("no O_TMPFILE", False), ("name", True)])
+@pytest.mark.parametrize(
+    ("sabotage", "leaves"), [(None, False), ("no O_TMPFILE", False), ("name", True)]
+)
 def test_a_killed_process_leaves_no_file(disk, sabotage, leaves):
     assert attempt(KILLED, disk, sabotage=sabotage).returncode == -signal.SIGKILL
     assert bool(os.listdir(disk)) == leaves
