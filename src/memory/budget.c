@@ -10,40 +10,54 @@
 enum {
     LEAST_CREDIT = 1 << 20, /* With less, asking would cost more than the requests do. */
     LEAST_CACHE = 16 << 20,
+    MOST_SMALL = 1 << 20,
+    INTERPRETER = 80 << 20, /* Holds Python with pandas and pyarrow imported. */
 };
 
+typedef struct account {
+    _Atomic int64_t credit;
+    _Atomic bool is_spent; /* Until the next review. */
+} account;
+
 static _Atomic int64_t limit = TOW_NO_LIMIT;
-static _Atomic int64_t credit;
-static _Atomic bool is_spent; /* Until the next review. */
+static account small, large;
+
+static void set_credit(account *self, int64_t credit) {
+    self->credit = credit;
+    self->is_spent = credit < LEAST_CREDIT;
+}
 
 void tow_budget_set(int64_t bytes) {
-    credit = 0;
-    is_spent = false;
     limit = bytes;
+    tow_budget_review();
 }
 
 int64_t tow_budget_limit(void) {
     return limit;
 }
 
-/* Pages that are mapped and not yet touched may be touched at any time. But many, such as those of
- * stacks, never are, so one share of them is forgiven. */
-static int64_t renew_credit(tow_process_memory process) {
+/* The pages of a large block may be touched long after it is mapped. But many that are mapped, such
+ * as those of stacks, never are, so one share of them is forgiven. */
+static void renew_credit(tow_process_memory process) {
     const int64_t share = limit / 4;
+    const int64_t mappable = tow_process_data_limit() / 4 * 3 - process.mapped;
     const int64_t held = tow_max(process.resident, process.mapped - share);
-    const int64_t spare = tow_min(share - held, tow_process_data_limit() / 4 * 3 - process.mapped);
-    credit = spare;
-    is_spent = spare < LEAST_CREDIT;
-    return spare;
+    set_credit(&large, tow_min(share - held, mappable));
+    set_credit(&small,
+               tow_min(tow_max(share + share / 4, INTERPRETER) - process.resident, mappable));
+}
+
+static bool draw(account *self, int64_t size) {
+    return atomic_fetch_sub(&self->credit, size) >= size;
 }
 
 bool tow_budget_grant(int64_t size) {
     if (limit == TOW_NO_LIMIT) return true;
-    if (is_spent || size > limit) return false;
-    if (atomic_fetch_sub(&credit, size) >= size) return true;
-    if (renew_credit(tow_process_measure()) < size) return false;
-    credit -= size;
-    return true;
+    account *const own = size <= MOST_SMALL ? &small : &large;
+    if (own->is_spent || size > limit) return false;
+    if (draw(own, size)) return true;
+    renew_credit(tow_process_measure());
+    return draw(own, size);
 }
 
 int64_t tow_budget_review(void) {

@@ -1,8 +1,9 @@
 /* The memory limit, and how it is shared out.
  *
  * Ordinary memory is quicker than a file's, but can never leave RAM. So it serves every request
- * until the process holds a quarter of the limit, and the rest is for the spill file's pages. Any
- * thread may call any function, and none allocates. */
+ * until the process holds a quarter of the limit, and the rest is for the spill file's pages. Small
+ * blocks get a little more, since the interpreter's own are touched all the time. Any thread may
+ * call any function, and none allocates. */
 #ifndef TOW_MEMORY_BUDGET_H
 #define TOW_MEMORY_BUDGET_H
 

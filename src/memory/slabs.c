@@ -12,7 +12,7 @@ enum { NARROWEST = 640, WORDS = TOW_CHUNK / NARROWEST / 64 + 1 };
 
 struct tow_slab {
     tow_slab *next, **link; /* In the list of open slabs. `link` is NULL outside it. */
-    tow_slab **list;        /* NULL once it is retired. */
+    tow_slab_kind *kind;  /* NULL once it is retired. */
     char *start;
     int32_t width;
     int32_t used;
@@ -32,10 +32,10 @@ static int64_t width_for(int64_t size, int *rank) {
 }
 
 static void enlist(tow_slab *slab) {
-    slab->next = *slab->list;
+    slab->next = slab->kind->open;
     if (slab->next) slab->next->link = &slab->next;
-    slab->link = slab->list;
-    *slab->list = slab;
+    slab->link = &slab->kind->open;
+    *slab->link = slab;
 }
 
 static void delist(tow_slab *slab) {
@@ -45,17 +45,20 @@ static void delist(tow_slab *slab) {
     slab->link = NULL;
 }
 
-static int add_slab(tow_slab **list, tow_heap *heap, int64_t width, bool page_by_page,
+/* A size that is seldom asked for must not hold a whole huge page, so its first slab has none. */
+static int add_slab(tow_slab_kind *kind, tow_heap *heap, int64_t width, bool page_by_page,
                     int64_t *fresh) {
     tow_slab *const slab = calloc(1, sizeof *slab);
     if (!slab) return ENOMEM;
     int64_t chunk;
-    const int error = tow_heap_take(heap, 1, page_by_page ? TOW_PAGE_BY_PAGE : 0, &chunk, fresh);
+    const tow_heap_flags flags = page_by_page || !kind->count ? TOW_PAGE_BY_PAGE : 0;
+    const int error = tow_heap_take(heap, 1, flags, &chunk, fresh);
     if (error) {
         free(slab);
         return error;
     }
-    slab->list = list;
+    slab->kind = kind;
+    kind->count++;
     slab->start = tow_heap_address(heap, chunk);
     slab->width = (int32_t)width;
     heap->chunks[chunk].slab = slab;
@@ -63,8 +66,14 @@ static int add_slab(tow_slab **list, tow_heap *heap, int64_t width, bool page_by
     return 0;
 }
 
-static void remove_slab(tow_slab *slab, tow_heap *heap) {
+static void retire(tow_slab *slab) {
     delist(slab);
+    if (slab->kind) slab->kind->count--;
+    slab->kind = NULL;
+}
+
+static void remove_slab(tow_slab *slab, tow_heap *heap) {
+    retire(slab);
     tow_heap_give(heap, tow_heap_index(heap, slab->start), 1);
     free(slab);
 }
@@ -73,12 +82,12 @@ int tow_slabs_allocate(tow_slabs *slabs, tow_heap *heap, int64_t size, bool page
                        void **block, int64_t *fresh) {
     int rank;
     const int64_t width = width_for(size, &rank);
-    tow_slab **const list = &slabs->open[page_by_page][rank];
+    tow_slab_kind *const kind = &slabs->kinds[page_by_page][rank];
     *fresh = 0;
-    const int error = *list ? 0 : add_slab(list, heap, width, page_by_page, fresh);
+    const int error = kind->open ? 0 : add_slab(kind, heap, width, page_by_page, fresh);
     if (error) return error;
 
-    tow_slab *const slab = *list;
+    tow_slab *const slab = kind->open;
     while (slab->taken[slab->first_word] == UINT64_MAX) slab->first_word++;
     uint64_t *const word = &slab->taken[slab->first_word];
     const int bit = __builtin_ctzll(~*word);
@@ -94,9 +103,9 @@ void tow_slabs_free(tow_heap *heap, void *block) {
     slab->taken[slot / 64] &= ~(UINT64_C(1) << slot % 64);
     slab->first_word = (int32_t)tow_min(slab->first_word, slot / 64);
     slab->used--;
-    if (slab->list && !slab->link) enlist(slab);
+    if (slab->kind && !slab->link) enlist(slab);
     /* The only open slab stays, or a loop that takes and frees one slot would search the heap. */
-    const bool is_only = slab->list && *slab->list == slab && !slab->next;
+    const bool is_only = slab->kind && slab->kind->open == slab && !slab->next;
     if (!slab->used && !is_only) remove_slab(slab, heap);
 }
 
@@ -108,8 +117,7 @@ void tow_slabs_retire(tow_heap *heap) {
     for (int64_t i = 0; i < heap->count; i++) {
         tow_slab *const slab = heap->chunks[i].slab;
         if (!slab) continue;
-        delist(slab);
-        slab->list = NULL;
+        retire(slab);
         if (!slab->used) remove_slab(slab, heap);
     }
 }

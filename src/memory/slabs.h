@@ -13,9 +13,14 @@ enum {
 
 typedef struct tow_slab tow_slab;
 
-/* The slabs that have a free slot, by whether they go page by page, and by size. Starts zeroed. */
+typedef struct tow_slab_kind {
+    tow_slab *open; /* Those with a free slot. */
+    int64_t count;  /* Full or not. */
+} tow_slab_kind;
+
+/* By whether they must go page by page, and by size. Starts zeroed. */
 typedef struct tow_slabs {
-    tow_slab *open[2][TOW_SLAB_SIZES];
+    tow_slab_kind kinds[2][TOW_SLAB_SIZES];
 } tow_slabs;
 
 /* A slot is aligned to every power of two that divides `size`. `fresh` is as tow_heap_take's. */

@@ -18,6 +18,9 @@ def _limited(disk, monkeypatch):
     """By the variable alone, which leaves the rest of the process as it is."""
     monkeypatch.setenv("TOWPATH_MEMORY_LIMIT", "8G")
     monkeypatch.setenv("TOWPATH_SPILL_DIR", disk)
+    yield
+    monkeypatch.delenv("TOWPATH_MEMORY_LIMIT")
+    assert type(as_buffer(b"")) is Buffer
 
 
 def test_without_a_limit_nothing_spills():
