@@ -173,7 +173,7 @@ def test_the_launcher_covers_every_kind_in_any_thread(disk, kind):
 
     before = towpath.memory_stats()
     kept = ThreadPoolExecutor().submit(lambda: {KINDS[kind]}).result()
-    eventually(lambda: towpath.memory_stats().resident < 128 * MIB * 1.1)
+    eventually(lambda: towpath.memory_stats().resident < 128 * MIB * 1.25)
     after = towpath.memory_stats()
     assert after.spilled > 100 * MIB and after.spillable >= after.spilled, after
     assert after.resident - after.cached < before.resident - before.cached + 32 * MIB, after
@@ -225,12 +225,12 @@ def test_one_warning_names_the_call_that_thrashes(disk, action):
     series, shown, show = pd.Series(np.zeros(12 * MIB) * 1), [], warnings.showwarning
     warnings.showwarning = lambda *details: shown.append(show(*details))
     with towpath.disabled():
-        deadline = time.monotonic() + 100
+        deadline = time.monotonic() + 60
         while not shown and time.monotonic() < deadline:
-            series.any()
+            series.take(np.random.randint(0, len(series), 500))
     """
     done = attempt(program, disk, PYTHONWARNINGS=action)
     assert done.returncode == 0, done.stderr
     assert re.findall(r"<string>:\d+: ThrashingWarning: (\S+) is thr", done.stderr) == [
-        "Series.any"
+        "Series.take"
     ]

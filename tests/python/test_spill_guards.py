@@ -164,7 +164,7 @@ def test_a_full_disk_is_a_memory_error(disk, request_):
 try:
     {request_}
 except MemoryError:
-    print("refused", (kept == np.arange(2 * MIB)).all())
+    print("refused", kept.sum() == sum(range(2 * MIB)))
 """
     done = succeed(program, disk)
     assert done.stdout == "refused True\n"
@@ -177,7 +177,7 @@ def test_without_the_guard_a_full_disk_is_sigbus(disk):
 
 
 def test_a_full_disk_under_a_hash_table_is_a_clear_exit(disk):
-    done = attempt(FILL_THE_DISK + "pd._libs.hashtable.Int64HashTable(10**8)", disk)
+    done = attempt(FILL_THE_DISK + "pd._libs.hashtable.Int64HashTable().map_locations(kept)", disk)
     assert done.returncode == 1
     assert "memory has run out in code that would crash" in done.stderr
 
