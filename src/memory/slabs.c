@@ -12,7 +12,7 @@ enum { NARROWEST = 640, WORDS = TOW_CHUNK / NARROWEST / 64 + 1 };
 
 struct tow_slab {
     tow_slab *next, **link; /* In the list of open slabs. `link` is NULL outside it. */
-    tow_slab_kind *kind;  /* NULL once it is retired. */
+    tow_slab_kind *kind;    /* NULL once it is retired. */
     char *start;
     int32_t width;
     int32_t used;

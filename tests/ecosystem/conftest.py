@@ -10,6 +10,8 @@ sys.path.append(str(Path(__file__).parents[1] / "python"))
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 pytest.register_assert_rewrite("handovers", "interpreter", "layouts")
 
+from limited import disk  # noqa: E402, F401
+
 
 @pytest.fixture(autouse=True)
 def _leave_stock_behind():

@@ -19,6 +19,8 @@ retail.run(".")
 assert sum(entry.fast for entry in towpath.stats().values()) > 0, "no fast path ran"
 """
 
+LIMITED = "import towpath; data = bytearray(2**27); assert towpath.as_buffer(data).spill()"
+
 
 def run(*command, cwd):
     """Runs a command as a user would, with no help from the development environment."""
@@ -40,6 +42,7 @@ def install_and_run_job(requirement, folder):
     for name in ("retail.py", "demo.py"):
         shutil.copy(ROOT / "examples" / name, folder)
     run(scripts / "towpath", "-c", JOB, cwd=folder)
+    run(scripts / "towpath", "--memory-limit=64M", "-c", LIMITED, cwd=folder)
     run(scripts / "python", "demo.py", "--rows", "400000", cwd=folder)
 
 

@@ -1,10 +1,10 @@
 import random
-import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import towpath
+from limited import disk  # noqa: F401
 from towpath import _engine
 
 settings.register_profile(
@@ -40,10 +40,3 @@ def two_configurations(request, monkeypatch):
 
     chosen = random.Random(request.node.name).sample(comparison.CONFIGURATIONS, 2)
     monkeypatch.setattr(comparison, "CONFIGURATIONS", chosen)
-
-
-@pytest.fixture
-def disk():
-    """An empty folder that can hold a spill file. `tmp_path` may be on tmpfs."""
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
-        yield folder

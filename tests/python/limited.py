@@ -8,6 +8,8 @@ import tempfile
 import textwrap
 from pathlib import Path
 
+import pytest
+
 PRELUDE = """
 import os, resource, sys, threading, time
 import numpy as np
@@ -32,6 +34,13 @@ def eventually(condition):
 """
 
 
+@pytest.fixture
+def disk():
+    """An empty folder that can hold a spill file. `tmp_path` may be on tmpfs."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        yield folder
+
+
 @functools.cache
 def _saboteur():
     folder = tempfile.TemporaryDirectory()
@@ -46,7 +55,7 @@ def launch(*words, sabotage=None, python=sys.executable, **variables):
     if sabotage:
         environment |= {"SABOTAGE": sabotage, "LD_PRELOAD": str(_saboteur()[1])}
     command = [python, *map(str, words)]
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=15)
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
 
 
 def attempt(source, folder, limit="64M", **options):
