@@ -82,7 +82,8 @@ static void unpin(pin *self) {
 
 static PyObject *pin_exit(PyObject *object, PyObject *Py_UNUSED(args)) {
     pin *const self = (pin *)object;
-    if (self->depth > 0 && --self->depth == 0) unpin(self);
+    if (self->depth == 1) unpin(self);
+    if (self->depth > 0) self->depth--;
     Py_RETURN_NONE;
 }
 

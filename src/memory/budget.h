@@ -12,7 +12,7 @@
 
 #define TOW_NO_LIMIT INT64_MAX
 
-void tow_budget_set(int64_t limit);
+void tow_budget_set(int64_t bytes);
 int64_t tow_budget_limit(void);
 
 /* Whether `size` more bytes may be ordinary memory. With no limit this is one load. */

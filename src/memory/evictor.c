@@ -71,6 +71,7 @@ static void record(tow_evictor *self, tow_heap_chunk *chunk, int64_t cached) {
 
 /* Halves the run until the counts agree, or are all or nothing. A gain that cancels a loss hides
  * both, but only the system's own reclaiming loses pages unseen. */
+/* NOLINTNEXTLINE(misc-no-recursion): a run is at most SURVEYED long. */
 static void count_run(tow_evictor *self, const tow_heap_file *file, int64_t first, int64_t end) {
     tow_heap *const heap = self->heap;
     const int64_t size = (end - first) * TOW_CHUNK;
@@ -210,7 +211,8 @@ static bool step(tow_evictor *self) {
     const int64_t surplus = self->cached - self->cooling - (allowed - self->room / 4);
     bool worked = false;
     if (surplus > 0)
-        worked = tow_heap_purge(self->heap, INT64_MAX, tow_min(surplus, BATCH * TOW_CHUNK)) > 0;
+        worked =
+            tow_heap_purge(self->heap, INT64_MAX, tow_min(surplus, (int64_t)BATCH * TOW_CHUNK)) > 0;
     if (surplus > 0 && !worked) worked = advance(self, false);
     const bool is_cool_enough = surplus <= 0 || !worked || self->cooling >= self->room / 8;
     if (self->cached > allowed && is_cool_enough) worked |= advance(self, true);

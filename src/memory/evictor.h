@@ -34,27 +34,27 @@ typedef struct tow_evictor {
 } tow_evictor;
 
 /* Also in a forked child, which has no such thread. */
-void tow_evictor_reset(tow_evictor *evictor);
+void tow_evictor_reset(tow_evictor *self);
 
 /* Takes and releases `files`, and the heap's lock with it. */
-void tow_evictor_lock(tow_evictor *evictor);
-void tow_evictor_unlock(tow_evictor *evictor);
+void tow_evictor_lock(tow_evictor *self);
+void tow_evictor_unlock(tow_evictor *self);
 
 /* These two need no lock. */
 
 /* Call it after taking chunks, `fresh` bytes of which are not in memory. It starts the thread if
  * need be, and waits for room for a part of them. */
-void tow_evictor_expect(tow_evictor *evictor, int64_t fresh);
+void tow_evictor_expect(tow_evictor *self, int64_t fresh);
 
 /* Waits a moment if pages are coming in faster than they can leave. */
-void tow_evictor_pace(tow_evictor *evictor);
+void tow_evictor_pace(tow_evictor *self);
 
 /* The rest need tow_evictor_lock, and may drop the heap's lock meanwhile. */
 
 /* Counts the cached bytes of some chunks afresh. */
-void tow_evictor_count(tow_evictor *evictor, int64_t first, int64_t end);
+void tow_evictor_count(tow_evictor *self, int64_t first, int64_t end);
 
 /* Sends whole live pages to disk now, but for any that another thread is touching. */
-void tow_evictor_evict(tow_evictor *evictor, char *start, int64_t size);
+void tow_evictor_evict(tow_evictor *self, char *start, int64_t size);
 
 #endif

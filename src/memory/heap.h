@@ -59,10 +59,11 @@ typedef struct tow_heap {
     char folder[PATH_MAX];
 } tow_heap;
 
-typedef enum tow_heap_flags {
+typedef unsigned tow_heap_flags;
+enum {
     TOW_ZEROED = 1,
     TOW_PAGE_BY_PAGE = 2, /* Each page can leave memory, and come back, without its neighbours. */
-} tow_heap_flags;
+};
 
 static inline char *tow_heap_address(const tow_heap *heap, int64_t chunk) {
     return heap->base + chunk * TOW_CHUNK;

@@ -57,7 +57,8 @@ static tow_status copy_text(tow_call *call, tow_splitters sample) {
     TOW_TRY(TOW_ALLOCATE(call, bytes, size));
     for (int64_t i = 0; i < sample.count; i++) {
         tow_span *const text = &sample.each[i].text;
-        text->bytes = memcpy(bytes, text->bytes, (size_t)text->size);
+        if (text->size > 0) memcpy(bytes, text->bytes, (size_t)text->size);
+        text->bytes = bytes;
         bytes += text->size;
     }
     return TOW_OK;

@@ -37,7 +37,7 @@ static inline void tow_pair_writer_cross(tow_pair_writer *writer, tow_side left,
         return;
     }
     int64_t l = 0, r = 0;
-    if (writer->skip) {
+    if (writer->skip > 0) {
         l = writer->skip / right.count;
         r = writer->skip % right.count;
         writer->skip = 0;

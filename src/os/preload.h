@@ -21,8 +21,8 @@ typedef struct tow_shim_heap {
     void (*release)(void *block);
 } tow_shim_heap;
 
-/* The shim's own entry. `heap` must last for good. */
-void tow_shim_attach(const tow_shim_heap *heap);
+/* The shim's own entry. What is `given` must last for good. */
+void tow_shim_attach(const tow_shim_heap *given);
 
 /* Calls that, if the shim is preloaded. */
 bool tow_preload_attach(const tow_shim_heap *heap);

@@ -53,7 +53,7 @@ static void overwrite_in_place(int descriptor) {
     ioctl(descriptor, FS_IOC_SETFLAGS, &flags);
 }
 
-int tow_scratch_open(tow_scratch *file, const char *folder, char *base) {
+int tow_scratch_open(tow_scratch *file, const char *folder, const char *base) {
     const int descriptor = above_streams(open_nameless(folder));
     if (descriptor < 0) return errno;
     struct stat identity = {0};

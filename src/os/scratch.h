@@ -12,7 +12,7 @@
 enum { TOW_SCRATCH_IN_MEMORY = -1 }; /* In place of an errno: the folder is on tmpfs or ramfs. */
 
 typedef struct tow_scratch {
-    char *base;
+    const char *base;
     int descriptor;
     /* A program may close every descriptor, and its own file then gets our number. */
     uint64_t device;
@@ -22,7 +22,7 @@ typedef struct tow_scratch {
 } tow_scratch;
 
 /* Only its owner can read the file, and it ends with its last descriptor and mapping. */
-int tow_scratch_open(tow_scratch *file, const char *folder, char *base);
+int tow_scratch_open(tow_scratch *file, const char *folder, const char *base);
 
 /* Mappings outlive it. */
 void tow_scratch_close(const tow_scratch *file);

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -28,9 +29,7 @@ static bool is_nameless(int descriptor) {
     return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 0;
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, *-reserved-identifier,
- * cert-dcl*)
- */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
 
 /* Evicts as a store of copies would: reads the bytes out, and later writes them back. */
 static void copy_out_and_back(int descriptor, off_t offset, off_t size) {
@@ -64,7 +63,6 @@ int sync_file_range(int descriptor, off64_t offset, off64_t size, unsigned flags
     return -1;
 }
 
-int msync(void *start, size_t size, int flags);
 int msync(void *start, size_t size, int flags) {
     FIND_NEXT(msync);
     if (!is_asked("broken disk")) return next(start, size, flags);
@@ -97,7 +95,10 @@ int unlink(const char *path) {
     return is_asked("name") ? 0 : next(path);
 }
 
-/* What pthread_atfork calls. */
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+/* What pthread_atfork calls. No header declares it. */
+/* NOLINTBEGIN(*-reserved-identifier, cert-dcl*, misc-use-internal-linkage) */
 int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(void), void *owner);
 int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(void),
                       void *owner) {
@@ -105,5 +106,4 @@ int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(
     return is_asked("fork") ? 0 : next(before, parent, child, owner);
 }
 
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name, *-reserved-identifier, cert-dcl*)
- */
+/* NOLINTEND(*-reserved-identifier, cert-dcl*, misc-use-internal-linkage) */
