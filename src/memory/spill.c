@@ -271,8 +271,8 @@ static void resume_in_child(void) {
             "a forked child exits, since it cannot have its own view of spilled memory "
             "(raise RLIMIT_DATA, or start processes by \"spawn\")",
             fork_error);
+    tow_evictor_unlock(&evictor);
     tow_evictor_reset(&evictor);
-    unlock_heap();
 }
 
 __attribute__((constructor(TOW_FORK_ORDER_SPILL))) static void init_spill(void) {
