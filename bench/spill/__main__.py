@@ -38,6 +38,13 @@ def row(name: str, run: Run, stock: Run, limit: int | None) -> str:
     return table_row([name, *times, sizes[0], *bound, *sizes[1:]])
 
 
+def ending(run: Run, patience: float) -> str:
+    if run.seconds > patience:
+        return f"has not finished after {patience:.0f} s."
+    last_words = run.errors.strip().rpartition("\n")[2][:80] or f"status {run.status}"
+    return f"fails: {last_words}" if run.status else "finishes too."
+
+
 def main() -> int:
     options = parse_options()
     inputs = data.files(int(options.rows), options.format)
@@ -66,10 +73,10 @@ def main() -> int:
         print(row(f"towpath, {times:g}x" if times else "towpath", run, stock, limit), flush=True)
         wrong |= found != expected
 
-    confined = watch([sys.executable, *job], limits[0])
-    last_words = confined.errors.strip().rpartition("\n")[2][:80] or f"status {confined.status}"
+    patience = 3 * stock.seconds  # pyarrow may hang when it cannot start a thread.
+    confined = watch([sys.executable, *job], limits[0], patience)
     print("\nEach limit is also the process's RLIMIT_DATA. Under the first, stock ", end="")
-    print(f"fails: {last_words}" if confined.status else "finishes too.")
+    print(ending(confined, patience))
     print("**A run failed, or gave another answer.**" if wrong else "Every result is identical.")
     out.unlink(missing_ok=True)
     return int(wrong)

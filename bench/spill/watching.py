@@ -1,6 +1,7 @@
 """Runs a command, and samples its memory from outside, with its nameless files' cached pages."""
 
 import ctypes
+import math
 import mmap
 import os
 import re
@@ -28,7 +29,9 @@ class Run(NamedTuple):
     read_bytes: int
 
 
-def watch(command: list[str], data_limit: int | None = None) -> Run:
+def watch(command: list[str], data_limit: int | None = None, patience: float = math.inf) -> Run:
+    """The command is killed after `patience` seconds."""
+
     def restrict() -> None:
         if data_limit:
             resource.setrlimit(resource.RLIMIT_DATA, (data_limit, data_limit))
@@ -44,6 +47,8 @@ def watch(command: list[str], data_limit: int | None = None) -> Run:
                 }
                 peak = max(peak, sizes["Anon"] + sizes["Shmem"] + nameless_cached(child.pid))
                 mapped = max(mapped, sizes["File"])
+            if time.perf_counter() - start > patience:
+                child.kill()
             time.sleep(SAMPLE_SECONDS)
         seconds, errors = time.perf_counter() - start, child.communicate()[1]
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
