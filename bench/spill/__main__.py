@@ -30,8 +30,10 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def row(name: str, run: Run, stock: Run, limit: int | None) -> str:
-    peak = run.peak_bytes + stock.mapped_file_bytes
+def row(name: str, run: Run, stock: Run, code_bytes: int, limit: int | None = None) -> str:
+    if run.status:
+        return table_row([name, "failed", *[""] * 6])
+    peak = run.peak_bytes + code_bytes
     times = [f"{run.seconds:.1f}", f"{run.seconds / stock.seconds:.2f}"]
     sizes = [f"{size / MIB:,.0f}" for size in (peak, run.written_bytes, run.read_bytes)]
     bound = [f"{limit / MIB:,.0f}", f"{peak / limit:.2f}"] if limit else ["", ""]
@@ -64,13 +66,15 @@ def main() -> int:
         table_row([*heads, "Written MiB", "Read MiB"]), table_row(["---", *["--:"] * 7]), sep="\n"
     )
     stock, expected = finish([])
-    print(row("stock", stock, stock, None), flush=True)
-    peak = stock.peak_bytes + stock.mapped_file_bytes
-    wrong, limits = stock.status != 0, [int(peak / times) for times in options.times]
-    for times, limit in zip([None, *options.times], [None, *limits], strict=True):
-        chosen = [f"--memory-limit={limit}"] if limit else []
-        run, found = finish(["-m", "towpath", *chosen], limit)
-        print(row(f"towpath, {times:g}x" if times else "towpath", run, stock, limit), flush=True)
+    unlimited, found = finish(["-m", "towpath"])
+    code_bytes = unlimited.mapped_file_bytes  # Stock may also map its input.
+    print(row("stock", stock, stock, code_bytes))
+    print(row("towpath", unlimited, stock, code_bytes), flush=True)
+    wrong = stock.status != 0 or found != expected
+    limits = [int((stock.peak_bytes + code_bytes) / times) for times in options.times]
+    for times, limit in zip(options.times, limits, strict=True):
+        run, found = finish(["-m", "towpath", f"--memory-limit={limit}"], limit)
+        print(row(f"towpath, {times:g}x", run, stock, code_bytes, limit), flush=True)
         wrong |= found != expected
 
     patience = 3 * stock.seconds  # pyarrow may hang when it cannot start a thread.

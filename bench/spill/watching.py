@@ -24,7 +24,7 @@ class Run(NamedTuple):
     errors: str
     seconds: float
     peak_bytes: int  # Ordinary memory, and the cached pages of nameless files.
-    mapped_file_bytes: int  # At most. Without a spill file, these are its libraries' code.
+    mapped_file_bytes: int  # At most. These are its libraries' code, and any file that it maps.
     written_bytes: int
     read_bytes: int
 

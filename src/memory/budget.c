@@ -12,6 +12,7 @@ enum {
     LEAST_CACHE = 16 << 20,
     MOST_SMALL = 1 << 20,
     INTERPRETER = 80 << 20, /* Holds Python with pandas and pyarrow imported. */
+    STACKS = 128 << 20,     /* Of threads yet to start, which RLIMIT_DATA counts in full. */
 };
 
 typedef struct account {
@@ -40,7 +41,8 @@ int64_t tow_budget_limit(void) {
  * as those of stacks, never are, so one share of them is forgiven. */
 static void renew_credit(tow_process_memory process) {
     const int64_t share = limit / 4;
-    const int64_t mappable = tow_process_data_limit() / 4 * 3 - process.mapped;
+    const int64_t cap = tow_process_data_limit();
+    const int64_t mappable = cap - tow_max(cap / 4, STACKS) - process.mapped;
     const int64_t held = tow_max(process.resident, process.mapped - share);
     set_credit(&large, tow_min(share - held, mappable));
     set_credit(&small,
