@@ -73,13 +73,14 @@ def main() -> int:
     wrong = stock.status != 0 or found != expected
     limits = [int((stock.peak_bytes + code_bytes) / times) for times in options.times]
     for times, limit in zip(options.times, limits, strict=True):
-        run, found = finish(["-m", "towpath", f"--memory-limit={limit}"], limit)
+        data_limit = limit if limit == limits[0] else None
+        run, found = finish(["-m", "towpath", f"--memory-limit={limit}"], data_limit)
         print(row(f"towpath, {times:g}x", run, stock, code_bytes, limit), flush=True)
         wrong |= found != expected
 
     patience = 3 * stock.seconds  # pyarrow may hang when it cannot start a thread.
     confined = watch([sys.executable, *job], limits[0], patience)
-    print("\nEach limit is also the process's RLIMIT_DATA. Under the first, stock ", end="")
+    print("\nThe first limit is also the process's RLIMIT_DATA. Under that, stock ", end="")
     print(ending(confined, patience))
     print("**A run failed, or gave another answer.**" if wrong else "Every result is identical.")
     out.unlink(missing_ok=True)
