@@ -15,7 +15,7 @@ MIB = 2**20
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench.spill", description=__doc__)
-    parser.add_argument("--rows", type=float, default=8e6, help="default: %(default).0f")
+    parser.add_argument("--rows", type=float, default=4e6, help="default: %(default).0f")
     parser.add_argument("--format", choices=["parquet", "csv"], default="parquet")
     parser.add_argument(
         "--times",
