@@ -5,6 +5,7 @@
 #include "memory/interposing.h"
 #include "memory/pool.h"
 #include "memory/spill.h"
+#include "os/clock.h"
 #include "os/machine.h"
 #include "os/process.h"
 
@@ -58,17 +59,30 @@ static PyObject *cover_process(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(
 
 /* The evictor must never wait for the GIL, whose holder may be waiting for room. */
 
+static _Atomic bool has_had_gil;
+
 static void warn_of_thrashing(void *Py_UNUSED(nothing)) {
     if (!Py_IsInitialized()) return;
     const PyGILState_STATE state = PyGILState_Ensure();
+    has_had_gil = true;
     PyObject *const result = call_module("towpath.memory.thrashing", "warn");
     if (!result) PyErr_WriteUnraisable(NULL);
     Py_XDECREF(result);
     PyGILState_Release(state);
 }
 
+/* A call on objects holds the GIL until it ends, which at this speed may be hours away. */
+static void explain_delay(void *Py_UNUSED(nothing)) {
+    tow_clock_sleep(2 * (int64_t)TOW_SECOND);
+    if (!has_had_gil)
+        tow_process_complain("a call is thrashing, and needs a higher memory limit; "
+                             "a warning will name it when it returns",
+                             0);
+}
+
 static void report_thrashing(void) {
     PyThread_start_new_thread(warn_of_thrashing, NULL);
+    PyThread_start_new_thread(explain_delay, NULL);
 }
 
 static PyObject *start_spilling(PyObject *Py_UNUSED(module), PyObject *args) {

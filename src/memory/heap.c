@@ -238,6 +238,13 @@ int tow_heap_freeze(tow_heap *heap) {
     return error;
 }
 
+int tow_heap_retire(tow_heap *heap) {
+    if (least_used_file(heap)->is_open) return tow_heap_freeze(heap);
+    if (heap->current) retire_current(heap);
+    tow_heap_close_unused(heap, false);
+    return 0;
+}
+
 bool tow_heap_close_unused(tow_heap *heap, bool even_current) {
     if (even_current && heap->current && !heap->current->live) retire_current(heap);
     bool any_open = false;

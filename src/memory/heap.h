@@ -93,6 +93,10 @@ void tow_heap_give(tow_heap *heap, int64_t first, int64_t count);
  * memory. Returns how much it made. */
 int64_t tow_heap_purge(tow_heap *heap, int64_t time, int64_t bytes);
 
+/* Makes new chunks come from a new file. Live ones stay shared, unless that would keep too many
+ * files open. No one may be using a file meanwhile. */
+int tow_heap_retire(tow_heap *heap);
+
 /* After a failure, some live chunks are still shared. No one may be using a file meanwhile. */
 int tow_heap_freeze(tow_heap *heap);
 

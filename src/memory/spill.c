@@ -30,18 +30,15 @@ static tow_heap_chunk *chunk_at(const void *address) {
     return &heap.chunks[tow_heap_index(&heap, address)];
 }
 
-static int freeze(void) {
-    tow_slabs_retire(&heap);
-    return tow_heap_freeze(&heap);
-}
-
 static int move_to(const char *folder) {
     if (strlen(folder) >= sizeof heap.folder) return ENAMETOOLONG;
     tow_scratch trial;
     int error = tow_scratch_open(&trial, folder, NULL);
     if (error) return error;
     tow_scratch_close(&trial);
-    error = strcmp(folder, heap.folder) != 0 ? freeze() : 0;
+    if (strcmp(folder, heap.folder) == 0) return 0;
+    tow_slabs_retire(&heap);
+    error = tow_heap_retire(&heap);
     if (!error) snprintf(heap.folder, sizeof heap.folder, "%s", folder);
     return error;
 }
@@ -245,7 +242,11 @@ tow_spill_usage tow_spill_measure(void) {
         const tow_heap_chunk *const chunk = &heap.chunks[i];
         usage.cached_bytes += chunk->cached;
         if (chunk->use != TOW_LIVE) continue;
-        usage.spilled_bytes += chunk->filled - chunk->cached;
+        /* A frozen chunk may also hold private copies of its pages. */
+        const int64_t present = chunk->is_frozen
+                                    ? tow_scratch_present(tow_heap_address(&heap, i), TOW_CHUNK)
+                                    : chunk->cached;
+        usage.spilled_bytes += tow_max(chunk->filled - present, 0);
         usage.file_bytes += TOW_CHUNK;
     }
     tow_evictor_unlock(&evictor);
@@ -258,7 +259,8 @@ static int fork_error;
 
 static void freeze_before_fork(void) {
     tow_evictor_lock(&evictor);
-    fork_error = freeze();
+    tow_slabs_retire(&heap);
+    fork_error = tow_heap_freeze(&heap);
 }
 
 static void resume_in_parent(void) {

@@ -12,7 +12,7 @@
 #include "memory/heap.h"
 
 /* Sets the budget, and opens a file in `folder`. Returns 0, or an error of `os/scratch.h` with
- * nothing changed. Blocks that lie in another folder are treated as after a fork. */
+ * nothing changed. Blocks that lie in another folder stay there. */
 int tow_spill_start(int64_t limit, const char *folder);
 
 /* Lifts the limit. Blocks stay valid. */

@@ -15,3 +15,7 @@ int64_t tow_clock_now(void) {
 int64_t tow_clock_used(void) {
     return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
+
+void tow_clock_sleep(int64_t nanoseconds) {
+    nanosleep(&(struct timespec){nanoseconds / TOW_SECOND, nanoseconds % TOW_SECOND}, NULL);
+}

@@ -12,4 +12,7 @@ int64_t tow_clock_now(void);
 /* The nanoseconds for which the calling thread has run. */
 int64_t tow_clock_used(void);
 
+/* A signal may cut it short. */
+void tow_clock_sleep(int64_t nanoseconds);
+
 #endif

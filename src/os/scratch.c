@@ -125,7 +125,7 @@ bool tow_scratch_discard(const tow_scratch *file, char *start, int64_t size) {
 }
 
 /* It works on any mapping, but looks at every page, where cachestat sees only those in memory. */
-static int64_t count_by_mapping(char *start, int64_t size) {
+int64_t tow_scratch_present(char *start, int64_t size) {
     enum { PAGES = 4096 };
     const int64_t page = tow_pages_size();
     int64_t pages = 0;
@@ -147,7 +147,7 @@ int64_t tow_scratch_cached(const tow_scratch *file, char *start, int64_t size) {
     } pages;
     if (file->is_direct && syscall(SYS_cachestat, file->descriptor, &range, &pages, 0) == 0)
         return pages.cached * tow_pages_size();
-    return count_by_mapping(start, size);
+    return tow_scratch_present(start, size);
 }
 
 void tow_scratch_cool(const tow_scratch *file, char *start, int64_t size, bool is_private) {

@@ -40,6 +40,9 @@ bool tow_scratch_discard(const tow_scratch *file, char *start, int64_t size);
 /* The bytes of a range that are in memory, mapped or not. */
 int64_t tow_scratch_cached(const tow_scratch *file, char *start, int64_t size);
 
+/* The same, with any pages that a private mapping has copied. It is slower. */
+int64_t tow_scratch_present(char *start, int64_t size);
+
 /* Unmaps a range's pages, so that only those touched from now on count as in use, and starts to
  * write the dirty ones. */
 void tow_scratch_cool(const tow_scratch *file, char *start, int64_t size, bool is_private);

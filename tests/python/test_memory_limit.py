@@ -234,3 +234,50 @@ def test_one_warning_names_the_call_that_thrashes(disk, action):
     assert re.findall(r"<string>:\d+: ThrashingWarning: (\S+) is thr", done.stderr) == [
         "Series.take"
     ]
+
+
+def test_thrashing_is_reported_while_the_gil_is_held(disk):
+    program = """
+    import itertools, mmap, operator, tempfile
+    zeros = memoryview(np.zeros(12 * MIB, np.int64) * 1)
+    rows = itertools.cycle(np.random.randint(0, len(zeros), 10_000).tolist())
+    errors = tempfile.TemporaryFile()
+    errors.truncate(4096)
+    os.dup2(errors.fileno(), 2)
+    text = mmap.mmap(errors.fileno(), 4096)
+    # No bytecode runs until there is some text.
+    any(map(operator.or_, map(zeros.__getitem__, rows), map(text.__getitem__, itertools.repeat(0))))
+    print(text.readline().decode())
+    """
+    assert succeed(program, disk).stdout.startswith("towpath: a call is thrashing")
+
+
+def test_data_still_spills_after_a_change_of_folder(disk):
+    program = """
+    kept = []
+    for number in range(10):
+        kept.append(spillable(4 * MIB, number))
+        os.mkdir(folder := f"{os.environ['TOWPATH_SPILL_DIR']}/{number}")
+        towpath.install(spill_dir=folder)
+        kept[-1][1][:] += 1
+        assert kept[-1][0].spill() or number >= 4  # Then it runs out of files.
+    if (child := os.fork()) == 0:
+        os._exit(not all((data == n + 1).all() for n, (_, data) in enumerate(kept)))
+    assert os.waitpid(child, 0)[1] == 0
+    """
+    succeed(program, disk, "256M")
+
+
+def test_what_is_written_after_a_fork_does_not_count_as_spilled(disk):
+    program = """
+    buffer, data = spillable(32 * MIB)
+    assert buffer.spill()
+    if (child := os.fork()) == 0:
+        os._exit(0)
+    os.waitpid(child, 0)
+    before = towpath.memory_stats().spilled
+    data += 1
+    assert not buffer.spill()
+    assert towpath.memory_stats().spilled <= before - 32 * MIB
+    """
+    succeed(program, disk, "1G")
