@@ -6,6 +6,7 @@ from limited import attempt, succeed
 
 SHARED_COLUMN = """
 import pandas as pd, torch
+ballast = np.ones(32 * MIB)  # Takes the share of ordinary memory.
 frame = pd.DataFrame({"a": np.arange(8 * MIB, dtype=np.float64)})
 tensor = towpath.convert(frame["a"], "torch", copy=False)
 buffer = towpath.as_buffer(frame["a"].to_numpy())
@@ -25,8 +26,8 @@ COMPUTATIONS = {
 
 
 def test_a_tensor_that_shares_a_spilled_column_stays_right(disk):
-    succeed(SHARED_COLUMN, disk, "512M")
-    lossy = attempt(SHARED_COLUMN, disk, "2G", sabotage="forget").stderr
+    succeed(SHARED_COLUMN, disk, "1G")
+    lossy = attempt(SHARED_COLUMN, disk, "1G", sabotage="forget").stderr
     assert "AssertionError: wrong values" in lossy
 
 
@@ -34,7 +35,9 @@ def test_a_tensor_that_shares_a_spilled_column_stays_right(disk):
 def test_a_library_works_under_the_shim(disk, module):
     program = f"""
     import {module}
-    assert ({COMPUTATIONS[module]} == np.arange(8 * MIB)).all()
-    assert towpath.memory_stats().spillable
+    result = {COMPUTATIONS[module]}
+    ballast = [np.ones(8 * MIB) for _ in range(5)]
+    eventually(lambda: towpath.memory_stats().spilled)
+    assert (result == np.arange(8 * MIB)).all()
     """
-    succeed(program, disk, "512M")
+    succeed(program, disk, "256M")
