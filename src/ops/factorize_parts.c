@@ -15,7 +15,6 @@ typedef struct part_job {
     uint32_t *codes;  /* At each of the part's places. TOW_NO_ROW reads as -1. */
     tow_codes own_codes;
     const tow_row_set *first_rows;
-    int64_t *listed;
 } part_job;
 
 typedef struct parts_job {
@@ -62,17 +61,11 @@ static tow_status factorize_part(tow_call *call, parts_job *job, int64_t part, i
     return TOW_OK;
 }
 
-static tow_status list_piece(void *context, tow_piece piece) {
-    const part_job *const job = context;
-    for (int64_t key = piece.begin; key < piece.end; key++) job->listed[key] = job->by_key[key];
-    return TOW_OK;
-}
-
 static tow_status number_by_key(tow_call *call, const parts_job *job) {
     for (int64_t part = 0; part < job->keys.partition.part_count; part++) {
-        part_job *const own = &job->parts[part];
-        own->listed = job->factors->first_rows + own->first_code;
-        TOW_TRY(tow_for_rows(call, own->key_count, list_piece, own));
+        const part_job *const own = &job->parts[part];
+        int64_t *const listed = job->factors->first_rows + own->first_code;
+        TOW_TRY(tow_widen_rows(call, own->by_key, own->key_count, listed));
         tow_free(call, own->by_key);
     }
     return TOW_OK;

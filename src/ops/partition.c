@@ -90,6 +90,21 @@ tow_status tow_deal_rows(tow_call *call, const tow_partition *partition, uint32_
     return tow_for_rows(call, partition->length, deal_rows_piece, &job);
 }
 
+typedef struct widen_job {
+    const uint32_t *rows;
+    int64_t *out;
+} widen_job;
+
+static tow_status widen_piece(void *context, tow_piece piece) {
+    const widen_job job = *(const widen_job *)context;
+    for (int64_t i = piece.begin; i < piece.end; i++) job.out[i] = job.rows[i];
+    return TOW_OK;
+}
+
+tow_status tow_widen_rows(tow_call *call, const uint32_t *rows, int64_t count, int64_t *out) {
+    return tow_for_rows(call, count, widen_piece, &(widen_job){rows, out});
+}
+
 static tow_status deal_keys_piece(void *context, tow_piece piece) {
     const deal_job *const job = context;
     uint64_t *const dealt = job->out;

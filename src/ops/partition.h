@@ -46,6 +46,10 @@ static inline uint32_t tow_next_place(tow_cursors *cursors, int64_t row) {
 TOW_CHECKED tow_status tow_deal_rows(tow_call *call, const tow_partition *partition,
                                      uint32_t **rows);
 
+/* Copies such rows into a result. */
+TOW_CHECKED tow_status tow_widen_rows(tow_call *call, const uint32_t *rows, int64_t count,
+                                      int64_t *out);
+
 /* The value at each place, with no nulls marked. Numbers become their keys, as TOW_U64. */
 TOW_CHECKED tow_status tow_deal_values(tow_call *call, const tow_partition *partition,
                                        tow_column column, tow_chunk *dealt);

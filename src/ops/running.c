@@ -7,8 +7,8 @@
 typedef struct code_block {
     int64_t row;
     int64_t count;
-    const uint32_t
-        *groups; /* From the range's first. Any outside it, even -1, is above them all. */
+    /* From the range's first. Any outside it, even -1, is above them all. */
+    const uint32_t *groups;
 } code_block;
 
 typedef struct pass pass;

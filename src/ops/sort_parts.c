@@ -16,17 +16,6 @@ typedef struct parts_job {
     bool *has_ties;
 } parts_job;
 
-typedef struct widen_job {
-    const uint32_t *rows;
-    int64_t *out;
-} widen_job;
-
-static tow_status widen_piece(void *context, tow_piece piece) {
-    const widen_job job = *(const widen_job *)context;
-    for (int64_t i = piece.begin; i < piece.end; i++) job.out[i] = job.rows[i];
-    return TOW_OK;
-}
-
 /* Sorts by the keys from `first` on. `order` is scratch for the positions in the part. */
 static tow_status order_part(tow_call *call, const parts_job *job, int64_t part, int64_t first,
                              int64_t *order, uint32_t **rows) {
@@ -61,8 +50,7 @@ static tow_status sort_part(tow_call *call, const parts_job *job, int64_t part, 
     } else if (job->has_ties && length > 1 && part < partition->part_count - 1) {
         *job->has_ties = true;
     }
-    widen_job widen = {rows, out};
-    TOW_TRY(tow_for_rows(call, length, widen_piece, &widen));
+    TOW_TRY(tow_widen_rows(call, rows, length, out));
     tow_free_since(call, scratch);
     return TOW_OK;
 }
