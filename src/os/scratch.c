@@ -82,11 +82,12 @@ void tow_scratch_close(const tow_scratch *file) {
     if (is_still_open(file)) close(file->descriptor);
 }
 
-static int map(const tow_scratch *file, char *start, int64_t size, int flags) {
-    return mmap(start, (size_t)size, PROT_READ | PROT_WRITE, flags | MAP_FIXED, file->descriptor,
-                start - file->base) == MAP_FAILED
-               ? errno
-               : 0;
+/* libc's wrapper would tell TSan that every byte has been written. But a live block that is mapped
+ * again keeps its contents, and other threads may go on using it. */
+static int map(const tow_scratch *file, char *start, int64_t size, long flags) {
+    const long result = syscall(SYS_mmap, start, size, (long)(PROT_READ | PROT_WRITE),
+                                flags | MAP_FIXED, (long)file->descriptor, start - file->base);
+    return result == -1 ? errno : 0;
 }
 
 /* Asks first, since a request that fails halfway has filled the disk for everyone. */
