@@ -3,14 +3,14 @@
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from inspect import Signature
 from types import FunctionType, ModuleType
 from typing import Any
 
-from towpath._engine import Declined, Dispatcher
+from towpath._engine import Dispatcher
 from towpath.rules import tally
+from towpath.rules.attempts import make_attempt
 from towpath.rules.rule import Rule, override_thresholds, threshold
 
 
@@ -81,7 +81,7 @@ def _make_hook(rule: Rule) -> _Hook | None:
     if not rule.fits(signature):
         return None
 
-    attempt = _make_attempt(rule, signature, qualified_name)
+    attempt = make_attempt(rule, signature, qualified_name)
     dispatcher = Dispatcher(stock, attempt, rule.paths(signature))
     functools.update_wrapper(dispatcher, stock)
     if rule.counted:
@@ -89,26 +89,3 @@ def _make_hook(rule: Rule) -> _Hook | None:
     # A property, cached or not, is made again around the dispatcher.
     replacement = dispatcher if original is stock else type(original)(dispatcher)
     return _Hook(rule, owner, name, original, replacement, dispatcher)
-
-
-def _make_attempt(rule: Rule, signature: Signature, name: str) -> Callable[..., Any]:
-    bind = None if rule.is_variadic else rule.binder(signature)
-
-    def attempt(*args: Any, **kwargs: Any) -> Any:
-        with tally.Attempt(name, args) as record:
-            try:
-                result = rule.run(**bind(args, kwargs)) if bind else rule.run(*args, **kwargs)
-            except Declined as declined:
-                reason = str(declined)
-            except (AttributeError, TypeError) as error:
-                # How a change in pandas' internals shows. If the input is at fault, stock raises.
-                reason = f"{tally.UNEXPECTED} {error!r}"
-            else:
-                if rule.counted:
-                    record.ran_fast()
-                return result
-            if reason and (rule.counted or reason.startswith(tally.UNEXPECTED)):
-                record.ran_stock(reason)
-            return NotImplemented
-
-    return attempt

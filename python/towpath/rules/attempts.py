@@ -1,0 +1,32 @@
+"""Runs a rule on a large input, and records how that went."""
+
+from collections.abc import Callable
+from inspect import Signature
+from typing import Any
+
+from towpath._engine import Declined
+from towpath.rules import tally
+from towpath.rules.rule import Rule
+
+
+def make_attempt(rule: Rule, signature: Signature, name: str) -> Callable[..., Any]:
+    bind = None if rule.is_variadic else rule.binder(signature)
+
+    def attempt(*args: Any, **kwargs: Any) -> Any:
+        with tally.Attempt(name, args) as record:
+            try:
+                result = rule.run(**bind(args, kwargs)) if bind else rule.run(*args, **kwargs)
+            except Declined as declined:
+                reason = str(declined)
+            except (AttributeError, TypeError) as error:
+                # How a change in pandas' internals shows. If the input is at fault, stock raises.
+                reason = f"{tally.UNEXPECTED} {error!r}"
+            else:
+                if rule.counted:
+                    record.ran_fast()
+                return result
+            if reason and (rule.counted or reason.startswith(tally.UNEXPECTED)):
+                record.ran_stock(reason)
+            return NotImplemented
+
+    return attempt
