@@ -28,7 +28,8 @@ static bool read_numbers(tow_invocation *invocation, PyObject *object, tow_chunk
     if (!view) return false;
     *chunk = (tow_chunk){0};
     if (view->ndim != 1 || !find_dtype(view, &chunk->dtype) || !is_aligned(view, view->itemsize))
-        return tow_py_decline("an array that is not one row of aligned, native numbers");
+        return tow_py_decline(TOW_FOR_DTYPE,
+                              "an array that is not one row of aligned, native numbers");
     chunk->length = view->shape[0];
     chunk->values = view->buf ? view->buf : "";
     chunk->stride = chunk->length > 1 ? view->strides[0] : view->itemsize;
@@ -78,7 +79,7 @@ static bool read_text_chunk(tow_invocation *invocation, PyObject *tuple, tow_chu
                          .size = bytes->len,
                          .offsets = (const int64_t *)offsets.values};
     if (chunk->offsets[0] < 0 || chunk->offsets[chunk->length] > chunk->size)
-        return tow_py_decline("offsets outside their text");
+        return tow_py_decline(TOW_FOR_DATA, "offsets outside their text");
     if (validity_object == Py_None) return true;
 
     const Py_buffer *const validity = tow_py_hold(invocation, validity_object);
@@ -118,7 +119,7 @@ bool tow_py_columns(tow_invocation *invocation, PyObject *list, int64_t length,
         if (!tow_py_column(invocation, PyList_GET_ITEM(list, i), &read[i])) return false;
         if (length < 0) length = tow_column_length(read[i]);
         if (tow_column_length(read[i]) != length)
-            return tow_py_decline("columns of unequal length");
+            return tow_py_decline(TOW_FOR_DATA, "columns of unequal length");
     }
     *columns = read;
     return true;

@@ -18,7 +18,7 @@ static const Py_buffer *hold_items(tow_invocation *invocation, PyObject *object)
         tow_dtype_find(TOW_KIND_UNSIGNED, view->itemsize) != TOW_ANY_DTYPE &&
         (uintptr_t)view->buf % (uintptr_t)view->itemsize == 0)
         return view;
-    tow_py_decline("an array that is not contiguous and aligned");
+    tow_py_decline(TOW_FOR_DATA, "an array that is not contiguous and aligned");
     return NULL;
 }
 
@@ -78,7 +78,7 @@ static bool read_loop(PyObject *object, int number, tow_loop *loop) {
     const char type = types[0], result = types[ufunc->nin];
     if (!ufunc->functions[number] || types[ufunc->nin - 1] != type ||
         (type != NPY_INT64 && type != NPY_FLOAT && type != NPY_DOUBLE) || result != type)
-        return tow_py_decline("a loop of NumPy's for other types");
+        return tow_py_decline(TOW_FOR_DTYPE, "a loop of NumPy's for other types");
     *loop = (tow_loop){ufunc->functions[number], ufunc->data ? ufunc->data[number] : NULL,
                        ufunc->nin, TOW_AS_F64, type == NPY_FLOAT ? 4 : 8};
     if (type != NPY_DOUBLE) loop->form = type == NPY_FLOAT ? TOW_AS_F32 : TOW_AS_I64;

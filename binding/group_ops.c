@@ -43,7 +43,8 @@ static PyObject *combine(tow_invocation *invocation, PyObject *args) {
         return NULL;
     for (Py_ssize_t i = 0; i < count; i++) {
         if (!tow_py_codes(invocation, PyList_GET_ITEM(list, i), &keys[i]) ||
-            (keys[i].length != keys->length && !tow_py_decline("keys of unequal length")))
+            (keys[i].length != keys->length &&
+             !tow_py_decline(TOW_FOR_DATA, "keys of unequal length")))
             return NULL;
     }
     if (!TOW_PY_RUN(invocation, tow_combine(&invocation->call, keys, count, sorted, &combined)))

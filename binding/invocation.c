@@ -73,7 +73,7 @@ bool tow_py_resume(tow_invocation *invocation, tow_status status) {
 bool tow_py_check(const tow_invocation *invocation, tow_status status) {
     static const tow_error no_memory = {"no memory for a result or its scratch"};
     const tow_error *const error = &invocation->call.error;
-    if (status == TOW_DECLINED) return tow_py_decline(error->message);
+    if (status == TOW_DECLINED) return tow_py_decline(invocation->call.reason_kind, error->message);
     return tow_py_succeeded(status, *error->message ? error : &no_memory);
 }
 
@@ -89,8 +89,15 @@ bool tow_py_end(tow_invocation *invocation, tow_status status) {
     return tow_py_succeeded(status, &error);
 }
 
-bool tow_py_decline(const char *reason) {
-    PyErr_SetString(declined, reason);
+bool tow_py_decline(tow_reason_kind kind, const char *reason) {
+    static const char *const kinds[] = {
+        [TOW_FOR_DATA] = "data", [TOW_FOR_DTYPE] = "dtype",       [TOW_FOR_ARGUMENT] = "argument",
+        [TOW_FOR_SIZE] = "size", [TOW_FOR_FUNCTION] = "function", [TOW_FOR_VERSION] = "version",
+    };
+    PyErr_Clear(); /* The error that led to this, if any. */
+    PyObject *const arguments = Py_BuildValue("ss", kinds[kind], reason);
+    if (arguments) PyErr_SetObject(declined, arguments);
+    Py_XDECREF(arguments);
     return false;
 }
 

@@ -42,7 +42,7 @@ bool tow_py_end(tow_invocation *invocation, tow_status status);
 bool tow_py_check(const tow_invocation *invocation, tow_status status);
 
 /* Raises `Declined`, and returns false. */
-bool tow_py_decline(const char *reason);
+bool tow_py_decline(tow_reason_kind kind, const char *reason);
 
 /* Raises ValueError unless `holds`. For arguments that a rule should never have passed. */
 static inline bool tow_py_require(bool holds, const char *expectation) {

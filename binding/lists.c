@@ -75,7 +75,8 @@ static inline int64_t size_at(const Py_buffer *lists, int64_t row) {
     PyObject *const item = tow_py_object_at(lists, row);
     tow_py_prefetch_after(lists, row);
     if (PyList_CheckExact(item)) return PyList_GET_SIZE(item);
-    return tow_py_is_nan(item) || tow_py_decline("objects other than lists") ? -1 : -2;
+    return tow_py_is_nan(item) || tow_py_decline(TOW_FOR_DTYPE, "objects other than lists") ? -1
+                                                                                            : -2;
 }
 
 static PyObject *list_sizes(tow_invocation *invocation, PyObject *args) {
@@ -107,7 +108,7 @@ static PyObject *list_items(tow_invocation *invocation, PyObject *args) {
         PyObject *item = tow_py_object_at(lists, row);
         if (size >= 0) item = at >= 0 && at < size ? PyList_GET_ITEM(item, at) : missing;
         if (size >= 0 && item != missing && !PyUnicode_CheckExact(item)) {
-            tow_py_decline("lists of other things than strings");
+            tow_py_decline(TOW_FOR_DTYPE, "lists of other things than strings");
             return NULL;
         }
         any_found |= size >= 0 && item != missing;

@@ -37,7 +37,8 @@ static inline bool append_string(packer *self, PyObject *string) {
     /* PyUnicode_AsUTF8 would leave a copy inside the user's string. */
     PyObject *const encoded = PyUnicode_AsUTF8String(string);
     if (!encoded)
-        return PyErr_ExceptionMatches(PyExc_UnicodeError) && tow_py_decline("a lone surrogate");
+        return PyErr_ExceptionMatches(PyExc_UnicodeError) &&
+               tow_py_decline(TOW_FOR_DATA, "a lone surrogate");
     const bool appended = append(self, PyBytes_AS_STRING(encoded), PyBytes_GET_SIZE(encoded));
     Py_DECREF(encoded);
     return appended;
@@ -62,7 +63,8 @@ static int null_kind(PyObject *item, PyObject *missing) {
 }
 
 static inline bool has_room(const packer *self) {
-    return self->row < self->rows || tow_py_decline("an input that changed during the call");
+    return self->row < self->rows ||
+           tow_py_decline(TOW_FOR_DATA, "an input that changed during the call");
 }
 
 static inline bool pack_null(packer *self, int kind) {
@@ -78,7 +80,8 @@ static inline bool pack_null(packer *self, int kind) {
 static inline bool pack(packer *self, PyObject *item) {
     if (!PyUnicode_CheckExact(item)) {
         const int kind = null_kind(item, self->missing);
-        return kind ? pack_null(self, kind) : tow_py_decline("objects other than strings");
+        return kind ? pack_null(self, kind)
+                    : tow_py_decline(TOW_FOR_DTYPE, "objects other than strings");
     }
     if (!has_room(self) || !append_string(self, item)) return false;
     self->text.offsets[++self->row] = self->size;
@@ -88,7 +91,7 @@ static inline bool pack(packer *self, PyObject *item) {
 /* As tow_py_keep_text, with `last` in the place of the count of nulls. */
 static PyObject *finish(packer *self, int64_t last) {
     if (self->row < self->rows) {
-        tow_py_decline("an input that changed during the call");
+        tow_py_decline(TOW_FOR_DATA, "an input that changed during the call");
         return NULL;
     }
     tow_buffer_shrink(tow_arena_buffer(&self->invocation->call.arena, self->text.bytes),
@@ -110,7 +113,7 @@ static PyObject *pack_strings(tow_invocation *invocation, PyObject *args) {
     }
     /* Some of pandas' hash tables stop reading a string there, and some do not. */
     if (memchr(self.text.bytes, 0, (size_t)self.size)) {
-        tow_py_decline("a NUL in an object string");
+        tow_py_decline(TOW_FOR_DATA, "a NUL in an object string");
         return NULL;
     }
     return finish(&self, tow_count_bits((uint64_t)self.kinds_of_null));
@@ -234,7 +237,7 @@ static PyObject *mark_objects(tow_invocation *invocation, PyObject *args) {
         PyObject *const item = tow_py_object_at(objects, row);
         const bool is_string = PyUnicode_CheckExact(item);
         if (!is_string && !null_kind(item, missing)) {
-            tow_py_decline("objects other than strings");
+            tow_py_decline(TOW_FOR_DTYPE, "objects other than strings");
             return NULL;
         }
         out[row] = sought == Py_None ? !is_string : is_string && are_equal(item, sought);

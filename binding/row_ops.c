@@ -8,7 +8,7 @@
 #include "ops/sort.h"
 
 static bool require_comparable(tow_column a, tow_column b) {
-    return tow_column_comparable(a, b) || tow_py_decline("keys of different kinds");
+    return tow_column_comparable(a, b) || tow_py_decline(TOW_FOR_DTYPE, "keys of different kinds");
 }
 
 static PyObject *trend(tow_invocation *invocation, PyObject *args) {

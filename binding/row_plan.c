@@ -56,7 +56,7 @@ static bool read_ufunc(PyObject *object, tow_row_ufunc *found) {
         *found = (tow_row_ufunc){ufunc->functions[i], ufunc->data ? ufunc->data[i] : NULL};
         if (found->loop) return true;
     }
-    return tow_py_decline("a NumPy function whose loop is hidden");
+    return tow_py_decline(TOW_FOR_VERSION, "a NumPy function whose loop is hidden");
 }
 
 static bool read_instruction(tow_invocation *invocation, PyObject *tuple, int64_t rows,

@@ -17,7 +17,7 @@ static bool read_lines(tow_invocation *invocation, PyObject *object, tow_lines *
                          view->shape[0], view->strides[0],
                          view->shape[1], view->strides[1]};
     return is_single || strcmp(view->format, "d") == 0 ||
-           tow_py_decline("an array that is not of aligned, native floats");
+           tow_py_decline(TOW_FOR_DTYPE, "an array that is not of aligned, native floats");
 }
 
 static const double *read_doubles(tow_invocation *invocation, PyObject *object, int64_t *count) {

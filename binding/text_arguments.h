@@ -58,7 +58,8 @@ static inline PyObject *tow_py_new_string(tow_row_text text) {
         return string;
     }
     PyObject *const string = PyUnicode_DecodeUTF8((const char *)text.bytes, text.size, NULL);
-    if (!string && PyErr_ExceptionMatches(PyExc_UnicodeError)) tow_py_decline("invalid UTF-8");
+    if (!string && PyErr_ExceptionMatches(PyExc_UnicodeError))
+        tow_py_decline(TOW_FOR_DATA, "invalid UTF-8");
     return string;
 }
 

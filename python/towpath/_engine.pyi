@@ -20,7 +20,9 @@ MAX_THREADS: int
 C_API: object  # The capsule that `towpath/python.h` imports.
 disabled: ContextVar[bool]
 
-class Declined(Exception): ...
+class Declined(Exception):
+    """Its arguments are a kind of reason and a text, or none where nothing is to be recorded."""
+
 class ExchangeError(ValueError, BufferError): ...
 
 class CopyNeeded(ExchangeError):

@@ -22,12 +22,14 @@ tow_status tow_call_finish(tow_call *call, tow_status status, tow_error *error) 
     return status;
 }
 
-tow_status tow_decline(tow_call *call, const char *reason) {
+tow_status tow_decline_as(tow_call *call, tow_reason_kind kind, const char *reason) {
+    call->reason_kind = kind;
     return TOW_DECLINE(&call->error, "%s", reason);
 }
 
 tow_status tow_check_rows(tow_call *call, int64_t rows) {
-    return rows <= TOW_MAX_ROWS ? TOW_OK : tow_decline(call, "more than 2**32 - 2 rows");
+    return rows <= TOW_MAX_ROWS ? TOW_OK
+                                : tow_decline_as(call, TOW_FOR_SIZE, "more than 2**32 - 2 rows");
 }
 
 void tow_free_between(tow_call *call, int64_t first_mark, int64_t last_mark) {

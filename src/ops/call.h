@@ -20,6 +20,16 @@
 
 enum { TOW_DEFAULT_STEP = 1 << 16, TOW_STEP_UNIT = 8 };
 
+/* What a call declined for. */
+typedef enum tow_reason_kind {
+    TOW_FOR_DATA,
+    TOW_FOR_DTYPE,
+    TOW_FOR_ARGUMENT,
+    TOW_FOR_SIZE,
+    TOW_FOR_FUNCTION,
+    TOW_FOR_VERSION,
+} tow_reason_kind;
+
 typedef struct tow_call {
     tow_caller caller;
     tow_arena arena;
@@ -31,6 +41,7 @@ typedef struct tow_call {
     int64_t room;
     int64_t splits;  /* How often an op has done so. Only tests read it. */
     tow_error error; /* Why the call declined or failed, if the status does not say enough. */
+    tow_reason_kind reason_kind;
 } tow_call;
 
 void tow_call_init(tow_call *call);
@@ -41,8 +52,13 @@ void tow_call_clear(tow_call *call);
 /* Ends a public function: clears the call, gives the caller its message, and returns `status`. */
 TOW_CHECKED tow_status tow_call_finish(tow_call *call, tow_status status, tow_error *error);
 
-/* Sets the message, and returns TOW_DECLINED. */
-TOW_CHECKED tow_status tow_decline(tow_call *call, const char *reason);
+/* Sets the kind of reason and the message, and returns TOW_DECLINED. */
+TOW_CHECKED tow_status tow_decline_as(tow_call *call, tow_reason_kind kind, const char *reason);
+
+/* For what an op finds in its data. */
+TOW_CHECKED static inline tow_status tow_decline(tow_call *call, const char *reason) {
+    return tow_decline_as(call, TOW_FOR_DATA, reason);
+}
 
 /* For an op that reads its input twice, and finds that another thread wrote to it in between. */
 TOW_CHECKED static inline tow_status tow_decline_changed(tow_call *call) {

@@ -25,7 +25,8 @@ tow_chunk tow_codes_chunk(const tow_codes *codes) {
 }
 
 tow_status tow_check_groups(tow_call *call, const tow_codes *groups) {
-    if (groups->size >= INT32_MAX) return tow_decline(call, "more than 2**31 - 2 groups");
+    if (groups->size >= INT32_MAX)
+        return tow_decline_as(call, TOW_FOR_SIZE, "more than 2**31 - 2 groups");
     return tow_check_rows(call, groups->length);
 }
 

@@ -38,7 +38,7 @@ tow_status tow_combine(tow_call *call, const tow_codes *keys, int64_t count, boo
             size = product;
         }
         if (job.other_count == 0 && job.others < end)
-            return tow_decline(call, "keys with more than 2**63 combinations");
+            return tow_decline_as(call, TOW_FOR_SIZE, "keys with more than 2**63 combinations");
         TOW_TRY(tow_codes_allocate(call, keys->length, size, &job.packed));
         TOW_TRY(tow_for_rows(call, keys->length, pack_piece, &job));
         if (job.others > keys + 1) tow_free(call, job.first.values);

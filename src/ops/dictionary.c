@@ -211,7 +211,7 @@ static tow_status insert_rows(tow_call *call, hash_job *job, int64_t end) {
         const tow_status status = tow_for_rows(call, end, insert_piece, job);
         if (status != TOW_DECLINED) return status;
         if (dictionary->table.slot_limit == MOST_SLOTS)
-            return tow_decline(call, "about 2**31 distinct keys or more");
+            return tow_decline_as(call, TOW_FOR_SIZE, "about 2**31 distinct keys or more");
 
         int64_t limit = tow_min(next_slot_limit(call, job), MOST_SLOTS);
         if (dictionary->table.slot_limit < job->slots_in_room) {

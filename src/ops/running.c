@@ -141,7 +141,7 @@ tow_status tow_group_shift(tow_call *call, const tow_codes *groups, int32_t peri
                            int64_t *sources) {
     const shift options = {tow_max(periods, -(int64_t)periods), sources};
     if (groups->size > (8 * groups->length + TOW_DEFAULT_STEP) / options.distance)
-        return tow_decline(call, "a shift far longer than its groups");
+        return tow_decline_as(call, TOW_FOR_ARGUMENT, "a shift far longer than its groups");
     const pass job = {
         .groups = groups, .visit = shift_block, .options = &options, .backward = periods < 0};
     return run_from_zero(call, job, options.distance + 1);

@@ -119,7 +119,7 @@ tow_status tow_text_from_times(tow_call *call, tow_column ticks, tow_time_style 
                                tow_text *result) {
     format_job job = {.kind = TIMES, .column = ticks, .digits = style.tick_places};
     if (!tow_time_writer_init(&job.writer, style.format, style.places))
-        return tow_decline(call, "an unusual format of times");
+        return tow_decline_as(call, TOW_FOR_ARGUMENT, "an unusual format of times");
     job.longest = job.writer.longest;
     return format(call, &job, result);
 }

@@ -29,6 +29,6 @@ tow_status tow_times_read(tow_call *call, tow_column text, tow_time_syntax synta
     read_job job = {.text = text, .offset = offset};
     job.out = out;
     if (!tow_time_reader_init(&job.reader, syntax))
-        return tow_decline(call, "an unusual format of times");
+        return tow_decline_as(call, TOW_FOR_ARGUMENT, "an unusual format of times");
     return tow_for_rows(call, tow_column_length(text), read_piece, &job);
 }

@@ -189,7 +189,7 @@ static tow_status join_piece(void *context, tow_piece piece) {
 static tow_status run_and_join(tow_call *call, plan_job *job, int64_t rows, int64_t pieces) {
     const tow_status status = tow_for_rows(call, rows, run_piece, job);
     for (int64_t i = 0; status == TOW_DECLINED && i < pieces; i++)
-        if (job->faults[i]) return tow_decline(call, job->faults[i]);
+        if (job->faults[i]) return tow_decline_as(call, TOW_FOR_FUNCTION, job->faults[i]);
     TOW_TRY(status);
     bool has_text = false;
     for (int64_t i = 0; i < job->plan.output_count; i++) {
@@ -235,7 +235,8 @@ static tow_status prepare(tow_call *call, plan_job *job, int64_t rows, int64_t p
 }
 
 tow_status tow_row_plan_run(tow_call *call, tow_row_plan plan, int64_t rows) {
-    if (!types_match(plan)) return tow_decline(call, "an unexpected plan, whose types differ");
+    if (!types_match(plan))
+        return tow_decline_as(call, TOW_FOR_FUNCTION, "an unexpected plan, whose types differ");
     const int64_t pieces = tow_divide_up(rows, call->step);
     plan_job job = {.plan = plan};
     TOW_TRY(prepare(call, &job, rows, pieces));

@@ -35,7 +35,7 @@ def rising_times(sampler):
     return pd.DatetimeIndex(steps.cumsum().astype("M8[s]"), name="time")
 
 
-@pytest.mark.parametrize("kind", window_engine.Kind)
+@pytest.mark.parametrize("kind", window_engine.Measure)
 def test_this_pandas_rounds_as_the_engine_does(kind):
     assert window_engine.rounds_as_stock(kind)
 

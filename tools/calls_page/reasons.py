@@ -11,7 +11,7 @@ from typing import Any
 from towpath.rules.rule import Rule
 
 # They are part of every rule, and the page describes them in words.
-_PLUMBING = ("towpath.rules.rule", "towpath.rules.tally")
+_PLUMBING = ("towpath.rules.rule", "towpath.rules.tally", "towpath.compat.declines")
 
 
 def reasons_by_module(rule: Rule) -> dict[str, set[str]]:
@@ -85,7 +85,7 @@ def _reasons_in(module: str) -> list[tuple[int, str]]:
         for node in ast.walk(ast.parse(inspect.getsource(sys.modules[module])))
         if isinstance(node, ast.Call) and node.args
         if ast.unparse(node.func) in ("decline", "Declined")
-        for text in _texts(node.args[0])
+        for text in _texts(node.args[-1])
     ]
 
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 
 from towpath import _engine
-from towpath._engine import Declined
 from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
+from towpath.compat.declines import Kind, decline
 
 NAT = np.iinfo(np.int64).min
 
@@ -39,7 +39,7 @@ def column(values: Values, *, nulls_differ: bool = False) -> Column:
         return texts(values)
     data, mask = arrays.numpy_parts(values)
     if data is None or data.ndim != 1:
-        raise Declined(f"values of type {type(values).__name__}")
+        decline(Kind.DTYPE, f"values of type {type(values).__name__}")
     if data.dtype.kind == "O":
         return _strings(data, nulls_differ)
     if type(values) is pd.Categorical:
@@ -47,7 +47,7 @@ def column(values: Values, *, nulls_differ: bool = False) -> Column:
     if type(values) in arrays.TIMES:
         return numbers(data.view("M8[ns]"))
     if mask is not None and data.dtype.kind == "f" and (np.isnan(data) > mask).any():
-        raise Declined("NaN beside NA in a nullable array")
+        decline(Kind.DATA, "NaN beside NA in a nullable array")
     return numbers(data, mask)
 
 
@@ -55,7 +55,7 @@ def numbers(data: Array, mask: Array | None = None) -> tuple[Numbers]:
     """With a mask, the mask alone says what is null."""
     kind = data.dtype.kind
     if kind not in "biufmM" or not data.dtype.isnative or data.itemsize > 8:
-        raise Declined(f"values of dtype {data.dtype}")
+        decline(Kind.DTYPE, f"values of dtype {data.dtype}")
     own_nulls = None
     if kind in "mM":
         data, own_nulls = data.view(np.int64), NAT + 1
@@ -81,13 +81,13 @@ def require_short_objects(data: Values) -> None:
     if type(data) is np.ndarray and data.dtype == object and data.ndim == 1:
         sample = data[:: max(len(data) // 64, 1)]
         if len(data) > 10_000 and sum(len(x) for x in sample if type(x) is str) > 24 * len(sample):
-            raise Declined("long strings as objects")
+            decline(Kind.SIZE, "long strings as objects")
 
 
 def codes(data: Array) -> tuple[Numbers]:
     """Signed integers, null where they are negative."""
     if data.dtype.kind != "i":
-        raise Declined(f"codes of dtype {data.dtype}")
+        decline(Kind.DTYPE, f"codes of dtype {data.dtype}")
     return (Numbers(data, 0),)
 
 
@@ -122,5 +122,5 @@ def _text(chunk: pa.Array) -> Text:
 def _strings(objects: Array, nulls_differ: bool) -> Column:
     offsets, text, validity, kinds_of_null = _engine.pack_strings(objects, pd.NA)
     if nulls_differ and kinds_of_null > 1:
-        raise Declined("more than one kind of null among objects")
+        decline(Kind.DATA, "more than one kind of null among objects")
     return (Text(np.frombuffer(memoryview(offsets), np.int64), text, validity, 0),)

@@ -13,8 +13,8 @@ from pandas.core.construction import ensure_wrapped_if_datetimelike
 from pandas.core.dtypes.missing import isna
 from pandas.core.internals.managers import interleaved_dtype
 
-from towpath._engine import Declined
 from towpath.compat.arrays import Array, Values
+from towpath.compat.declines import Kind, decline
 
 __all__ = ["FrameColumnApply", "isna"]
 
@@ -28,7 +28,7 @@ def uncurried(mapper: Any) -> Any:
     cells = dict(zip(mapper.__code__.co_freevars, mapper.__closure__ or (), strict=True))
     call = cells["self"].cell_contents
     if type(call.args) not in (tuple, list):
-        raise Declined("arguments that are not a tuple")
+        decline(Kind.ARGUMENT, "arguments that are not a tuple")
     return functools.partial(_call_with, call.func, tuple(call.args), dict(call.kwargs))
 
 
@@ -56,10 +56,10 @@ def fields_of(frame: pd.DataFrame, position: int, dtype: Any, rows: Array | None
     if dtype == np.dtype(object):
         return list(column._mgr.blocks[0].get_values(dtype).tolist())
     if not isinstance(dtype, np.dtype) and column.dtype != dtype:
-        raise Declined("columns that are converted to make a row")
+        decline(Kind.DTYPE, "columns that are converted to make a row")
     fields = list(column.astype(dtype)._values)
     if type(fields[0]) is not type(frame._ixs(0 if rows is None else rows[0]).iloc[position]):
-        raise Declined("columns that are converted to make a row")
+        decline(Kind.DTYPE, "columns that are converted to make a row")
     return fields
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 from pandas.core.indexes.base import get_values_for_csv
 from pandas.io.formats.csvs import CSVFormatter
 
-from towpath._engine import Declined
 from towpath.compat.arrays import Array, Values
+from towpath.compat.declines import Kind, decline
 
 # pandas would load its module only in the first `to_csv`, which is too late to hook it.
 Formatter: TypeAlias = CSVFormatter
@@ -39,7 +39,7 @@ def stream_of(formatter: Formatter) -> io.TextIOWrapper | io.StringIO:
         stream = referent.__self__ if inspect.isbuiltin(referent) else None
         if type(stream) is io.TextIOWrapper or type(stream) is io.StringIO:
             return stream
-    raise Declined("a stream with its own write method")
+    return decline(Kind.ARGUMENT, "a stream with its own write method")
 
 
 def column_arrays(frame: pd.DataFrame) -> list[Values]:

@@ -12,8 +12,8 @@ import pandas as pd
 from pandas._libs import parsers
 from pandas.io.parsers import c_parser_wrapper
 
-from towpath._engine import Declined
 from towpath.compat.arrays import Values, is_arrow_text_dtype
+from towpath.compat.declines import Kind, decline
 
 Reader: TypeAlias = Any  # A TextFileReader.
 Chunk: TypeAlias = dict[int, Values]  # Columns, by their position in a row.
@@ -48,14 +48,14 @@ class Request:
 
     def __init__(self, reader: Reader) -> None:
         if reader.engine != "c":
-            raise Declined(f"the {reader.engine} engine")
+            decline(Kind.ARGUMENT, f"the {reader.engine} engine")
         self._wrapper = reader._engine
         self._stock = self._wrapper._reader
         self.options = SimpleNamespace(**self._wrapper.kwds)
         self._check_options()
         self.width: int = self._stock.table_width
         if any(isinstance(key, int) and key >= self.width for key in self._stock.usecols or ()):
-            raise Declined("usecols beyond the last column")
+            decline(Kind.ARGUMENT, "usecols beyond the last column")
         self.header_rows, self.skipped_lines = self._header_rows(), self._skipped_lines()
         # Otherwise, whether stock takes a short row depends on where its chunks begin.
         self.pad = (self.options.names is None) == bool(self.header_rows) and bool(
@@ -69,26 +69,26 @@ class Request:
         options = self.options
         for name, value in _FIXED.items():
             if bool(getattr(options, name, None)) != value:
-                raise Declined(f"the argument {name}")
+                decline(Kind.ARGUMENT, f"the argument {name}")
         if self._stock.dtype_backend != "numpy":
-            raise Declined("the argument dtype_backend")
+            decline(Kind.ARGUMENT, "the argument dtype_backend")
         if options.float_precision not in (None, "high"):
-            raise Declined("the argument float_precision")
+            decline(Kind.ARGUMENT, "the argument float_precision")
         if options.quoting not in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONE):
-            raise Declined("the argument quoting")
+            decline(Kind.ARGUMENT, "the argument quoting")
         if callable(self._stock.usecols):
-            raise Declined("a function for usecols")
+            decline(Kind.ARGUMENT, "a function for usecols")
         if isinstance(self._stock.dtype, defaultdict):
-            raise Declined("a defaultdict for dtype")
+            decline(Kind.ARGUMENT, "a defaultdict for dtype")
         if not is_arrow_text_dtype(pd.api.types.pandas_dtype(str)):
-            raise Declined("a str dtype that Arrow does not back")
+            decline(Kind.DTYPE, "a str dtype that Arrow does not back")
 
     def _header_rows(self) -> int:
         header = self.options.header
         if isinstance(header, list) and len(header) == 1:
             header = header[0]
         if header is not None and not pd.api.types.is_integer(header):
-            raise Declined("a header of several rows")
+            decline(Kind.ARGUMENT, "a header of several rows")
         return 0 if header is None else int(header) + 1
 
     def _skipped_lines(self) -> int:
@@ -96,7 +96,7 @@ class Request:
         if pd.api.types.is_integer(skipped):
             return max(int(skipped), 0)
         if callable(skipped) or (skipped and set(skipped) != set(range(len(skipped)))):
-            raise Declined("skipped rows other than the first")
+            decline(Kind.ARGUMENT, "skipped rows other than the first")
         return len(skipped or ())
 
     def _fields(self) -> Iterator[Field]:
@@ -126,7 +126,7 @@ class Request:
         if names is not None and usecols is not None:
             place = used if len(names) == len(usecols) else place
             if place >= len(names):
-                raise Declined("fewer names than columns")
+                decline(Kind.ARGUMENT, "fewer names than columns")
             return names[place]
         if header is None:
             return None
@@ -144,7 +144,7 @@ class Request:
         if not self.options.na_filter:
             return frozenset(), frozenset()
         if any(isinstance(word, bytes) for word in words):
-            raise Declined("na_values that are bytes")
+            decline(Kind.ARGUMENT, "na_values that are bytes")
         return frozenset(map(str, words)), frozenset(numbers)
 
     def _mark_special_fields(self) -> None:
@@ -154,7 +154,7 @@ class Request:
         dates = dates if isinstance(dates, list) else index if dates else []
         names_differ = self.options.names is not None and self._stock.usecols is not None
         if not fields or (dates and (self._stock.leading_cols or names_differ)):
-            raise Declined("columns that the header does not name one for one")
+            decline(Kind.DATA, "columns that the header does not name one for one")
         for key in dates:
             self._field(key).is_date = True
         gives_arrow = hasattr(self._stock, "defer_pa_wrap")
@@ -169,7 +169,7 @@ class Request:
         else:
             found = [field for field in self.fields if field.name == key]
         if len(found) != 1:
-            raise Declined("a date or index column that is not plainly named")
+            decline(Kind.ARGUMENT, "a date or index column that is not plainly named")
         return found[0]
 
     @property

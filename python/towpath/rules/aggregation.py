@@ -16,7 +16,7 @@ from towpath.compat.columns import NAT, Column, Numbers, column
 from towpath.rules import engine, group_order, group_scans, probe
 from towpath.rules.engine import Codes, Reduction
 from towpath.rules.group_keys import GROUPER, GROUPER_ROWS, groups_of
-from towpath.rules.rule import decline, replaces
+from towpath.rules.rule import Kind, decline, replaces
 from towpath.rules.taking import gather
 
 _CHOICES = {
@@ -58,22 +58,22 @@ def aggregate(
     pct: bool = False,
 ) -> Values:
     if how not in (*_CHOICES, *_ARITHMETIC, "median", "any", "all", "rank", *group_scans.RUNNING):
-        decline(f"no fast path for {how}")
+        decline(Kind.OPERATION, f"no fast path for {how}")
     if skipna is not True:
-        decline("skipna=False")
+        decline(Kind.ARGUMENT, "skipna=False")
     if not all(type(number) is int and abs(number) < 2**31 for number in (min_count, ddof)):
-        decline("a min_count or ddof that is not a small integer")
+        decline(Kind.ARGUMENT, "a min_count or ddof that is not a small integer")
     if (values.ndim, axis) not in ((1, 0), (1, 1), (2, 1)):
-        decline("rows that are not along the last axis")
+        decline(Kind.DATA, "rows that are not along the last axis")
     if how == "rank":
         return group_order.rank(groups_of(self), values, ties_method, ascending, na_option, pct)
     if how in group_scans.RUNNING:
         return group_scans.accumulate(groups_of(self), values, how)
     if _is_wide_and_row_major(values):
-        decline("a wide block whose rows lie together, which stock reads in one pass")
+        decline(Kind.DATA, "a wide block whose rows lie together, which stock reads in one pass")
     block = _Block(groups_of(self), values, how, min_count)
     if _stock_reduces_segments(self, block):
-        decline("sorted groups, which stock reduces a segment at a time")
+        decline(Kind.DATA, "sorted groups, which stock reduces a segment at a time")
     if how in _CHOICES:
         return _choose(block)
     return _test(block) if how in ("any", "all") else _calculate(block, ddof)
@@ -111,7 +111,7 @@ class _Block:
     def __post_init__(self) -> None:
         self.columns = [column(array) for array in grouping.split_block(self.values)]
         if not self.columns:
-            decline("no columns")
+            decline(Kind.SIZE, "no columns")
 
     def new_result(self, dtype: Any) -> Array:
         """A row for each column, in stock's memory order."""
@@ -153,7 +153,7 @@ def _choose(block: _Block) -> Values:
     values, how = block.values, block.how
     if how not in ("first", "last"):
         if isinstance(values, pd.Categorical) and not values.ordered:
-            decline("the extreme of unordered categories")
+            decline(Kind.DTYPE, "the extreme of unordered categories")
         if columns.is_text(block.columns[0]):
             if how in ("min", "max"):
                 _require_plain_extremes(block)
@@ -190,11 +190,11 @@ def _take_rows(block: _Block, rows: Array) -> Values:
 def _require_plain_extremes(block: _Block) -> None:
     """Stock may call each group's own `min`, which has other ideas of nulls and `min_count`."""
     if block.min_count > 1:
-        decline("the extreme of strings with a min_count")
+        decline(Kind.ARGUMENT, "the extreme of strings with a min_count")
     if block.values.dtype == object:
         counts = block.reduce(Reduction.COUNT)
         if not counts.size or not counts.all() or pd.isna(block.values).any():
-            decline("the extreme of objects with nulls, or with an empty group")
+            decline(Kind.DTYPE, "the extreme of objects with nulls, or with an empty group")
 
 
 def _ranks(text: Column) -> Column:
@@ -210,7 +210,7 @@ def _null_for(values: Values, dtype: np.dtype[Any]) -> object:
 def _test(block: _Block) -> Values:
     values = block.values
     if values.dtype.kind not in "biufm":
-        decline(f"{block.how} of dtype {values.dtype}")
+        decline(Kind.DTYPE, f"{block.how} of dtype {values.dtype}")
     true = block.reduce(Reduction.COUNT_NONZERO)
     result = block.shaped(true > 0 if block.how == "any" else true == block.reduce(Reduction.COUNT))
     if arrays.is_masked(values):
@@ -223,12 +223,12 @@ def _calculate(block: _Block, ddof: int) -> Values:
     data, mask = arrays.numpy_parts(values)
     on_times = how in _ON_TIMES.get(type(values), ())
     if data is None or not (on_times or values.dtype.kind in "biuf"):
-        decline(f"{how} of dtype {values.dtype}")
+        decline(Kind.DTYPE, f"{how} of dtype {values.dtype}")
     if how not in ("sum", "prod") and block.min_count != -1:
-        decline("a min_count")
+        decline(Kind.ARGUMENT, "a min_count")
     if how == "std" and ddof > 1 and mask is not None and data.dtype == np.float32:
         # Whether the result is narrowed to Float32 depends on what stock leaves under the mask.
-        decline("the std of Float32 with ddof above 1")
+        decline(Kind.DTYPE, "the std of Float32 with ddof above 1")
     if how != "median":
         probe.require_same_arithmetic("var" if how == "std" else how)
     if on_times:
@@ -276,7 +276,7 @@ def _compute(block: _Block, dtype: np.dtype[Any], ddof: int) -> Array:
 def _calculate_times(block: _Block, data: Array, ddof: int) -> Values:
     if block.how == "sum":
         if (np.abs(block.reduce(Reduction.SUM_F64, np.float64)) > 2.0**62).any():
-            decline("a sum of durations that may overflow")
+            decline(Kind.DATA, "a sum of durations that may overflow")
         result = block.reduce(Reduction.SUM_INT)
         if block.min_count > 0:
             result[block.has_fewer(block.min_count)] = NAT

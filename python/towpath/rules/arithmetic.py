@@ -9,7 +9,7 @@ from towpath import _engine
 from towpath.compat import blocks
 from towpath.compat.arrays import Array
 from towpath.compat.columns import numbers
-from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces, threshold
+from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces, threshold
 
 # Fewer lie in the cache, and but for powers take about as long as waking the threads.
 _MIN_ITEMS = 1_000_000
@@ -41,7 +41,7 @@ def _is_scalar(operand: object) -> bool:
 def _run(ufunc: np.ufunc, operands: tuple[Any, Any], dtype: np.dtype[Any], like: Array) -> Array:
     types = f"{dtype.char * 2}->{dtype.char}"
     if types not in ufunc.types:
-        decline("a loop of NumPy's for other types")
+        decline(Kind.DTYPE, "a loop of NumPy's for other types")
     out = np.empty_like(like, dtype)
     flat = [each.ravel("K") if np.ndim(each) else np.array([each], dtype) for each in operands]
     columns: list[Any] = [numbers(each) for each in flat]
@@ -60,32 +60,32 @@ def evaluate(op: Any, left_op: Any, right_op: Any, use_numexpr: bool = True) -> 
     if not _is_numbers(left_op) or not (_is_numbers(right_op) or _is_scalar(right_op)):
         pass_on()
     if _engine.get_threads() == 1:
-        decline("one thread, and no quicker way than stock's")
+        decline(Kind.SETTING, "one thread, and no quicker way than stock's")
     if not blocks.evaluates_with_numpy():
-        decline("numexpr, which does the work in stock")
+        decline(Kind.SETTING, "numexpr, which does the work in stock")
     if set(np.geterr().values()) != {"ignore"}:
-        decline("NumPy set to report floating-point errors")
+        decline(Kind.SETTING, "NumPy set to report floating-point errors")
     if (
         not left_op.flags.forc
         or left_op.size < 2
         or (np.ndim(right_op) and not _lie_alike(left_op, right_op))
     ):
-        decline("operands with gaps, or laid out differently")
+        decline(Kind.DATA, "operands with gaps, or laid out differently")
 
     dtype = np.result_type(left_op, right_op)
     if dtype.char not in "lfd" or "q" in (left_op.dtype.char, np.asarray(right_op).dtype.char):
-        decline(f"arithmetic in dtype {dtype}")
+        decline(Kind.DTYPE, f"arithmetic in dtype {dtype}")
     kinds = {left_op.dtype.kind, np.asarray(right_op).dtype.kind}
     if kinds == {"i", "u"} and dtype.kind == "f":
-        decline("signed and unsigned 64-bit integers")
+        decline(Kind.DTYPE, "signed and unsigned 64-bit integers")
     if dtype == np.float32 and not np.ndim(right_op) and np.inf > abs(right_op) > 1e38:
-        decline("a number too large for float32")
+        decline(Kind.ARGUMENT, "a number too large for float32")
 
     operands = (right_op, left_op) if op in _REFLECTED else (left_op, right_op)
     if op is operator.pow and type(right_op) is int and right_op == 2 and left_op.dtype == dtype:
         ufunc, operands = np.multiply, (left_op, left_op)
     elif ufunc is np.power and (dtype.kind != "f" or _is_special_power(operands[1])):
-        decline("a power of integers, or one that NumPy finds another way")
+        decline(Kind.DTYPE, "a power of integers, or one that NumPy finds another way")
     return _run(
         ufunc, operands, np.result_type(dtype, 1.0) if ufunc is np.divide else dtype, left_op
     )

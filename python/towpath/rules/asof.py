@@ -10,7 +10,7 @@ from towpath.compat import arrays, asof, columns
 from towpath.compat.arrays import Array, Values
 from towpath.rules import engine
 from towpath.rules.engine import Codes, Negatives, Trend
-from towpath.rules.rule import decline, replaces
+from towpath.rules.rule import Kind, decline, replaces
 
 
 class _Side(NamedTuple):
@@ -27,7 +27,7 @@ class _Side(NamedTuple):
 def match_rows(self: Any) -> tuple[Array, Array]:
     ours, theirs = asof.sides_of(self)
     if ours.on.dtype != theirs.on.dtype or len(ours.by) != len(theirs.by):
-        decline("keys that do not pair up")
+        decline(Kind.ARGUMENT, "keys that do not pair up")
     left_keys, right_keys = _rising(ours.on), _rising(theirs.on)
     tolerance = _tolerance(self.tolerance, ours.on)
     rows = len(left_keys)
@@ -56,12 +56,12 @@ def _rising(values: Values) -> Array:
     data, _ = arrays.numpy_parts(values)
     is_time = type(values) in arrays.TIMES[:2]
     if data is None or not (is_time or values.dtype == np.int64) or not len(data):
-        decline(f"keys of dtype {values.dtype}, or an empty side")
+        decline(Kind.DTYPE, f"keys of dtype {values.dtype}, or an empty side")
     keys = np.require(data.view(np.int64), requirements=("C", "A"))
     if engine.trend(columns.numbers(keys))[0] is not Trend.RISING:
-        decline("keys that are not sorted")
+        decline(Kind.DATA, "keys that are not sorted")
     if keys[0] <= -(2**62) or keys[-1] >= 2**62:
-        decline("keys that are missing, or whose differences may overflow")
+        decline(Kind.DATA, "keys that are missing, or whose differences may overflow")
     return keys
 
 
@@ -72,7 +72,7 @@ def _tolerance(tolerance: Any, keys: Values) -> int:
         ticks = pd.Timedelta(tolerance).as_unit(keys.unit).to_timedelta64()
         tolerance = ticks.astype(np.int64)
     if type(tolerance) not in (int, np.int64) or not 0 <= tolerance < 2**63:
-        decline("a tolerance that is not a plain integer or duration")
+        decline(Kind.ARGUMENT, "a tolerance that is not a plain integer or duration")
     return int(tolerance)
 
 
@@ -91,12 +91,12 @@ def _number_groups(left: list[Values], right: list[Values], rows: int) -> Codes:
 
 def _end_to_end(left: Values, right: Values) -> columns.Column:
     if type(left) is not type(right) or left.dtype != right.dtype or left.dtype == np.float16:
-        decline(f"groups of dtypes {left.dtype} and {right.dtype}")
+        decline(Kind.DTYPE, f"groups of dtypes {left.dtype} and {right.dtype}")
     if arrays.is_arrow_text(left):
         return columns.texts(left, right)
     (first, mask), (second, _) = arrays.numpy_parts(left), arrays.numpy_parts(right)
     if first is None or second is None or mask is not None:
-        decline(f"groups of dtype {left.dtype}")
+        decline(Kind.DTYPE, f"groups of dtype {left.dtype}")
     if type(left) is pd.Categorical and not left.categories.equals(right.categories):
-        decline("categories in different orders")
+        decline(Kind.DATA, "categories in different orders")
     return columns.column(np.concatenate([first, second]))

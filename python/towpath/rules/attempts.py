@@ -5,6 +5,7 @@ from inspect import Signature
 from typing import Any
 
 from towpath._engine import Declined
+from towpath.compat.declines import Kind, Reason
 from towpath.rules import tally
 from towpath.rules.rule import Rule
 
@@ -17,15 +18,15 @@ def make_attempt(rule: Rule, signature: Signature, name: str) -> Callable[..., A
             try:
                 result = rule.run(**bind(args, kwargs)) if bind else rule.run(*args, **kwargs)
             except Declined as declined:
-                reason = str(declined)
+                reason = Reason.of(declined) if declined.args else None
             except (AttributeError, TypeError) as error:
                 # How a change in pandas' internals shows. If the input is at fault, stock raises.
-                reason = f"{tally.UNEXPECTED} {error!r}"
+                reason = Reason(Kind.FAILURE, f"{tally.UNEXPECTED} {error!r}")
             else:
                 if rule.counted:
                     record.ran_fast()
                 return result
-            if reason and (rule.counted or reason.startswith(tally.UNEXPECTED)):
+            if reason and (rule.counted or reason.kind is Kind.FAILURE):
                 record.ran_stock(reason)
             return NotImplemented
 

@@ -10,7 +10,7 @@ from towpath.compat import arrays, statistics
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import numbers
 from towpath.rules import engine, per_value
-from towpath.rules.rule import decline, replaces
+from towpath.rules.rule import Kind, decline, replaces
 
 _EXACT = 2**53  # A float64 holds every integer below this.
 
@@ -18,7 +18,7 @@ _EXACT = 2**53  # A float64 holds every integer below this.
 def _plain_numbers(index: pd.Index) -> Array:
     values = arrays.values_of(index, ranges=True)
     if type(values) is not np.ndarray or values.dtype.kind not in "iuf" or values.itemsize > 8:
-        decline(f"bins for dtype {values.dtype}")
+        decline(Kind.DTYPE, f"bins for dtype {values.dtype}")
     return values
 
 
@@ -47,13 +47,13 @@ def cut(
     values, given = _plain_numbers(x_idx), _plain_numbers(bins)
     edges = np.unique(given).astype(np.float64)
     if len(edges) < 2 or not (given[:-1] <= given[1:]).all():
-        decline("bins that do not rise")
+        decline(Kind.ARGUMENT, "bins that do not rise")
     if (np.isfinite(edges) & (np.abs(edges) >= _EXACT)).any():
-        decline("bins with edges from 2**53 up")
+        decline(Kind.ARGUMENT, "bins with edges from 2**53 up")
     if labels is not None and labels is not False and not hasattr(labels, "__len__"):
-        decline("labels without a length")
+        decline(Kind.ARGUMENT, "labels without a length")
     if include_lowest and values.dtype == np.float32 and np.float32(edges[0]) != edges[0]:
-        decline("a lowest edge that float32 does not hold")
+        decline(Kind.ARGUMENT, "a lowest edge that float32 does not hold")
 
     inside = pd.Index(edges[1:] if right else edges[:-1])
     options = (right, labels, precision, include_lowest, duplicates, ordered)

@@ -15,7 +15,7 @@ from towpath import _engine
 from towpath.compat import arrays, blocks
 from towpath.compat.arrays import Array, Values
 from towpath.rules import per_value, strings_engine
-from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
+from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces
 
 _BLOCK = "pandas.core.internals.blocks:Block"
 _MANY_REPLACEMENTS = 8  # For each of which stock compares, and may copy, all the numbers.
@@ -40,9 +40,9 @@ def _choose(values: Array, others: Array, marks: Array, *, kept: bool, out: Arra
 def where(self: Any, other: Any, cond: Array) -> list[Any]:
     values = self.values.T
     if not _is_numbers(values) or not values.dtype.isnative or not _is_mask(cond, values.shape):
-        decline("values other than NumPy's numbers, or a mask that is not of bools")
+        decline(Kind.DTYPE, "values other than NumPy's numbers, or a mask that is not of bools")
     if not blocks.evaluates_with_numpy():
-        decline("numexpr, which does the work in stock")
+        decline(Kind.SETTING, "numexpr, which does the work in stock")
     if cond.all():
         return [self.copy(deep=False)]
     with per_value.quiet_stock():
@@ -50,15 +50,15 @@ def where(self: Any, other: Any, cond: Array) -> list[Any]:
     if held is None:
         pass_on()  # Stock changes the dtype, and comes back.
     if isinstance(held, np.ndarray) and held.shape != values.shape:
-        decline("other values of another shape")
+        decline(Kind.DATA, "other values of another shape")
     others = np.asarray(held) if isinstance(held, bool | np.generic | np.ndarray) else None
     if others is None or np.promote_types(others.dtype, values.dtype) != values.dtype:
-        decline("other values of another dtype")
+        decline(Kind.DTYPE, "other values of another dtype")
 
     # NumPy's result follows its operands' memory order, and is in C order if they disagree.
     given = (values, cond, others)
     if min(values.shape) > 1 and values.ndim > 1 and not all(each.flags.forc for each in given):
-        decline("a block with gaps")
+        decline(Kind.DATA, "a block with gaps")
     is_fortran = all(each.flags.f_contiguous for each in given)
     out = np.empty(values.shape, values.dtype, "F" if is_fortran else "C")
     _choose(values, others.astype(values.dtype, copy=False), cond, kept=True, out=out)
@@ -103,11 +103,11 @@ def put_masked(values: Array, mask: Array, new: object) -> None:
     if not _is_numbers(values):
         pass_on()
     if not (values.flags.forc and values.flags.writeable and values.dtype.isnative):
-        decline("a block with gaps, or one that is read-only")
+        decline(Kind.DATA, "a block with gaps, or one that is read-only")
     if not _is_mask(mask, values.shape) or np.may_share_memory(mask, values):
-        decline("a mask of another shape, or in the same memory")
+        decline(Kind.DATA, "a mask of another shape, or in the same memory")
     if type(new) not in (bool, int, float, values.dtype.type):
-        decline("several values to put, or one of another dtype")
+        decline(Kind.DTYPE, "several values to put, or one of another dtype")
     with per_value.quiet_stock():
         one = np.array(new, values.dtype)
     _choose(values, one, mask, kept=False, out=values)
@@ -115,7 +115,7 @@ def put_masked(values: Array, mask: Array, new: object) -> None:
 
 def _one_text(like: Values, value: object) -> Values:
     if type(value) is not str and not (value is None or value is pd.NA or value is np.nan):
-        decline("several values to put, or one that is not a string")
+        decline(Kind.DTYPE, "several values to put, or one that is not a string")
     with per_value.quiet_stock():
         return arrays.from_arrow(like, pa.array([value], pa.large_string(), from_pandas=True))
 
@@ -134,7 +134,7 @@ def put_text(self: Values, key: Any, value: Values) -> None:
     is_mask, size = _is_mask(key, (len(self),)), len(self)
     are_rows = key.dtype == np.intp and key.ndim == 1 and len(key) > 0
     if not (is_mask or (are_rows and key.min() >= 0 and key.max() < size)):
-        decline("positions that are neither a mask nor in range")
+        decline(Kind.DATA, "positions that are neither a mask nor in range")
     rows = np.arange(size)
     if is_mask and arrays.is_arrow_text(value) and len(value) == np.count_nonzero(key):
         rows[key] = np.arange(size, size + len(value))
@@ -161,10 +161,12 @@ def replace_several(
     if not is_text and not (_is_numbers(values) and len(src_list) >= _MANY_REPLACEMENTS):
         pass_on()
     if inplace or values.size != values.shape[-1] or not all(map(is_scalar, dest_list)):
-        decline("a replacement in place, in several columns, or by what is not a scalar")
+        decline(
+            Kind.ARGUMENT, "a replacement in place, in several columns, or by what is not a scalar"
+        )
     distinct = per_value.find_distinct(values if is_text else values.ravel(), per_value.FOR_PYTHON)
     if distinct is None:
-        decline("mostly distinct values")
+        decline(Kind.DATA, "mostly distinct values")
     few = distinct.values if is_text else distinct.values.reshape(*values.shape[:-1], -1)
     with per_value.quiet_stock():
         (block,) = self.make_block(few).replace_list(src_list, dest_list, False, regex)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from towpath import _engine
 from towpath.compat import arrays, joined_blocks
 from towpath.compat.arrays import Array, Values
-from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
+from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces
 
 _MANAGERS = "pandas.core.internals.managers"
 _CHUNK_ROWS = 2**17
@@ -45,7 +45,7 @@ def _end_to_end(runs: Sequence[Array]) -> Array:
 def _require_long(count: int, length: int) -> None:
     """Describing a piece to the engine costs as much as copying thousands of its rows."""
     if count > 16 + length // 20_000:
-        decline("many short pieces")
+        decline(Kind.SIZE, "many short pieces")
 
 
 @replaces(_CONCAT, rows="to_concat[0].size", min_rows=MIN_ROWS_TO_COPY)
@@ -55,7 +55,9 @@ def join_arrays_before_3_1(
     if axis != 0 or not all(type(part) is np.ndarray and part.ndim == 1 for part in to_concat):
         pass_on()
     _require_long(len(to_concat), sum(map(len, to_concat)))
-    rows = _rows_of_all(to_concat) or decline("objects, several dtypes, or arrays with gaps")
+    rows = _rows_of_all(to_concat) or decline(
+        Kind.DTYPE, "objects, several dtypes, or arrays with gaps"
+    )
     return _end_to_end([run for (run,) in rows])
 
 
@@ -77,13 +79,13 @@ def join_frames_before_3_1(
         pass_on()
     _require_long(len(mgrs_indexers), len(axes[1]))
     if any(indexers for _, indexers in mgrs_indexers):
-        decline("frames with different columns")
+        decline(Kind.DATA, "frames with different columns")
     plan = joined_blocks.shared_by([manager for manager, _ in mgrs_indexers])
     if any(part.dtype != parts[0].dtype for _, parts in plan for part in parts):
-        decline("a column with several dtypes")
+        decline(Kind.DTYPE, "a column with several dtypes")
     rows = [_rows_of_all(parts) for _, parts in plan]
     if not any(rows):
-        decline("no block of numbers or times whose columns lie apart")
+        decline(Kind.DTYPE, "no block of numbers or times whose columns lie apart")
     joined = []
     for (place, parts), found in zip(plan, rows, strict=True):
         if found is None:
@@ -103,7 +105,7 @@ def join_frames(
     union_categories: bool = False,
 ) -> Any:
     if union_categories:
-        decline("union_categories=True")
+        decline(Kind.ARGUMENT, "union_categories=True")
     return join_frames_before_3_1(mgrs_indexers, axes, concat_axis, copy)
 
 
@@ -132,7 +134,7 @@ def merge_blocks(blocks: list[Any], dtype: Any, can_consolidate: bool) -> tuple[
         pass_on()
     rows = _rows_of_all([block.values for block in blocks])
     if rows is None:
-        decline("objects, or a block whose rows lie together")
+        decline(Kind.DTYPE, "objects, or a block whose rows lie together")
     runs = [run for each in rows for run in each]
     places = np.concatenate([block.mgr_locs.as_array for block in blocks])
     order = places.argsort()

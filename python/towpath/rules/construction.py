@@ -9,7 +9,7 @@ import pyarrow as pa
 from towpath import _engine
 from towpath.compat import arrays, blocks
 from towpath.compat.arrays import Array, Values
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 
 
 def _from_buffers(rows: int, offsets: Any, text: Any, validity: Any = None) -> pa.Array:
@@ -19,7 +19,7 @@ def _from_buffers(rows: int, offsets: Any, text: Any, validity: Any = None) -> p
 
 def _encode(strings: Array) -> pa.Array:
     if not strings.dtype.isnative or not strings.itemsize:
-        decline(f"values of dtype {strings.dtype}")
+        decline(Kind.DTYPE, f"values of dtype {strings.dtype}")
     points = np.ascontiguousarray(strings).view(np.uint32).reshape(len(strings), -1)
     return _from_buffers(len(strings), *_engine.encode_text(points))
 
@@ -58,7 +58,7 @@ def repeat_text(value: object, length: int, dtype: Any) -> Values:
     try:
         text = value.encode()
     except UnicodeError:
-        decline("a lone surrogate")
+        decline(Kind.DATA, "a lone surrogate")
     offsets = np.arange(length + 1)
     offsets *= len(text)
     return arrays.text_array(_from_buffers(length, offsets, text * length), dtype)

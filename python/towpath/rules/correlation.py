@@ -14,7 +14,7 @@ from towpath.rules import engine, probe
 from towpath.rules.engine import Codes, Reduction
 from towpath.rules.group_keys import groups_of
 from towpath.rules.group_rows import ROWS
-from towpath.rules.rule import decline, replaces
+from towpath.rules.rule import Kind, decline, replaces
 
 _GENERIC = "pandas.core.groupby.generic"
 
@@ -25,15 +25,15 @@ def _as_floats(series: pd.Series) -> Array:
     if arrays.is_masked(values):
         values = values.to_numpy(dtype=np.float64, na_value=np.nan)
     if type(values) is not np.ndarray or values.dtype.kind not in "biuf":
-        decline(f"values of dtype {series.dtype}")
+        decline(Kind.DTYPE, f"values of dtype {series.dtype}")
     return values
 
 
 def _check_options(method: object, min_periods: object) -> None:
     if not isinstance(method, str) or method != "pearson":
-        decline("a method other than Pearson's")
+        decline(Kind.ARGUMENT, "a method other than Pearson's")
     if min_periods is not None and (type(min_periods) is not int or abs(min_periods) >= 2**53):
-        decline("a min_periods that is not an integer")
+        decline(Kind.ARGUMENT, "a min_periods that is not an integer")
 
 
 @replaces(f"{_GENERIC}:DataFrameGroupBy.corr", rows=ROWS, min_rows=1000)
@@ -46,17 +46,17 @@ def correlate_columns(
         frame = frames.numeric_columns(frame)
     labels = frame.columns
     if type(self.obj) is not pd.DataFrame or not frame.flags.allows_duplicate_labels:
-        decline("a subclass, or a frame that forbids duplicate labels")
+        decline(Kind.DTYPE, "a subclass, or a frame that forbids duplicate labels")
     is_plain = type(labels) in (pd.Index, pd.RangeIndex)
     if not is_plain or not labels.is_unique or labels.hasnans or labels.empty:
-        decline("column labels that are not plain and distinct")
+        decline(Kind.DATA, "column labels that are not plain and distinct")
     views = [numbers(_as_floats(series)) for _, series in frame.items()]
     grouper = grouping.grouper_of(self)
     groups = groups_of(grouper)
     if not groups.size or not grouping.has_plain_keys(grouper):
-        decline("no groups, or bins of time")
+        decline(Kind.DATA, "no groups, or bins of time")
     if any(getattr(level.dtype, "char", "") in ("g", "G") for level in grouper.levels):
-        decline("long double keys, which stock cannot look up")
+        decline(Kind.DTYPE, "long double keys, which stock cannot look up")
     probe.require_same_arithmetic("corr")
 
     matrices = _matrices(groups, views, 1 if min_periods is None else min_periods)
@@ -114,7 +114,7 @@ def _require_keys_found_again(keys: pd.MultiIndex) -> None:
     """Stock looks up each key as a Python object, and a null may come back as another type's."""
     for level, codes, objects in zip(keys.levels, keys.codes, zip(*keys, strict=True), strict=True):
         if not np.array_equal(level.get_indexer_for(pd.Index(objects)), codes):
-            decline("a null key that stock does not find again")
+            decline(Kind.DATA, "a null key that stock does not find again")
 
 
 @replaces(f"{_GENERIC}:SeriesGroupBy.corr", rows=ROWS, min_rows=1000)
@@ -125,14 +125,14 @@ def correlate_with(
     _check_options(method, min_periods)
     series = grouping.selected_without_keys(self)
     if type(series) is not pd.Series or type(other) is not pd.Series:
-        decline("something other than a plain Series")
+        decline(Kind.DTYPE, "something other than a plain Series")
     index = series.index
     if not (index.identical(other.index) and index.is_monotonic_increasing and index.is_unique):
-        decline("an index that is not shared, sorted and unique")
+        decline(Kind.DATA, "an index that is not shared, sorted and unique")
     xs, ys = (_as_floats(each).astype(np.float64, copy=False) for each in (series, other))
     grouper = grouping.grouper_of(self)
     if not grouping.has_plain_keys(grouper):
-        decline("bins of time")
+        decline(Kind.DATA, "bins of time")
     starts, rows = engine.group_rows(groups_of(grouper))
     results = [
         frames.nancorr(xs[group], ys[group], min_periods=min_periods) if len(group) else np.nan

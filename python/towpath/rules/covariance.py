@@ -13,7 +13,7 @@ from towpath.compat.arrays import Array
 from towpath.compat.columns import numbers
 from towpath.rules import engine, window_engine
 from towpath.rules.group_order import rank_all
-from towpath.rules.rule import decline, replaces
+from towpath.rules.rule import Kind, decline, replaces
 from towpath.rules.scope import in_stock
 
 _FRAME = "pandas.core.frame:DataFrame"
@@ -27,19 +27,19 @@ def _numbers_of(series: pd.Series) -> Array:
     if arrays.is_masked(values):
         values = values.to_numpy(np.float64, na_value=np.nan)
     if type(values) is not np.ndarray or values.dtype.kind not in "biuf":
-        decline(f"the covariance of dtype {values.dtype}")
+        decline(Kind.DTYPE, f"the covariance of dtype {values.dtype}")
     return values
 
 
 def _columns_of(data: pd.DataFrame) -> list[Array]:
     if data.empty:
-        decline("no numbers")
+        decline(Kind.SIZE, "no numbers")
     return [_numbers_of(series) for _, series in data.items()]
 
 
 def _fewest_rows(min_periods: object) -> int:
     if type(min_periods) is not int or not 1 <= min_periods < 2**53:
-        decline("a min_periods that is not a positive int")
+        decline(Kind.ARGUMENT, "a min_periods that is not a positive int")
     return min_periods
 
 
@@ -53,7 +53,7 @@ def _pairs(columns: list[Array], min_periods: object, *, scaled: bool) -> Array:
         result: Array = sums["xy"] / divisor
     missing = (sums["rows"] < least) | (divisor == 0)
     if not np.isfinite(sums.view(np.float64)).all():
-        decline("a statistic that is not finite")
+        decline(Kind.DATA, "a statistic that is not finite")
     result[missing] = np.nan
     return result.clip(-1, 1) if scaled else result
 
@@ -82,7 +82,7 @@ def _centred(ranks: Array) -> tuple[Array, float]:
 def _pairs_of_ranks(columns: list[Array], min_periods: object) -> Array:
     least = _fewest_rows(min_periods)
     if any(np.isinf(values).any() for values in columns):
-        decline("Spearman's correlation of infinities")
+        decline(Kind.DATA, "Spearman's correlation of infinities")
     ranks = [rank_all(values.astype(np.float64, copy=False)) for values in columns]
     valid = [~np.isnan(each) for each in ranks]
     whole = functools.cache(lambda i: _centred(ranks[i]))
@@ -109,14 +109,14 @@ def correlate(
     self: pd.DataFrame, method: object = "pearson", min_periods: int = 1, numeric_only: bool = False
 ) -> pd.DataFrame:
     if method not in ("pearson", "spearman"):
-        decline("a correlation other than Pearson's or Spearman's")
+        decline(Kind.ARGUMENT, "a correlation other than Pearson's or Spearman's")
     data = frames.numeric_columns(self) if numeric_only else self
     rows, count = data.shape
     if method == "spearman":
         if count > _FEW_COLUMNS and rows < _LONG:
-            decline("Spearman's correlation of many short columns")
+            decline(Kind.SIZE, "Spearman's correlation of many short columns")
     elif count < _FEWEST_COLUMNS or (count < _FEWEST_WITH_NULLS and statistics.has_nulls(data)):
-        decline("too few columns")
+        decline(Kind.SIZE, "too few columns")
     _require_same_arithmetic()
     columns = _columns_of(data)
     if method == "pearson":
@@ -131,18 +131,18 @@ def covary(
     """With nulls, stock pays no heed to `ddof`."""
     data = frames.numeric_columns(self) if numeric_only else self
     if data.shape[1] < _FEWEST_WITH_NULLS:
-        decline("too few columns")
+        decline(Kind.SIZE, "too few columns")
     if not statistics.has_nulls(data):
-        decline("a covariance without nulls, which is NumPy's product of matrices")
+        decline(Kind.OPERATION, "a covariance without nulls, which is NumPy's product of matrices")
     if any(dtype.kind in "mM" for dtype in self.dtypes):
-        decline("the covariance of times")
+        decline(Kind.DTYPE, "the covariance of times")
     _require_same_arithmetic()
     return _square(self, data.columns, _pairs(_columns_of(data), min_periods, scaled=False), "cov")
 
 
 def _require_same_arithmetic() -> None:
     if not _agrees():
-        decline("a pandas whose covariance rounds differently")
+        decline(Kind.VERSION, "a pandas whose covariance rounds differently")
 
 
 @functools.cache

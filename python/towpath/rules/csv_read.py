@@ -20,7 +20,7 @@ from towpath.compat.parsers_reader import Substitute
 from towpath.rules import tally
 from towpath.rules.csv_read_columns import INTEGER, UNEVEN, Column, Table, Type
 from towpath.rules.csv_read_source import NO_LIMIT, Origin, Text, open_text
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 
 _READERS = "pandas.io.parsers.readers"
 _MIN_CHUNK_ROWS = 10_000
@@ -42,22 +42,22 @@ def read_rows(self: Reader, nrows: int | None = None) -> None:
     """Leaves the columns with the reader, so that stock's warnings have no frame of ours above."""
     substitute = Substitute.of(self)
     if nrows is not None and (type(nrows) is not int or not 0 < nrows < NO_LIMIT):
-        decline("an unusual number of rows")
+        decline(Kind.ARGUMENT, "an unusual number of rows")
     tries_all = not getattr(TextFileReader.read, "min_rows", 0)
     if nrows and nrows < _MIN_CHUNK_ROWS and not (tries_all or substitute):
-        decline(tally.SMALL)
+        decline(Kind.SIZE, tally.SMALL)
     if self.towpath_origin.rows < _MIN_ROWS_A_COLUMN * parsers_reader.width(self) and not tries_all:
-        decline("many columns with few rows")
+        decline(Kind.SIZE, "many columns with few rows")
     request = Request(self)
     if parsers_reader.is_closed(self) or (parsers_reader.has_begun(self) and not substitute):
-        decline("a reader that stock has begun")
+        decline(Kind.DATA, "a reader that stock has begun")
     in_steps = self.chunksize or self.orig_options.get("iterator")
     text = open_text(self, self.towpath_origin, request, whole=nrows is None and not in_steps)
     start = substitute.offset if substitute else text.first_row(request)
     cuts = text.split(start, text.size, nrows or NO_LIMIT, request.width)
     end, rows = cuts[-1].tolist()
     if not rows and not substitute:
-        decline("no rows")
+        decline(Kind.SIZE, "no rows")
     if nrows and isinstance(self.handles.handle, io.TextIOBase):
         text.require_utf8_after(end)
     substitute = Substitute.offer(self, _read_chunks(request, text, cuts) if rows else [], nrows)
@@ -100,14 +100,14 @@ def read_file(filepath: str, kwds: dict[str, Any], n_workers: int) -> pd.DataFra
     try:
         reader: Reader = TextFileReader(filepath, **kwds)
     except Exception:
-        decline("options or a header that stock rejects")
+        decline(Kind.ARGUMENT, "options or a header that stock rejects")
     with contextlib.closing(reader):
         request, names = Request(reader), parsers_reader.column_names(reader)
         renamed = {str(name).rpartition(".")[0] for name in names} & set(names)
         if len(names) != request.width or any(isinstance(name, tuple) for name in names):
-            decline("columns that the header does not name one for one")
+            decline(Kind.DATA, "columns that the header does not name one for one")
         if renamed and isinstance(kwds.get("dtype"), dict):
-            decline("a dtype for repeated names")
+            decline(Kind.ARGUMENT, "a dtype for repeated names")
         text = open_text(reader, reader.towpath_origin, request, whole=True)
         cuts, sections = _share(filepath, request, text, n_workers)
         if not sections:
@@ -123,7 +123,7 @@ def read_file(filepath: str, kwds: dict[str, Any], n_workers: int) -> pd.DataFra
         if _is_mixed(column) and not kinds <= set("if"):
             return None
         if column.type is Type.RAW and column.asked.dtype is None and _holds_text(column):
-            decline("text among integers that are too large")
+            decline(Kind.DATA, "text among integers that are too large")
     if by_series:
         return _frame_of_series(columns, names, dtype)
     return parsers_reader.frame_of_blocks(_blocks(columns), names)
@@ -144,7 +144,7 @@ def _share(path: str, request: Request, text: Text, workers: int) -> tuple[Array
     lines = request.skipped_lines + request.header_rows + 1
     stock_start = parsers_reader.parallel_start(path, request)
     if head.count(b"\n") > lines or b"\r" in head or (stock_start and stock_start != start):
-        decline("a blank line or a quoted line ending among the first")
+        decline(Kind.DATA, "a blank line or a quoted line ending among the first")
     parts, sections = [np.array([[start, 0]], np.int64)], []
     offsets = parsers_reader.parallel_offsets(path, stock_start, request.width, workers)
     for offset in offsets[1:] if len(offsets) > 2 else ():

@@ -20,7 +20,7 @@ from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
 from towpath.compat.parsers import Field, Nulls, Request
 from towpath.rules.csv_read_source import Text
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 from towpath.rules.scope import in_stock
 
 _SAMPLE_ROWS = 1000
@@ -78,7 +78,7 @@ class Table:
         sizes = np.diff(sections, prepend=0).tolist()
         columns = pending = self._guess()
         if 2 * sum(column.type is Type.RAW for column in columns) > len(columns):
-            decline("mostly columns of types that stock converts")
+            decline(Kind.DTYPE, "mostly columns of types that stock converts")
         self._require_no_indent(columns[0])
         while pending:
             self._run(pending, self._cuts, sections)
@@ -97,7 +97,7 @@ class Table:
     def _require_no_indent(self, first: Column) -> None:
         """Stock drops a row's leading blanks where they happen to end one of its buffers."""
         if self._has_indent and (first.asked.position or first.type > Type.REAL):
-            decline("rows of text that start with a blank")
+            decline(Kind.DATA, "rows of text that start with a blank")
 
     def _guess(self) -> list[Column]:
         columns = [Column(asked, _declared_type(asked)) for asked in self._request.fields]
@@ -174,7 +174,7 @@ class Table:
             with np.errstate(all="raise"):
                 pieces = self._request.convert(column.asked, column.values, sizes, low_memory)
         except (ArithmeticError, TypeError, ValueError):
-            decline("values that do not fit their column's type")
+            decline(Kind.DATA, "values that do not fit their column's type")
         return pieces
 
 
@@ -190,7 +190,8 @@ def _declared_type(asked: Field) -> Type:
     if type(dtype) is pd.CategoricalDtype and dtype.categories is None:
         return Type.RAW
     if isinstance(dtype, np.dtype) or dtype.construct_array_type() not in arrays.MASKED:
-        decline(f"the dtype {dtype.name}")  # Converting might warn, or run the program's code.
+        # Converting might warn, or run the program's code.
+        decline(Kind.DTYPE, f"the dtype {dtype.name}")
     return Type.RAW
 
 
@@ -221,7 +222,7 @@ def _pack(nulls: Nulls) -> tuple[bytes, Array]:
     words, numbers = nulls
     plain = all(word.isprintable() and (word == word.lstrip() or word.isspace()) for word in words)
     if len(words) > _MOST_NULL_WORDS or not plain:
-        decline("very many or unusual na_values")
+        decline(Kind.ARGUMENT, "very many or unusual na_values")
     return "".join(f"{word}\0" for word in sorted(words)).encode(), np.array([*numbers], float)
 
 
@@ -249,5 +250,5 @@ def _rounding(has_thousands: bool) -> int:
         if np.array_equal(values, stock):
             break
     else:
-        decline("a pandas that rounds numbers differently")
+        decline(Kind.VERSION, "a pandas that rounds numbers differently")
     return rounding

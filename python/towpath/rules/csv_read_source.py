@@ -16,7 +16,7 @@ from towpath import _engine
 from towpath.compat import parsers_reader
 from towpath.compat.arrays import Array
 from towpath.compat.parsers import Reader, Request
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 NO_LIMIT = sys.maxsize
 _BYTES_PER_ROW = 10  # Reading so many gains about as much as a row does in another rule.
@@ -84,7 +84,7 @@ class Text:
     ) -> Array:
         """The offset and the row at which each part begins, and then those of the end."""
         if not begin <= end <= self.size:
-            decline("a file that changed while it was read")
+            decline(Kind.DATA, "a file that changed while it was read")
         cuts = _engine.csv_split(self.source, begin, end, rows, width, every_line)
         return np.frombuffer(cuts, np.int64).reshape(-1, 2)
 
@@ -93,12 +93,12 @@ class Text:
         head = self.peek(0, 6)
         start = 3 if head.startswith(codecs.BOM_UTF8) else 0
         if head == 2 * codecs.BOM_UTF8:
-            decline("two byte-order marks")
+            decline(Kind.DATA, "two byte-order marks")
         if request.skipped_lines:
             plain = replace(self, marks=self.marks[:2] + b"\0")
             end = int(plain.split(start, self.size, request.skipped_lines, every_line=True)[-1, 0])
             if b"\n" + self.marks[:2] in b"\n" + self.peek(start, end):
-                decline("a skipped line that starts with a delimiter and a quote")
+                decline(Kind.DATA, "a skipped line that starts with a delimiter and a quote")
             start = end
         return int(self.split(start, self.size, request.header_rows)[-1, 0])
 
@@ -107,7 +107,7 @@ class Text:
         try:
             codecs.getincrementaldecoder("utf-8")().decode(self.peek(offset, offset + _LOOKAHEAD))
         except UnicodeError:
-            decline("text that is not UTF-8")
+            decline(Kind.DATA, "text that is not UTF-8")
 
 
 def open_text(reader: Reader, origin: Origin, request: Request, *, whole: bool) -> Text:
@@ -117,14 +117,15 @@ def open_text(reader: Reader, origin: Origin, request: Request, *, whole: bool) 
     is_utf8 = encoding in ("utf-8", "utf-8-sig")
     is_compressed = reader.handles.compression["method"] is not None
     if origin.path is None and (origin.stream is None or is_compressed):
-        decline("a source that cannot be read twice")
+        decline(Kind.ARGUMENT, "a source that cannot be read twice")
     if origin.stream and options.memory_map:
-        decline("memory_map of an open file")  # Stock reads it from the top, and does not move it.
+        # Stock reads it from the top, and does not move it.
+        decline(Kind.ARGUMENT, "memory_map of an open file")
     if origin.path and is_utf8 and not is_compressed and not options.memory_map:
         descriptor = reader.handles.handle.fileno()
         return Text(descriptor, os.fstat(descriptor).st_size, marks)
     if not whole:
-        decline("part of a stream, or of a file that is compressed or not UTF-8")
+        decline(Kind.ARGUMENT, "part of a stream, or of a file that is compressed or not UTF-8")
     if is_utf8 and type(origin.stream) is io.BytesIO:
         rest = origin.stream.getvalue()[origin.start :]
         return Text(rest, len(rest), marks)
@@ -134,7 +135,7 @@ def open_text(reader: Reader, origin: Origin, request: Request, *, whole: bool) 
         decoder = None if is_utf8 else codecs.getincrementaldecoder(encoding)()
         data = _load(origin, decoder, options.compression)
     except Exception as error:  # Each decompressor has its own.
-        decline(f"a source that raises {type(error).__name__}")
+        decline(Kind.DATA, f"a source that raises {type(error).__name__}")
     return Text(data, len(data), marks)
 
 
@@ -149,9 +150,9 @@ def _marks(options: SimpleNamespace) -> bytes:
             for mark in used
         )
         if not plain or len(set(used) - set(barred)) < len(used):
-            decline("unusual punctuation")
+            decline(Kind.ARGUMENT, "unusual punctuation")
     if any(mark and mark.isspace() for mark in (quote, options.comment, options.decimal)):
-        decline("unusual punctuation")
+        decline(Kind.ARGUMENT, "unusual punctuation")
     return "".join(mark or "\0" for mark in marks).encode()
 
 

@@ -18,7 +18,7 @@ from towpath.compat import formats
 from towpath.compat.formats import Formatter
 from towpath.rules.csv_write_fields import Describer, Field, depends_on_chunk
 from towpath.rules.csv_write_style import learn_style
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 
 _MIN_ROWS = 1000
 _MIN_ROWS_AT_ONCE = 128
@@ -29,7 +29,7 @@ _PLAN = "_towpath_plan"  # On the formatter, which lasts for one call. None once
 class _Plan:
     def __init__(self, formatter: Formatter) -> None:
         if type(formatter.obj) is not pd.DataFrame:
-            decline("a subclass of DataFrame")
+            decline(Kind.DTYPE, "a subclass of DataFrame")
         options = formats.options_of(formatter)
         self.stream = formats.stream_of(formatter)
         self._style = learn_style(formatter.writer.dialect, options.na_rep)
@@ -38,9 +38,9 @@ class _Plan:
         self._sources = describe.index(formatter.data_index) if formatter.nlevels else []
         self._sources += map(describe.array, formats.column_arrays(formatter.obj))
         if not self._sources:
-            decline("no columns")
+            decline(Kind.SIZE, "no columns")
         if sum(map(callable, self._sources)) > _WIDE_COLUMNS:
-            decline("many columns that are described afresh for each short chunk")
+            decline(Kind.SIZE, "many columns that are described afresh for each short chunk")
         self.rows_at_once = formatter.chunksize
         if not any(map(depends_on_chunk, self._sources)):
             self.rows_at_once *= chunks_at_once
@@ -69,6 +69,6 @@ def write_chunk(self: Formatter, start_i: int, end_i: int) -> None:
         plan.rows_written = min(start_i + plan.rows_at_once, len(self.obj))
         text = plan.lines(start_i, plan.rows_written)
     except (ValueError, ArithmeticError, LookupError, NotImplementedError) as error:
-        raise Declined("a value that cannot be formatted or encoded") from error
+        raise Declined(Kind.DATA, "a value that cannot be formatted or encoded") from error
     plan.stream.write(text)
     state[_PLAN] = plan

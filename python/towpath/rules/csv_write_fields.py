@@ -21,7 +21,7 @@ from towpath.compat import arrays, columns, formats
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import Column, column
 from towpath.compat.formats import Options
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 
 class Form(IntEnum):
@@ -88,7 +88,7 @@ class Describer:
 
     def __init__(self, options: Options, *, is_wide: bool) -> None:
         if options.date_format is not None and type(options.date_format) is not str:
-            decline("a date_format that is not a string")
+            decline(Kind.ARGUMENT, "a date_format that is not a string")
         self._options = options
         self._is_wide = is_wide
         self._quotes_numbers = options.quoting == csv.QUOTE_ALL
@@ -101,14 +101,14 @@ class Describer:
         if not isinstance(index, pd.MultiIndex):
             return [self.array(formats.index_array(index))]
         if index.nlevels == 1:
-            decline("a MultiIndex of one level")
+            decline(Kind.DATA, "a MultiIndex of one level")
         return list(map(self._level, index.levels, index.codes))
 
     def array(self, values: Values) -> Source:
         if arrays.is_arrow_text(values):
             return self._arrow_text(values)
         if type(values) not in _KNOWN_ARRAYS:
-            decline(f"values of type {type(values).__name__}")
+            decline(Kind.DTYPE, f"values of type {type(values).__name__}")
         try:
             source = self._native(values)
         except Declined:
@@ -239,7 +239,7 @@ class Describer:
         cells = formats.stock_cells(labels, self._options)
         kinds = set(map(type, cells))
         if not kinds <= {str, int, float, bool, dt.date, pd.Interval}:
-            decline("a level of objects that stock converts")
+            decline(Kind.DTYPE, "a level of objects that stock converts")
         # With a null, stock makes strings of the whole level.
         return self._labelled(codes, self._text(cells.astype(str) if codes.min() < 0 else cells))
 
@@ -250,14 +250,14 @@ class Describer:
         """Declines where stock's formatting might warn, or call the program's own code."""
         pattern, dtype = self._options.float_format, values.dtype
         if type(values) not in _KNOWN_ARRAYS and not arrays.is_arrow_text(values):
-            decline(f"values of type {type(values).__name__}")
+            decline(Kind.DTYPE, f"values of type {type(values).__name__}")
         if dtype.kind == "f" and callable(pattern) and _template_of(pattern) is None:
-            decline("a float_format that is a function")
+            decline(Kind.ARGUMENT, "a float_format that is a function")
         if self._options.date_format is not None and isinstance(dtype, pd.PeriodDtype):
-            decline("periods with a date_format")
+            decline(Kind.ARGUMENT, "periods with a date_format")
         inner = values.categories if type(values) is pd.Categorical else values
         if isinstance(inner.dtype, pd.PeriodDtype) and inner.dtype.freq.rule_code == "B":
-            decline("periods of business days")
+            decline(Kind.DTYPE, "periods of business days")
         if inner.dtype == object:
             _require_plain(set(map(type, inner)))
 
@@ -271,7 +271,7 @@ class Describer:
         _require_plain(kinds)
         is_quoted = self._quotes_numbers if kinds & _NUMBERS else self._quotes_words
         if self._options.quoting == csv.QUOTE_NONNUMERIC and kinds & _NUMBERS and kinds & _WORDS:
-            decline("numbers among other objects, with QUOTE_NONNUMERIC")
+            decline(Kind.DTYPE, "numbers among other objects, with QUOTE_NONNUMERIC")
         if kinds != {str}:
             cells = np.fromiter(map(str, cells), object, len(cells))
         return Field(Form.TEXT, column(cells), is_quoted)
@@ -279,7 +279,7 @@ class Describer:
 
 def _require_plain(kinds: set[type]) -> None:
     if others := kinds - _NUMBERS - _WORDS:
-        decline(f"objects of type {min(kind.__name__ for kind in others)}")
+        decline(Kind.DTYPE, f"objects of type {min(kind.__name__ for kind in others)}")
 
 
 def _template_of(pattern: object) -> str | None:

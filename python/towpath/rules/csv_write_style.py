@@ -4,7 +4,7 @@ import csv
 import io
 from typing import Any, NamedTuple
 
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 _QUOTED, _PREFIXED, _REFUSED = 1, 2, 4
 _QUOTINGS = (csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC, csv.QUOTE_NONE)
@@ -27,14 +27,16 @@ def learn_style(dialect: Any, na_rep: object) -> Style:
     marks = [dialect.delimiter, dialect.quotechar, dialect.escapechar, *set(dialect.lineterminator)]
     marks = [mark for mark in marks if mark is not None]
     if dialect.quoting not in _QUOTINGS:
-        decline("a quoting that depends on nulls")
+        decline(Kind.ARGUMENT, "a quoting that depends on nulls")
     if len(set(marks)) < len(marks) or any(m.isalnum() or not "\0" < m < "\x80" for m in marks):
-        decline("a separator, quote or line end that is not distinct ASCII punctuation")
+        decline(
+            Kind.ARGUMENT, "a separator, quote or line end that is not distinct ASCII punctuation"
+        )
     if type(na_rep) is not str or len(na_rep) > _LONGEST_NULL or not na_rep.isprintable():
-        decline("an na_rep that is not short, printable text")
+        decline(Kind.ARGUMENT, "an na_rep that is not short, printable text")
     null = _written(dialect, dialect.quoting, na_rep)
     if null is None:
-        decline("an na_rep that needs an escapechar")
+        decline(Kind.ARGUMENT, "an na_rep that needs an escapechar")
 
     needs, prefixes = bytearray(256), bytearray(256)
     for mark in {*marks, *"\0\r\n"}:

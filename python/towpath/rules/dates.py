@@ -18,7 +18,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.rules import per_value
 from towpath.rules.dates_engine import DAY, Bins, per_second, require_few_bins, ticks_of
 from towpath.rules.per_value import MIN_ROWS_IF_QUICK, Compute, quiet_stock
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 
 _DATE_FIELDS = [
     "year",
@@ -41,7 +41,7 @@ def wall_bins(array: Values, seconds: int) -> tuple[Values, Bins]:
     try:
         wall = times.wall_times(array)
     except (OverflowError, pd.errors.OutOfBoundsDatetime):  # Stock can still format such a time.
-        decline("times near the end of their range")
+        decline(Kind.DATA, "times near the end of their range")
     bins = Bins.over(ticks_of(wall), seconds * per_second(wall))
     if bins.has_missing and array.tz is not None:  # In pandas 3.0, such a time looks like NaT.
         Bins.over(ticks_of(array), DAY * per_second(array))
@@ -79,13 +79,13 @@ def _clock_field(seconds: int, count: int, array: Values) -> Array:
 
 def _name(method: str, array: Values, locale: object = None) -> Values:
     if locale is not None:
-        decline("a locale")
+        decline(Kind.ARGUMENT, "a locale")
     return _by_day(operator.methodcaller(method), array)
 
 
 def _is_at_edge(array: Values, field: str, freq: object) -> Array:
     if freq is not None:
-        decline("times with a frequency")
+        decline(Kind.DATA, "times with a frequency")
     marks: Array = _by_day(operator.attrgetter(field), array)
     return marks
 
@@ -130,11 +130,11 @@ def round_times(self: Values, freq: Any, mode: Any, ambiguous: Any, nonexistent:
     if isinstance(self.dtype, pd.DatetimeTZDtype):
         pass_on()
     if mode not in (times.FLOOR, times.CEILING, times.NEAREST):
-        decline("an unusual way of rounding")
+        decline(Kind.ARGUMENT, "an unusual way of rounding")
     with quiet_stock():
         width = times.rounding_ticks(self, freq)
     if width < 1:
-        decline("a step below the times' unit")
+        decline(Kind.ARGUMENT, "a step below the times' unit")
     bins = Bins.over(ticks_of(self), width)
     ticks = bins.nearest() if mode == times.NEAREST else bins.round(up=mode == times.CEILING)
     return times.from_ticks(self, ticks)
@@ -150,7 +150,7 @@ def _normalize(array: Values) -> Values:
     try:
         return midnights if array.tz is None else midnights.tz_localize(array.tz)
     except ValueError:
-        decline("a midnight that the zone skips or repeats")
+        decline(Kind.DATA, "a midnight that the zone skips or repeats")
 
 
 if hasattr(DatetimeArray, "_normalize_naive"):  # From pandas 3.1.
@@ -162,12 +162,12 @@ else:
 @replaces("pandas.core.arrays.period:dt64arr_to_periodarr", rows="data.size")
 def to_period(data: Any, freq: Any, tz: Any = None) -> tuple[Array, Any]:
     if type(data) is not np.ndarray or data.dtype.kind != "M" or freq is None:
-        decline("something other than an array of times and a frequency")
+        decline(Kind.DTYPE, "something other than an array of times and a frequency")
     with quiet_stock():
         is_short = times.period_code(freq) > times.DAILY
         array = times.from_numpy(data, tz)
     if is_short:
-        decline("periods shorter than a day")
+        decline(Kind.ARGUMENT, "periods shorter than a day")
     wall, bins = _days_of(array)
     days = bins.starts().view(wall.dtype)
     with quiet_stock():

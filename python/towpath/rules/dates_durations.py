@@ -11,7 +11,7 @@ from towpath.compat import times
 from towpath.compat.arrays import Array, Values
 from towpath.rules.dates_engine import DAY, Bins, Quotient, per_second, ticks_of
 from towpath.rules.per_value import MIN_ROWS_IF_QUICK, quiet_stock, replace_method
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 
 
 def _days(durations: Values) -> Array:
@@ -34,7 +34,7 @@ def _from_integers(data: Any, unit: Any = "ns") -> tuple[Array, bool]:
     counts = np.require(data, np.int64, ["C", "A"])
     lowest, highest, has_missing = _engine.times_span(counts)
     if has_missing or max(-lowest, highest) * scale >= 2**62:
-        decline("durations near the end of their range")
+        decline(Kind.DATA, "durations near the end of their range")
     return (counts * scale).view(one.dtype), True
 
 

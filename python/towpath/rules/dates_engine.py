@@ -10,7 +10,7 @@ from towpath import _engine
 from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import NAT
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 DAY = 86_400  # In seconds.
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -28,7 +28,7 @@ def per_second(times: Values) -> int:
 
 def ticks_of(times: Values) -> Array:
     if type(times) not in arrays.TIMES or times.ndim != 1 or arrays.has_frequency(times):
-        decline("times of a subclass, in a block, or with a frequency")
+        decline(Kind.DTYPE, "times of a subclass, in a block, or with a frequency")
     ticks: Array = np.require(times.asi8, requirements=["C", "A"])
     return ticks
 
@@ -38,7 +38,7 @@ def require_english(format: str) -> None:
     for letter, names in _ENGLISH.items():
         moments = ((2000, i + 1, 1, i % 2 * 12, 0, 0, i % 7, 1, 0) for i in range(len(names)))
         if f"%{letter}" in format and [time.strftime(f"%{letter}", m) for m in moments] != names:
-            decline("names in a language other than English")
+            decline(Kind.SETTING, "names in a language other than English")
 
 
 def _most_bins(ticks: Array) -> int:
@@ -50,7 +50,7 @@ def require_few_bins(ticks: Array, width: int) -> None:
     """Judges by a sample, so that a call which will decline has made no pass over the rows."""
     lowest, highest, _ = _engine.times_span(ticks[:: len(ticks) // _SAMPLE + 1].copy())
     if highest - lowest > _most_bins(ticks) * width:
-        decline("times that lie far apart")
+        decline(Kind.DATA, "times that lie far apart")
 
 
 class Quotient(IntEnum):
@@ -72,9 +72,9 @@ class Bins(NamedTuple):
     def over(cls, ticks: Array, width: int) -> "Bins":
         lowest, highest, has_missing = _engine.times_span(ticks)
         if lowest > highest:
-            decline("no times")
+            decline(Kind.SIZE, "no times")
         if max(-lowest, highest) + 4 * width >= 2**63:
-            decline("times near the end of their range")
+            decline(Kind.DATA, "times near the end of their range")
         first = lowest // width
         return cls(ticks, first * width, width, highest // width - first + 1, has_missing)
 
@@ -85,7 +85,7 @@ class Bins(NamedTuple):
     def starts(self) -> Array:
         """The first time in each bin. Then a missing time if there is any, or else the last."""
         if not self.are_few:
-            decline("times that lie far apart")
+            decline(Kind.DATA, "times that lie far apart")
         with np.errstate(over="ignore"):  # A step may wrap where the sum does not.
             starts = np.arange(self.size + 1) * self.width + self.origin
         starts[-1] = NAT if self.has_missing else starts[-2]

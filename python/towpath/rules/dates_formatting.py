@@ -20,7 +20,7 @@ from towpath.rules import per_value, strings_engine
 from towpath.rules.dates import by_bin, wall_bins
 from towpath.rules.dates_engine import DAY, Bins, per_second, require_english, ticks_of
 from towpath.rules.per_value import Compute, quiet_stock
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 
 # The seconds through which a directive keeps its value.
 _DIRECTIVES = {
@@ -39,7 +39,7 @@ _SAMPLE = 16
 @replaces(f"{_LIKE}:DatelikeOps.strftime", rows="self.size")
 def strftime(self: Values, date_format: Any) -> Values:
     if type(date_format) is not str:
-        decline("a format that is not a string")
+        decline(Kind.ARGUMENT, "a format that is not a string")
     compute = operator.methodcaller("strftime", date_format)
     directives = re.findall(r"%-?(.?)", date_format, re.DOTALL)
     seconds = min((_DIRECTIVES.get(directive, 0) for directive in directives), default=DAY)
@@ -54,7 +54,7 @@ def strftime(self: Values, date_format: Any) -> Values:
         return per_value.by_distinct(self, compute)
     first = bins.origin // per_second(wall)
     if self.tz is not None and not _YEAR_1000 <= first <= _YEAR_10000 - bins.size * seconds:
-        decline("a year that stock writes differently without a zone")
+        decline(Kind.DATA, "a year that stock writes differently without a zone")
     if bins.are_few:
         return by_bin(wall, bins, compute)
     return per_value.by_distinct(times.from_ticks(wall, bins.round()), compute)

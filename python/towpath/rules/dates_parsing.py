@@ -21,7 +21,7 @@ from towpath.compat.columns import NAT, column
 from towpath.rules import per_value
 from towpath.rules.dates_engine import require_english
 from towpath.rules.per_value import Compute, quiet_stock
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.strings_casts import is_text
 
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:([ T])\d\d:\d\d(?:(:\d\d)(\.\d+)?)?([-+Z].*)?)?")
@@ -66,7 +66,7 @@ def parse(
     if unit is not None or not is_text(text):
         pass_on()
     if type(text) is np.ndarray and not strings.holds_strings(text):
-        decline("objects other than strings")
+        decline(Kind.DTYPE, "objects other than strings")
     options = {"utc": utc, "errors": errors, "dayfirst": dayfirst, "yearfirst": yearfirst}
 
     def compute(values: Values) -> Values:
@@ -74,7 +74,7 @@ def parse(
         repeated = values.take(np.r_[: len(values), : min(len(values), _HEAD)])
         parsed = times.parse_times(repeated, format=format, exact=exact, **options)
         if type(parsed) is not pd.DatetimeIndex:
-            decline("a result other than times")
+            decline(Kind.DTYPE, "a result other than times")
         return parsed.array[: len(values)]
 
     result = None

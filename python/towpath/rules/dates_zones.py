@@ -17,7 +17,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import NAT
 from towpath.rules.dates_engine import DAY, Bins, per_second, ticks_of
 from towpath.rules.per_value import quiet_stock
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 
 _TIMES = "pandas.core.arrays.datetimes:DatetimeArray"
 Convert = Callable[[Values], Array]
@@ -53,9 +53,9 @@ def to_wall(self: Values) -> Array:
 @replaces(f"{_TIMES}.tz_localize", rows="self.size")
 def localize(self: Values, tz: Any, ambiguous: Any = "raise", nonexistent: Any = "raise") -> Values:
     if type(ambiguous) not in (str, bool) or type(nonexistent) not in (str, timedelta):
-        decline("a choice for each row")
+        decline(Kind.ARGUMENT, "a choice for each row")
     if ambiguous == "infer":
-        decline("a choice that depends on the order of the rows")
+        decline(Kind.ARGUMENT, "a choice that depends on the order of the rows")
     ticks_of(self)
     with quiet_stock():
         dtype = self[:0].tz_localize(tz, ambiguous, nonexistent).dtype

@@ -15,7 +15,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import Column, column
 from towpath.rules import engine
 from towpath.rules.engine import Codes, Reduction
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.taking import gather
 
 _ARROW = "pandas.core.arrays.arrow.array:ArrowExtensionArray"
@@ -25,7 +25,7 @@ def factorize_values(
     values: Values, *, sort: bool, keep_nulls: bool, wide: bool
 ) -> tuple[Array, Values]:
     if arrays.has_frequency(values):
-        decline("times with a frequency")
+        decline(Kind.DATA, "times with a frequency")
     codes, rows = engine.factorize(column(values), sort=sort, keep_nulls=keep_nulls, wide=wide)
     uniques = gather(values, rows)
     if keep_nulls and values.dtype == object:
@@ -40,14 +40,14 @@ def factorize(
     if isinstance(values, pd.Index | pd.Series):
         pass_on()
     if size_hint is not None and (type(size_hint) is not int or size_hint < 0):
-        decline("an invalid size_hint")
+        decline(Kind.ARGUMENT, "an invalid size_hint")
     return factorize_values(values, sort=bool(sort), keep_nulls=not use_na_sentinel, wide=True)
 
 
 def _numpy_values(values: object) -> Array:
     """What stock hashes itself. Arrays of other dtypes have methods that lead back here."""
     if not isinstance(values, np.ndarray | pd.Series | pd.Index):
-        decline(f"values of type {type(values).__name__}")
+        decline(Kind.DTYPE, f"values of type {type(values).__name__}")
     if not isinstance(values.dtype, np.dtype) or isinstance(values, pd.MultiIndex):
         pass_on()
     data: Array = values if isinstance(values, np.ndarray) else np.asarray(values)
@@ -60,7 +60,7 @@ def _masked_column(data: Values, mask: Array | None) -> Column:
     if type(data) is np.ndarray and data.ndim == 1:
         return columns.numbers(data, mask)
     if not np.array_equal(mask, data.isna()):
-        decline("a mask other than the array's own")
+        decline(Kind.ARGUMENT, "a mask other than the array's own")
     return column(data)
 
 
@@ -119,7 +119,7 @@ def count_categories(self: pd.Categorical, dropna: bool = True) -> pd.Series:
 
 def _mark_repeats(keys: Column, keep: object) -> Array:
     if keep is not False and not (isinstance(keep, str) and keep in ("first", "last")):
-        decline("an invalid keep")
+        decline(Kind.ARGUMENT, "an invalid keep")
     if keep == "first":
         kept = engine.first_rows(keys, keep_nulls=True)
     else:
@@ -149,7 +149,7 @@ def duplicated_rows(self: pd.DataFrame, subset: Any = None, keep: object = "firs
     if self.empty or not isinstance(labels, list | pd.Index) or len(labels) < 2:
         pass_on()
     if not set(labels) <= set(self.columns):
-        decline("a label that is not a column")
+        decline(Kind.ARGUMENT, "a label that is not a column")
     chosen = [arrays.values_of(series) for name, series in self.items() if name in labels]
     if not chosen:
         pass_on()

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from towpath import _engine
 from towpath.compat.arrays import Array
 from towpath.compat.columns import Column, Text
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 
 class Codes(NamedTuple):
@@ -154,7 +154,7 @@ def marked_rows(marks: Array) -> Array:
 
 def as_rows(indices: object) -> Array:
     if type(indices) is not np.ndarray or indices.ndim != 1 or indices.dtype.kind != "i":
-        decline("positions that are not a flat array of signed integers")
+        decline(Kind.DTYPE, "positions that are not a flat array of signed integers")
     return np.ascontiguousarray(indices, np.intp)
 
 
@@ -180,7 +180,7 @@ class Take:
     def add(self, values: Array, fill: bytes = b"") -> Array:
         """Takes along the last axis of a 1-D or 2-D array, into a result that `run` fills."""
         if values.dtype.hasobject or values.dtype.kind not in "biufcmMV" or not values.itemsize:
-            decline(f"values of dtype {values.dtype}")
+            decline(Kind.DTYPE, f"values of dtype {values.dtype}")
         out = np.empty((*values.shape[:-1], len(self.rows)), values.dtype)
         plain = f"V{values.itemsize}"  # Times have no buffer format, and only the width matters.
         self._fixed.append((np.atleast_2d(values.view(plain)), fill, out.view(plain)))

@@ -8,7 +8,7 @@ import pandas as pd
 from towpath.compat import arrays, frames
 from towpath.compat.arrays import Array
 from towpath.rules import engine
-from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
+from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces
 from towpath.rules.taking import gather
 
 
@@ -45,9 +45,9 @@ def filter_series(self: Any, indexer: Array) -> Any:
     if mask.all():
         pass_on()  # Stock shares the values.
     if not arrays.is_arrow_text(values) and arrays.numpy_parts(values)[0] is None:
-        decline(f"values of type {type(values).__name__}")
+        decline(Kind.DTYPE, f"values of type {type(values).__name__}")
     if arrays.has_frequency(values):
-        decline("times with a frequency")
+        decline(Kind.DATA, "times with a frequency")
     rows = engine.marked_rows(mask)
     # Other indexes read more from a mask than from positions, such as a frequency.
     by_position = type(self.index) in (pd.Index, pd.RangeIndex)

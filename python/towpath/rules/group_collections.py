@@ -19,7 +19,7 @@ from towpath.rules import engine, per_value
 from towpath.rules.engine import Codes, Reduction
 from towpath.rules.group_keys import GROUPER, GROUPER_ROWS, groups_of
 from towpath.rules.group_rows import ROWS
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.taking import gather
 
 _SERIES_GROUPBY = "pandas.core.groupby.generic:SeriesGroupBy"
@@ -55,15 +55,15 @@ def _collect(grouper: Any, series: pd.Series, func: Any) -> list[Any]:
     try:
         return [func(items[begin:end]) for begin, end in pairwise(starts.tolist())]
     except TypeError:
-        decline("values that the function refuses")
+        decline(Kind.DATA, "values that the function refuses")
 
 
 def _groups_of(grouper: Any, series: pd.Series) -> Codes:
     if type(series) is not pd.Series or not grouping.has_plain_keys(grouper):
-        decline("a subclass, or bins of time")
+        decline(Kind.DTYPE, "a subclass, or bins of time")
     groups = groups_of(grouper)
     if not groups.size:
-        decline("no groups")
+        decline(Kind.SIZE, "no groups")
     return groups
 
 
@@ -85,7 +85,7 @@ def unique(self: Any) -> Any:
     groups, values = _groups_of(grouping.grouper_of(self), series), arrays.values_of(series)
     is_plain = type(values) is np.ndarray and values.dtype.char in "?bBhHiIlLfdO"
     if not (is_plain or arrays.is_arrow_text(values)):
-        decline(f"values of dtype {values.dtype}")
+        decline(Kind.DTYPE, f"values of dtype {values.dtype}")
     codes, _ = engine.factorize(column(values, nulls_differ=True), keep_nulls=True)
     pairs = columns.codes(engine.combine([groups, codes]).values)
     firsts = engine.first_rows(pairs, keep_nulls=False)

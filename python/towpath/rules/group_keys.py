@@ -20,7 +20,7 @@ from towpath.rules import engine, per_value
 from towpath.rules.distinct import factorize_values
 from towpath.rules.engine import Codes, Negatives, Reduction, Trend
 from towpath.rules.multi_index import nulls_first
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.scattering import inverse
 
 GROUPER = "pandas.core.groupby.ops:BaseGrouper"
@@ -126,12 +126,12 @@ def _number_dates(key: grouping.Key) -> tuple[Array, Values]:
     objects = np.ascontiguousarray(key.values)
     distinct = per_value.find_distinct(np.frombuffer(objects.data, np.intp), per_value.FOR_PYTHON)
     if distinct is None:
-        decline("dates that are mostly separate objects")
+        decline(Kind.DATA, "dates that are mostly separate objects")
     each_once = objects[
         engine.aggregate(Codes(distinct.codes, len(distinct.values)), Reduction.FIRST_ROW)
     ]
     if not set(map(type, each_once)) <= {datetime.date, type(pd.NaT), type(None), float}:
-        decline("dates among other objects")
+        decline(Kind.DTYPE, "dates among other objects")
     with per_value.quiet_stock():
         codes, uniques = pd.factorize(each_once, sort=key.sort, use_na_sentinel=key.dropna)
     return engine.take(codes.astype(np.min_scalar_type(-len(uniques) - 1)), distinct.codes), uniques
@@ -196,11 +196,11 @@ if grouping.SEGMENTED_WHEN_SORTED:
 @replaces("pandas.core.sorting:get_group_index", rows="labels[0]")
 def combine_keys(labels: Sequence[Array], shape: Sequence[int], sort: bool, xnull: bool) -> Array:
     if not all(type(codes) is np.ndarray and codes.dtype.kind == "i" for codes in labels):
-        decline("codes that are not signed integers")
+        decline(Kind.DTYPE, "codes that are not signed integers")
     key_of = Codes if xnull else nulls_first
     keys = list(map(key_of, map(np.ascontiguousarray, labels), map(int, shape)))
     if len(labels) != len(shape) or math.prod(key.size for key in keys) >= 2**63 - 1:
-        decline("more than 2**63 combinations")
+        decline(Kind.SIZE, "more than 2**63 combinations")
     return engine.combine(keys).values.astype(np.int64, copy=False)
 
 
@@ -214,5 +214,5 @@ def number_combinations(group_index: Array, sort: bool = True) -> tuple[Array, A
 @replaces("pandas.core.sorting:get_group_index_sorter", rows="group_index")
 def order_combinations(group_index: Array, ngroups: int | None = None) -> Array:
     if type(group_index) is not np.ndarray or group_index.dtype.kind != "i":
-        decline("codes that are not signed integers")
+        decline(Kind.DTYPE, "codes that are not signed integers")
     return engine.sort_rows([columns.numbers(group_index)], [True], nulls_first=True)[0]

@@ -8,7 +8,7 @@ from towpath.compat import grouping, windows
 from towpath.compat.arrays import Array
 from towpath.rules import engine
 from towpath.rules.group_keys import groups_of
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 
 class Layout(NamedTuple):
@@ -24,28 +24,28 @@ class Layout(NamedTuple):
 def lay_out_groups(grouper: Any) -> Layout:
     """The groups in the order of stock's `indices`, a dict that this never builds."""
     if not grouping.has_plain_keys(grouper):
-        decline("bins of time")
+        decline(Kind.DATA, "bins of time")
     keys = [grouping.describe(each) for each in grouper.groupings]
     if any(key.is_categorical and not (key.only_observed and key.dropna) for key in keys):
-        decline("categories that do not occur, or nulls among them as a group")
+        decline(Kind.DATA, "categories that do not occur, or nulls among them as a group")
     if windows.ORDERS_GROUPS_BY_CODES and len(keys) > 1 and not all(key.sort for key in keys):
-        decline("several keys that are not sorted")
+        decline(Kind.DATA, "several keys that are not sorted")
     groups = groups_of(grouper)
     if any(level.dtype == object and level.inferred_type == "mixed" for level in grouper.levels):
-        decline("keys of mixed types, which a dict may confuse")
+        decline(Kind.DTYPE, "keys of mixed types, which a dict may confuse")
     starts, rows = engine.group_rows(groups)
     if not len(rows) or (starts[1:] == starts[:-1]).any():
-        decline("an empty group, or none")
+        decline(Kind.DATA, "an empty group, or none")
     return Layout(starts, rows.astype(np.intp))
 
 
 def rising_times(index: Any, layout: Layout) -> Array:
     """An index of times as integers, laid out."""
     if index.hasnans:
-        decline("missing times")
+        decline(Kind.DATA, "missing times")
     times = layout.arrange(index.asi8)
     falls = times[1:] < times[:-1]
     falls[layout.starts[1:-1] - 1] = False
     if falls.any():
-        decline("times that fall")
+        decline(Kind.DATA, "times that fall")
     return times

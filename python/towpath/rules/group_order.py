@@ -14,7 +14,7 @@ from towpath.rules import engine, per_value, window_engine
 from towpath.rules.engine import Codes
 from towpath.rules.group_keys import drops_rows, groups_of
 from towpath.rules.group_rows import GROUPBY, ROWS
-from towpath.rules.rule import decline, replaces
+from towpath.rules.rule import Kind, decline, replaces
 from towpath.rules.scope import in_stock
 
 _TIES = ("average", "min", "max", "first", "dense")  # In the engine's order.
@@ -25,17 +25,17 @@ def rank(
 ) -> Array:
     """One block's ranks, in stock's memory order."""
     if type(ties) is not str or ties not in _TIES:
-        decline("an unknown way to rank ties")
+        decline(Kind.ARGUMENT, "an unknown way to rank ties")
     if not isinstance(ascending, bool) or not isinstance(pct, bool):
-        decline("an ascending or pct that is not a bool")
+        decline(Kind.ARGUMENT, "an ascending or pct that is not a bool")
     is_plain = type(values) is np.ndarray and values.dtype.kind in "biuf"
     if not (is_plain or type(values) in arrays.TIMES[:2]) or not values.size:
-        decline(f"the rank of dtype {values.dtype}, or of nothing")
+        decline(Kind.DTYPE, f"the rank of dtype {values.dtype}, or of nothing")
     if na_option != "keep" and pd.isna(values).any():
-        decline("nulls that are to be ranked")
+        decline(Kind.DATA, "nulls that are to be ranked")
     if values.dtype.kind not in "bf" and drops_rows(groups):
         if not is_plain:
-            decline("rows in no group, among times")
+            decline(Kind.DATA, "rows in no group, among times")
         values = values.astype(np.float64)  # As stock does, though large integers may then tie.
     each = grouping.split_block(values)
     ranks = np.empty((len(each), len(groups.values)))
@@ -59,11 +59,11 @@ def rank_all(
     mask: Array | None = None,
 ) -> Array:
     if axis != 0 or not (mask is None or np.array_equal(mask, pd.isna(values))):
-        decline("nullable values, or ranks across columns")
+        decline(Kind.DTYPE, "nullable values, or ranks across columns")
     if values.ndim == 2 and method == "first" and not ascending:
-        decline("a frame's ties in falling order")
+        decline(Kind.ARGUMENT, "a frame's ties in falling order")
     if type(values) is np.ndarray and values.dtype.kind in "mM":
-        values = pd.array(values) if values.ndim == 1 else decline("a frame of times")
+        values = pd.array(values) if values.ndim == 1 else decline(Kind.DTYPE, "a frame of times")
     ranks = rank(_one_group(len(values)), values.T, method, ascending, na_option, pct)
     return np.asfortranarray(ranks.T)
 
@@ -79,7 +79,7 @@ def rank_text(
     pct: bool = False,
 ) -> Array:
     if not arrays.is_arrow_text(self) or self.dtype.na_value is not np.nan or axis != 0:
-        decline(f"the rank of dtype {self.dtype}")
+        decline(Kind.DTYPE, f"the rank of dtype {self.dtype}")
     with per_value.quiet_stock():  # Some versions of Arrow warn of the way that pandas calls them.
         pd.Series(self[:1]).rank()
     codes = engine.factorize(column(self), sort=True)[0].values
@@ -97,31 +97,31 @@ def quantile(
     grouper = grouping.grouper_of(self)
     groups = groups_of(grouper)
     if not shares or not groups.size or not isinstance(numeric_only, bool):
-        decline("no quantiles, no groups, or a numeric_only that is not a bool")
+        decline(Kind.ARGUMENT, "no quantiles, no groups, or a numeric_only that is not a bool")
     if not grouping.has_plain_keys(grouper):
-        decline("bins of time")
+        decline(Kind.DATA, "bins of time")
     if not self.dropna and drops_rows(groups):
-        decline("rows in no group, though nulls are kept")
+        decline(Kind.DATA, "rows in no group, though nulls are kept")
     data = grouping.selected_without_keys(self)
     if type(data) not in (pd.Series, pd.DataFrame) or not data.flags.allows_duplicate_labels:
-        decline("a subclass, or data that forbids duplicate labels")
+        decline(Kind.DTYPE, "a subclass, or data that forbids duplicate labels")
     if data.ndim == 1 and not _has_quantiles(arrays.values_of(data)):
-        decline(f"a quantile of dtype {data.dtype}")
+        decline(Kind.DTYPE, f"a quantile of dtype {data.dtype}")
     if interpolation == "linear":
         _require_same_interpolation()
 
     def of_block(values: Values) -> Array:
         if not _has_quantiles(values):
-            decline(f"a quantile of dtype {values.dtype}")
+            decline(Kind.DTYPE, f"a quantile of dtype {values.dtype}")
         each = grouping.split_block(values)
         result = np.empty((len(each), groups.size * len(shares)))
         for one, out in zip(each, result, strict=True):
             _engine.group_quantiles(groups, numbers(one), shares, between, out)
             if not out.all() and window_engine.has_negative_zero(one):
-                decline("a quantile that may be either 0.0 or -0.0")
+                decline(Kind.DATA, "a quantile that may be either 0.0 or -0.0")
         if values.dtype.kind != "f" and interpolation not in ("linear", "midpoint"):
             if not (np.abs(result) < 2.0**63).all():
-                decline("a quantile of integers that is missing or too large")
+                decline(Kind.DATA, "a quantile of integers that is missing or too large")
             result = result.astype(np.int64)
         return result[0] if values.ndim == 1 else result
 
@@ -135,7 +135,7 @@ def _has_quantiles(values: Values) -> bool:
 
 def _require_same_interpolation() -> None:
     if not _interpolates_alike():
-        decline("a pandas whose grouped quantile rounds differently")
+        decline(Kind.VERSION, "a pandas whose grouped quantile rounds differently")
 
 
 @functools.cache

@@ -15,7 +15,7 @@ from towpath.compat.columns import Column, column
 from towpath.rules import engine
 from towpath.rules.engine import Codes, Reduction
 from towpath.rules.group_keys import GROUPER, GROUPER_ROWS, groups_of
-from towpath.rules.rule import decline, replaces
+from towpath.rules.rule import Kind, decline, replaces
 from towpath.rules.scattering import marks_at
 
 GROUPBY = "pandas.core.groupby.groupby:GroupBy"
@@ -47,7 +47,7 @@ def count(self: Any) -> Any:
 
     def count_block(values: Values) -> Values:
         if isinstance(values.dtype, pd.ArrowDtype | pd.SparseDtype):
-            decline(f"values of dtype {values.dtype}")
+            decline(Kind.DTYPE, f"values of dtype {values.dtype}")
         each = grouping.split_block(values)
         counts = np.empty((len(each), groups.size), np.int64)
         for one, out in zip(each, counts, strict=True):
@@ -90,7 +90,7 @@ def tail(self: Any, n: int = 5) -> Any:
 
 def _row_count(n: Any) -> int:
     if type(n) not in (int, np.int64) or abs(int(n)) >= 2**62:
-        decline("an n that is not a plain integer")
+        decline(Kind.ARGUMENT, "an n that is not a plain integer")
     return int(n)
 
 
@@ -103,9 +103,9 @@ def _slice_groups(groupby: Any, start: int, stop: int) -> Any:
 def keep_groups(self: Any, indices: list[Array], dropna: bool) -> Any:
     """Stock sorts the kept rows back into their order. Marking them does the same."""
     if not dropna or not indices:
-        decline("dropna=False, or no group to keep")
+        decline(Kind.ARGUMENT, "dropna=False, or no group to keep")
     data, rows = grouping.selected_with_keys(self), engine.as_rows(np.concatenate(indices))
     kept = engine.marked_rows(marks_at(Codes(rows, len(data))))
     if len(kept) != len(rows):
-        decline("a row in two groups")
+        decline(Kind.DATA, "a row in two groups")
     return data.take(kept, axis=0)

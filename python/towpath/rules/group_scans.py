@@ -14,7 +14,7 @@ from towpath.compat.columns import Column, column
 from towpath.rules.engine import Codes
 from towpath.rules.group_keys import drops_rows, groups_of
 from towpath.rules.group_rows import GROUPBY, ROWS, nulls_of
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 
 RUNNING = ("cumsum", "cumprod", "cummin", "cummax")  # In the engine's order.
 
@@ -25,12 +25,12 @@ def accumulate(groups: Codes, values: Values, how: str) -> Values:
     chooses = how in ("cummin", "cummax")
     on_times = chooses and type(values) in arrays.TIMES
     if data is None or not (on_times or values.dtype.kind in "biuf") or not data.size:
-        decline(f"{how} of dtype {values.dtype}, or of nothing")
+        decline(Kind.DTYPE, f"{how} of dtype {values.dtype}, or of nothing")
     if data.dtype == np.float16 or (chooses and data.dtype == np.uint64):
-        decline(f"{how} of dtype {values.dtype}")
+        decline(Kind.DTYPE, f"{how} of dtype {values.dtype}")
     is_short = drops_rows(groups)
     if is_short and type(values) is not np.ndarray:
-        decline("rows in no group, among times or nullable values")
+        decline(Kind.DATA, "rows in no group, among times or nullable values")
 
     views = [column(each) for each in grouping.split_block(values)]
     working = data.dtype if data.dtype.kind == "f" else np.float64 if is_short else np.int64
@@ -60,7 +60,7 @@ def number_rows(self: Any, ascending: bool = True) -> Array:
 
 def _flag(value: object) -> bool:
     if not isinstance(value, bool):
-        decline("an option that is not a bool")
+        decline(Kind.ARGUMENT, "an option that is not a bool")
     return value
 
 
@@ -69,7 +69,7 @@ def _plain_blocks(data: Any) -> list[Values]:
     blocks = group_scans.blocks_of(data)
     for values in blocks:
         if arrays.numpy_parts(values)[0] is None and not arrays.is_arrow_text(values):
-            decline(f"values of dtype {values.dtype}")
+            decline(Kind.DTYPE, f"values of dtype {values.dtype}")
     return blocks
 
 
@@ -85,13 +85,13 @@ def _holds(values: Values, fill: Any) -> bool:
 @replaces(f"{GROUPBY}.shift", rows=ROWS, without=("freq", "suffix"))
 def shift(self: Any, periods: int = 1, fill_value: Any = no_default) -> Any:
     if type(periods) not in (int, np.int64) or not 0 < abs(int(periods)) < 2**31:
-        decline("periods that are not one small integer, or are 0")
+        decline(Kind.ARGUMENT, "periods that are not one small integer, or are 0")
     data = grouping.selected_without_keys(self)
     blocks = _plain_blocks(data)
     if fill_value is no_default:
         fill_value = None
     if fill_value is not None and not all(_holds(each, fill_value) for each in blocks):
-        decline("a fill value other than a small number that the dtype holds")
+        decline(Kind.ARGUMENT, "a fill value other than a small number that the dtype holds")
     groups = groups_of(grouping.grouper_of(self))
     sources = np.empty(len(groups.values), np.intp)
     _engine.group_shift(groups, int(periods), sources)
@@ -101,11 +101,11 @@ def shift(self: Any, periods: int = 1, fill_value: Any = no_default) -> Any:
 @replaces(f"{GROUPBY}._fill", rows=ROWS)
 def fill(self: Any, direction: str, limit: int | None = None) -> Any:
     if limit is not None and (type(limit) is not int or not 0 <= limit < 2**32):
-        decline("a limit that is not a small integer")
+        decline(Kind.ARGUMENT, "a limit that is not a small integer")
     blocks = _plain_blocks(grouping.selected_without_keys(self))
     groups = groups_of(grouping.grouper_of(self))
     if any(each.ndim == 2 and each.dtype.kind in "biu" for each in blocks) and drops_rows(groups):
-        decline("rows in no group, among a frame's integers")
+        decline(Kind.DATA, "rows in no group, among a frame's integers")
     reach = 2**32 - 1 if limit is None else limit
 
     def sources_for(nulls: Column) -> Array:
@@ -133,7 +133,7 @@ def spread_over_rows(self: Any, result: Any) -> Any:
         pass_on()
     grouper = grouping.grouper_of(self)
     if not len(result) or not result.flags.allows_duplicate_labels:
-        decline("no groups, or a frame that forbids duplicate labels")
+        decline(Kind.DATA, "no groups, or a frame that forbids duplicate labels")
     _plain_blocks(result)
     index = grouping.selected_without_keys(self).index
     result = result.reindex(grouper.result_index, axis=0)

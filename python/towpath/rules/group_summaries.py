@@ -16,25 +16,25 @@ from towpath.rules.callbacks.segments.layout import Fold, Packed
 from towpath.rules.group_keys import groups_of
 from towpath.rules.group_rows import GROUPBY, ROWS
 from towpath.rules.multi_index import within_groups
-from towpath.rules.rule import decline, replaces
+from towpath.rules.rule import Kind, decline, replaces
 
 
 @replaces(f"{GROUPBY}.describe", rows=ROWS, without=("include", "exclude"))
 def describe(self: Any, percentiles: Any = None) -> pd.DataFrame:
     data, grouper = grouping.selected_without_keys(self), grouping.grouper_of(self)
     if type(data) not in (pd.Series, pd.DataFrame) or data.attrs:
-        decline("a subclass, or attrs")
+        decline(Kind.DTYPE, "a subclass, or attrs")
     if not (data.flags.allows_duplicate_labels and self.group_keys):
-        decline("data that forbids duplicate labels, or keys that stay out of the index")
+        decline(Kind.DATA, "data that forbids duplicate labels, or keys that stay out of the index")
     if not grouping.has_plain_keys(grouper) or segments.uses_bottleneck():
-        decline("bins of time, or statistics that bottleneck computes")
+        decline(Kind.DATA, "bins of time, or statistics that bottleneck computes")
     chosen = data.to_frame() if data.ndim == 1 else data.select_dtypes([np.number, "datetime"])
     if chosen.empty or not all(map(_is_described_in_doubles, chosen.dtypes)):
-        decline("values other than float64 and NumPy's integers")
+        decline(Kind.DTYPE, "values other than float64 and NumPy's integers")
     labels, shares = _statistics(percentiles)
     groups = groups_of(grouper)
     if not groups.size:
-        decline("no groups")
+        decline(Kind.SIZE, "no groups")
     places = np.tile(np.arange(len(labels)), groups.size)
     index = within_groups(grouper, len(labels), labels, places)
 
@@ -46,7 +46,7 @@ def describe(self: Any, percentiles: Any = None) -> pd.DataFrame:
             with np.errstate(all="raise"):  # Stock gives NumPy's warnings once for each group.
                 table = _summarize(over, engine.take(series.to_numpy(), rows), shares)
         except FloatingPointError:
-            decline("arithmetic that overflows, or is not valid")
+            decline(Kind.DATA, "arithmetic that overflows, or is not valid")
         described.append(pd.Series(table.ravel(), index=index, copy=False))
     if data.ndim == 1:
         return collecting.with_keys(self, described[0].unstack())
@@ -61,12 +61,12 @@ def _is_described_in_doubles(dtype: object) -> bool:
 def _statistics(percentiles: Any) -> tuple[pd.Index, Array]:
     """The label of each, and the shares of those that are quantiles."""
     if percentiles is not None and type(percentiles) not in (list, tuple, np.ndarray):
-        decline("percentiles that are not a list")
+        decline(Kind.ARGUMENT, "percentiles that are not a list")
     with per_value.quiet_stock():
         labels = pd.Series([0.0]).describe(percentiles).index
         shares = np.unique([0.25, 0.5, 0.75] if percentiles is None else percentiles)
     if shares.dtype != np.float64 or len(labels) != len(shares) + 5 or not labels.is_unique:
-        decline("percentiles that are not distinct floats")
+        decline(Kind.ARGUMENT, "percentiles that are not distinct floats")
     return labels, shares
 
 
@@ -75,7 +75,7 @@ def _summarize(over: Packed, numbers: Array, shares: Array) -> Array:
     values = _as_doubles(numbers, int(over.lengths.max()))
     lowest, highest = (over.reduce(fold, values) for fold in (Fold.LOWEST, Fold.HIGHEST))
     if (lowest == -np.inf).any() or (highest == np.inf).any():
-        decline("infinite values")
+        decline(Kind.DATA, "infinite values")
     nulls = np.isnan(values)
     counts = over.lengths - over.count(nulls)
     has_nulls = counts.sum() < len(values)
@@ -94,7 +94,7 @@ def _summarize(over: Packed, numbers: Array, shares: Array) -> Array:
     table = np.column_stack([counts, means, deviations, lowest, *quantiles, highest])
     table[counts == 0, 1:] = np.nan
     if not table[:, 3:].all() and window_engine.has_negative_zero(values):
-        decline("a quantile that may be either 0.0 or -0.0")
+        decline(Kind.DATA, "a quantile that may be either 0.0 or -0.0")
     return table
 
 
@@ -106,7 +106,7 @@ def _as_doubles(numbers: Array, longest: int) -> Array:
             max(-lowest, highest) * longest > 2**52
             or highest - lowest > np.iinfo(numbers.dtype).max
         ):
-            decline("integers whose sum may round, or whose difference may wrap")
+            decline(Kind.DATA, "integers whose sum may round, or whose difference may wrap")
     return numbers.astype(np.float64, copy=False)
 
 

@@ -8,7 +8,7 @@ from towpath.compat import arrays
 from towpath.compat.arrays import Values
 from towpath.compat.columns import Column, column
 from towpath.rules import engine
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.scattering import are_distinct
 
 # Whether the left keys, and the right ones, must be unique.
@@ -27,7 +27,7 @@ _VALIDATIONS = {
 def validate_keys(self: Any, validate: str) -> None:
     """Stock sorts both sides' keys into a MultiIndex, even a side whose keys may repeat."""
     if type(validate) is not str or validate not in _VALIDATIONS:
-        decline("an unknown validate")
+        decline(Kind.ARGUMENT, "an unknown validate")
     sides = (
         (self.orig_left.index if self.left_index else None, self.left_join_keys),
         (self.orig_right.index if self.right_index else None, self.right_join_keys),
@@ -37,13 +37,13 @@ def validate_keys(self: Any, validate: str) -> None:
         if index is None and not views:
             pass_on()
         if must_be_unique and not (index.is_unique if index is not None else _are_unique(views)):
-            decline("keys that fail validation")
+            decline(Kind.DATA, "keys that fail validation")
 
 
 def _key_column(key: Values) -> Column:
     values = arrays.values_of(key, ranges=True)
     if values.dtype == np.float16:
-        decline("float16 keys, which stock refuses")
+        decline(Kind.DTYPE, "float16 keys, which stock refuses")
     return column(values)
 
 

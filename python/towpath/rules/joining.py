@@ -12,7 +12,7 @@ from towpath.compat.columns import Column, column
 from towpath.rules import engine
 from towpath.rules.engine import Negatives, Trend
 from towpath.rules.multi_index import are_few
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.taking import gather
 
 _MERGE = "pandas.core.reshape.merge"
@@ -30,19 +30,19 @@ def _key_pair(left: Values, right: Values) -> tuple[Column, Column]:
     kinds = {left.dtype.kind, right.dtype.kind}
     if kinds & set("mM") or type(left) in arrays.TIMES or type(right) in arrays.TIMES:
         if _time_scale(left) != _time_scale(right):
-            decline("times of different kinds or units")
+            decline(Kind.DTYPE, "times of different kinds or units")
         # A merge reads times as integers, so NaT sorts first.
         return columns.nulls_as_lowest(column(left)), columns.nulls_as_lowest(column(right))
     if np.float16 in (left.dtype, right.dtype):
-        decline("float16 keys, which stock refuses")
+        decline(Kind.DTYPE, "float16 keys, which stock refuses")
     if len(kinds) == 1 and (kinds != {"f"} or type(left) is type(right)):
         return column(left), column(right)
 
     if not (kinds <= set("iuf") and type(left) is type(right) is np.ndarray):
-        decline(f"keys of dtypes {left.dtype} and {right.dtype}")
+        decline(Kind.DTYPE, f"keys of dtypes {left.dtype} and {right.dtype}")
     common = np.promote_types(left.dtype, right.dtype)
     if common.kind not in kinds:
-        decline("signed and unsigned 64-bit keys")
+        decline(Kind.DTYPE, "signed and unsigned 64-bit keys")
     return column(left.astype(common, copy=False)), column(right.astype(common, copy=False))
 
 
@@ -64,7 +64,7 @@ def _categorical_pair(left: Values, right: Values) -> tuple[Column, Column]:
     # Otherwise it compares the values as objects, which is plain only for strings.
     sides = [arrays.values_of(getattr(side, "categories", side)) for side in (left, right)]
     if not all(map(arrays.is_arrow_text, sides)):
-        decline(f"keys of dtypes {left.dtype} and {right.dtype}")
+        decline(Kind.DTYPE, f"keys of dtypes {left.dtype} and {right.dtype}")
     ranks = engine.factorize(columns.texts(*sides), sort=True)[0].values
     first, second = (
         columns.codes(_recode(side.codes, own) if type(side) is pd.Categorical else own)
@@ -83,9 +83,9 @@ def _pair_rows(
     left_keys: Sequence[Values], right_keys: Sequence[Values], how: str, sort: bool
 ) -> tuple[Rows, Rows]:
     if how not in _HOWS or (how == "outer" and not sort) or len(left_keys) != len(right_keys):
-        decline(f"how={how!r} with sort={sort}")
+        decline(Kind.ARGUMENT, f"how={how!r} with sort={sort}")
     if not len(left_keys[0]) or not len(right_keys[0]):
-        decline("an empty side")
+        decline(Kind.SIZE, "an empty side")
     pairs = [
         _key_pair(arrays.values_of(left, ranges=True), arrays.values_of(right, ranges=True))
         for left, right in zip(left_keys, right_keys, strict=True)
@@ -100,7 +100,7 @@ def _pair_rows(
         and len(left_rows) == len(left_keys[0])
         and not frames.is_range_indexer(left_rows, len(left_rows))
     ):
-        decline("an inner join that this pandas reorders")
+        decline(Kind.VERSION, "an inner join that this pandas reorders")
     return left_rows, right_rows
 
 
@@ -116,7 +116,7 @@ def merge_rows(
     how: str = "inner",
 ) -> tuple[Rows, Rows]:
     if len(left_keys) == 1 and _is_for_stocks_merge(left_keys[0], right_keys[0]):
-        decline("keys that are sorted already, which stock merges in one pass")
+        decline(Kind.DATA, "keys that are sorted already, which stock merges in one pass")
     left_rows, right_rows = _pair_rows(left_keys, right_keys, how, sort)
     return _unless_all(left_rows, len(left_keys[0])), _unless_all(right_rows, len(right_keys[0]))
 
@@ -194,9 +194,9 @@ def _level_values(index: pd.MultiIndex, keys: Sequence[Values]) -> list[Values]:
     """Stock joins on the codes: it has rules of its own for nulls, and for labels that round."""
     for level, codes, key in zip(index.levels, index.codes, keys, strict=False):
         if level.hasnans or codes.min(initial=0) < 0:
-            decline("nulls in a MultiIndex")
+            decline(Kind.DATA, "nulls in a MultiIndex")
         if key.dtype.kind == "f" and level.dtype.kind != "f":
-            decline(f"keys of dtypes {key.dtype} and {level.dtype}")
+            decline(Kind.DTYPE, f"keys of dtypes {key.dtype} and {level.dtype}")
     return [
         gather(arrays.values_of(level, ranges=True), engine.as_rows(codes))
         for level, codes in zip(index.levels, index.codes, strict=True)
@@ -205,10 +205,10 @@ def _level_values(index: pd.MultiIndex, keys: Sequence[Values]) -> list[Values]:
 
 def _index_column(index: pd.Index) -> Column:
     if type(index) not in _FLAT_INDEXES:
-        decline(f"an index of type {type(index).__name__}")
+        decline(Kind.DTYPE, f"an index of type {type(index).__name__}")
     labels = column(arrays.values_of(index, ranges=True))
     if index.dtype == object and columns.has_null_text(labels):
-        decline("nulls in an index of objects, which tells their kinds apart")
+        decline(Kind.DATA, "nulls in an index of objects, which tells their kinds apart")
     return labels
 
 
@@ -260,27 +260,27 @@ def join_unique_indexes(
 )
 def find_labels(self: pd.Index, target: pd.Index) -> Array:
     if are_few(len(target), self) or self.dtype != target.dtype or not len(self):
-        decline("few labels to find, or labels of another dtype")
+        decline(Kind.SIZE, "few labels to find, or labels of another dtype")
     if type(self) is type(target) is pd.MultiIndex:
         wanted, known = _on_levels_of(self, target), _on_levels_of(self, self)
     else:
         wanted, known = [_index_column(target)], [_index_column(self)]
     kept, found = engine.join(wanted, known, "left", sort=False)
     if kept is not None or found is None:
-        decline("labels that repeat")
+        decline(Kind.DATA, "labels that repeat")
     return found
 
 
 def _on_levels_of(index: pd.MultiIndex, labels: pd.MultiIndex) -> list[Column]:
     """The codes that `labels` would have in `index`, where -1 is one that its level lacks."""
     if [level.dtype for level in labels.levels] != [level.dtype for level in index.levels]:
-        decline("levels of other dtypes")
+        decline(Kind.DTYPE, "levels of other dtypes")
     keys: list[Column] = []
     for known, level, codes in zip(index.levels, labels.levels, labels.codes, strict=True):
         if level.hasnans or codes.min(initial=0) < 0:
-            decline("nulls in a MultiIndex")
+            decline(Kind.DATA, "nulls in a MultiIndex")
         if isinstance(known, pd.IntervalIndex) or not known.is_unique:
-            decline("a level of intervals, or one whose labels repeat")
+            decline(Kind.DTYPE, "a level of intervals, or one whose labels repeat")
         is_own = labels is index
         keys.append(columns.numbers(codes if is_own else _recode(codes, known.get_indexer(level))))
     return keys

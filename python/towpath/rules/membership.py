@@ -10,7 +10,7 @@ from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import column, numbers, require_short_objects
 from towpath.rules import engine
-from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
+from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces
 
 _EXACT = 2**53  # A float64 holds every integer below this.
 
@@ -21,7 +21,7 @@ def _as_array(members: object) -> Values:
         return np.fromiter(members, object, len(members))
     found = arrays.values_of(members, ranges=True)
     if not (type(found) is np.ndarray and found.ndim == 1) and not arrays.is_arrow_text(found):
-        decline(f"members of type {type(members).__name__}, or not flat")
+        decline(Kind.DTYPE, f"members of type {type(members).__name__}, or not flat")
     return found
 
 
@@ -45,12 +45,12 @@ def _unboxed(objects: Array, dtype: np.dtype[Any]) -> Array:
 def _comparable(members: Array, dtype: np.dtype[Any]) -> Array:
     """The members that a value of `dtype` could equal, in a dtype of the same kind."""
     if type(members) is not np.ndarray:
-        decline("strings as the members of numbers")
+        decline(Kind.DTYPE, "strings as the members of numbers")
     if members.dtype == object:
         members = _unboxed(members, dtype)
     kinds = {dtype.kind, members.dtype.kind}
     if not kinds <= set("biuf") or np.promote_types(dtype, members.dtype) == np.float16:
-        decline(f"members of dtype {members.dtype} for values of dtype {dtype}")
+        decline(Kind.DTYPE, f"members of dtype {members.dtype} for values of dtype {dtype}")
     if len(kinds) == 1:
         return members
     if not len(members):
@@ -61,7 +61,7 @@ def _comparable(members: Array, dtype: np.dtype[Any]) -> Array:
         floats = members.astype(np.float64)
     finite = floats[np.isfinite(floats)]
     if "b" in kinds or (np.abs(finite) >= _EXACT).any():
-        decline(f"members of dtype {members.dtype} for values of dtype {dtype}")
+        decline(Kind.DTYPE, f"members of dtype {members.dtype} for values of dtype {dtype}")
     whole: Array = finite[finite == np.trunc(finite)]
     if dtype.kind == "u":
         return whole[whole >= 0].astype(np.uint64)
@@ -70,7 +70,7 @@ def _comparable(members: Array, dtype: np.dtype[Any]) -> Array:
 
 def _mark_strings(strings: Values, members: Values) -> Array:
     if members.dtype.kind != "O":
-        decline(f"members of dtype {members.dtype} for strings")
+        decline(Kind.DTYPE, f"members of dtype {members.dtype} for strings")
     return engine.mark_members(column(strings), column(members))
 
 
@@ -81,11 +81,11 @@ def isin(comps: object, values: object) -> Array:
         pass_on()
     members = _as_array(values)
     if data.ndim != 1:
-        decline("more than one dimension")
+        decline(Kind.DATA, "more than one dimension")
     if data.dtype != object:
         return engine.mark_members(numbers(data), numbers(_comparable(members, data.dtype)))
     if pd.isna(members).any():
-        decline("a null among the members of objects")
+        decline(Kind.DATA, "a null among the members of objects")
     require_short_objects(data)
     return _mark_strings(data, members)
 

@@ -9,7 +9,7 @@ from towpath.compat import arrays, columns, frames, lookups, reshaping
 from towpath.compat.arrays import Array
 from towpath.rules import engine
 from towpath.rules.engine import Codes, Negatives, Take
-from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
+from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces
 from towpath.rules.scattering import are_distinct, marks_at
 
 _MULTI_INDEX = "pandas.core.indexes.multi:MultiIndex"
@@ -37,7 +37,7 @@ def within_groups(
     """The index of `apply` for results that are `counts` long: the keys, and then `level`."""
     keys, levels = grouper.result_index, grouper.levels
     if len(levels) > 1 and any(each.hasnans or "mixed" in each.inferred_type for each in levels):
-        decline("several keys, of which one has nulls as a group or mixed types")
+        decline(Kind.DATA, "several keys, of which one has nulls as a group or mixed types")
     outer = keys.codes if len(levels) > 1 else [np.arange(len(keys))]
     return pd.MultiIndex(
         levels=[*levels, level],
@@ -56,7 +56,7 @@ def drop_unused_labels(self: pd.MultiIndex) -> pd.MultiIndex:
     ]
     for i in unused:
         if levels[i].hasnans or codes[i].min(initial=0) < 0:
-            decline("nulls in a level with unused labels")
+            decline(Kind.DATA, "nulls in a level with unused labels")
         renumbered, rows = engine.factorize(columns.codes(codes[i]))
         levels[i], codes[i] = levels[i].take(codes[i][rows]), renumbered.values
     return reshaping.with_levels(self, levels, codes) if unused else self.view()
@@ -87,7 +87,7 @@ def is_unique(self: pd.Index) -> bool:
         pass_on()
     if type(self) is pd.MultiIndex:
         if any(level.hasnans for level in self.levels):
-            decline("nulls in the levels of a MultiIndex")
+            decline(Kind.DATA, "nulls in the levels of a MultiIndex")
         return are_distinct(engine.combine(keys_of(self)))
     labels = arrays.values_of(self)
     if not arrays.is_arrow_text(labels):

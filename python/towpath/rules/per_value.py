@@ -24,7 +24,7 @@ from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import Column, column, numbers
 from towpath.rules import engine, strings_engine
-from towpath.rules.rule import MIN_ROWS, decline, replaces
+from towpath.rules.rule import MIN_ROWS, Kind, decline, replaces
 from towpath.rules.scope import in_stock
 
 Compute = Callable[[Values], Values]
@@ -60,7 +60,9 @@ def find_distinct(values: Values, share: float) -> Distinct | None:
 
 
 def by_distinct(values: Values, compute: Compute, share: float = FOR_PYTHON) -> Values:
-    return (find_distinct(values, share) or decline("mostly distinct values")).apply(compute)
+    return (find_distinct(values, share) or decline(Kind.DATA, "mostly distinct values")).apply(
+        compute
+    )
 
 
 def present_rows(values: Values, marks: Array) -> Array:
@@ -75,7 +77,7 @@ def on_rows(values: Values, rows: Array, compute: Compute) -> Values:
     if distinct := find_distinct(others, FOR_PYTHON):
         return distinct.apply(compute)
     if len(rows) > len(values) // 2 + _TOO_FEW_TO_SAMPLE:
-        decline("mostly distinct values")
+        decline(Kind.DATA, "mostly distinct values")
     with quiet_stock():
         return compute(others)
 
@@ -115,7 +117,7 @@ def in_slices(values: Values, compute: Compute) -> Values:
     be NumPy's integers and floats, of which the whole takes the wider."""
     count = min(_engine.get_threads(), len(values), 2 + len(values) // _SLICE_ROWS)
     if count < 2:
-        decline("one thread, and no quicker way than stock's")
+        decline(Kind.SETTING, "one thread, and no quicker way than stock's")
     slices = [values[a:b] for a, b in pairwise(len(values) * i // count for i in range(count + 1))]
     results: list[Values] = [None] * count
 
@@ -134,7 +136,7 @@ def in_slices(values: Values, compute: Compute) -> Values:
             if thread.is_alive():
                 thread.join()
     if any(result is None for result in results):
-        decline("an error in stock")
+        decline(Kind.DATA, "an error in stock")
     return _join(results)
 
 
@@ -178,14 +180,14 @@ def quiet_stock() -> Iterator[None]:
     except Declined:
         raise
     except Exception:
-        decline("a warning in stock" if own.seen else "an error in stock")
+        decline(Kind.DATA, "a warning in stock" if own.seen else "an error in stock")
     finally:
         own.thread = None  # Another thread may have copied the list.
         for entry in entries:
             with suppress(ValueError):
                 filters.remove(entry)
     if own.seen:
-        decline("a warning in stock")
+        decline(Kind.DATA, "a warning in stock")
 
 
 def replace_method(

@@ -12,7 +12,7 @@ import pandas as pd
 from towpath.compat.columns import numbers
 from towpath.rules import engine
 from towpath.rules.engine import Codes, Reduction
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 from towpath.rules.scope import in_stock
 
 _REDUCTIONS = {
@@ -26,12 +26,12 @@ _SUMS_BY_BUFFER = np.lib.NumpyVersion(np.__version__) < "2.3.0"
 
 def require_one_pairwise_sum(length: int) -> None:
     if _SUMS_BY_BUFFER and length > np.getbufsize():
-        decline("a NumPy before 2.3, which sums a buffer at a time")
+        decline(Kind.VERSION, "a NumPy before 2.3, which sums a buffer at a time")
 
 
 def require_same_arithmetic(how: str) -> None:
     if not _agrees(how):
-        decline(f"a pandas whose grouped {how} rounds differently")
+        decline(Kind.VERSION, f"a pandas whose grouped {how} rounds differently")
 
 
 @functools.cache

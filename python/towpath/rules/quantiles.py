@@ -10,7 +10,7 @@ import numpy as np
 from towpath import _engine
 from towpath.compat.arrays import Array
 from towpath.rules.reductions import NANOPS, finish, lines_of, require_no_bottleneck
-from towpath.rules.rule import decline, replaces
+from towpath.rules.rule import Kind, decline, replaces
 from towpath.rules.window_engine import has_negative_zero
 
 _NEIGHBOURS = np.dtype([("place", "f8"), ("low", "f8"), ("high", "f8")])
@@ -23,7 +23,7 @@ def _require_variety(lines: Array) -> None:
     sample = np.sort(lines[0, ::_SAMPLE_STEP])
     eighth = len(sample) // 8
     if len(lines) == 1 and eighth > 1 and sample[eighth] == sample[-1 - eighth]:
-        decline("mostly one value, which no bucket narrows down")
+        decline(Kind.DATA, "mostly one value, which no bucket narrows down")
 
 
 def _neighbours(lines: Array, shares: Array) -> tuple[Array, Array, Array]:
@@ -69,24 +69,24 @@ def quantiles(
 ) -> Array:
     lines = lines_of(values, 1, True, None, "iuf")
     if interpolation not in ("linear", "midpoint", *_ROUNDINGS):
-        decline("an unknown interpolation")
+        decline(Kind.ARGUMENT, "an unknown interpolation")
     is_flat = type(qs) is np.ndarray and qs.dtype == np.float64 and qs.ndim == 1 and len(qs)
     if not is_flat or not ((qs >= 0) & (qs <= 1)).all():
-        decline("quantiles that are not floats from 0 to 1")
+        decline(Kind.ARGUMENT, "quantiles that are not floats from 0 to 1")
     _require_variety(lines)
     has_nulls, is_float = mask.any(), values.dtype.kind == "f"
     # A nullable array has a mask of its own, and may hold NaN beside it.
     if not is_float and has_nulls:
         lines = np.where(mask, np.nan, lines)
     elif is_float and not np.array_equal(mask, np.isnan(values)):
-        decline("nullable floats")
+        decline(Kind.DTYPE, "nullable floats")
 
     place, low, high = _neighbours(lines, qs)
     missing = np.isnan(low)
     if not is_float and not (np.maximum(-low, high) < _EXACT).all():
-        decline("a quantile of integers that is missing or too large")
+        decline(Kind.DATA, "a quantile of integers that is missing or too large")
     if not (low.all() and high.all()) and has_negative_zero(values):
-        decline("a quantile that may be either 0.0 or -0.0")
+        decline(Kind.DATA, "a quantile that may be either 0.0 or -0.0")
     result = _between(place, low.astype(values.dtype), high.astype(values.dtype), interpolation)
     result = finish(result, missing, axis=1).T
     if not has_nulls:

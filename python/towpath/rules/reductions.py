@@ -14,7 +14,7 @@ from towpath import _engine
 from towpath.compat import statistics
 from towpath.compat.arrays import Array
 from towpath.rules import probe
-from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces
+from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces
 from towpath.rules.window_engine import has_negative_zero
 
 NANOPS = "pandas.core.nanops"
@@ -35,29 +35,29 @@ def lines_of(values: Array, axis: int | None, skipna: object, mask: object, kind
     if type(values) is not np.ndarray or values.dtype.kind not in kinds:
         pass_on()
     if values.dtype.char in "eg" or not values.size or not values.dtype.isnative:
-        decline(f"a statistic of dtype {values.dtype}, or of nothing")
+        decline(Kind.DTYPE, f"a statistic of dtype {values.dtype}, or of nothing")
     if skipna is not True or mask is not None:
-        decline("skipna=False, or nullable values")
+        decline(Kind.ARGUMENT, "skipna=False, or nullable values")
     if np.geterr()["under"] != "ignore":
-        decline("NumPy set to report underflow")
+        decline(Kind.SETTING, "NumPy set to report underflow")
     if values.ndim == 1 and axis is None:
         return values[np.newaxis]
     if values.ndim != 2 or axis not in (0, 1):
-        decline("a statistic of both axes at once")
+        decline(Kind.ARGUMENT, "a statistic of both axes at once")
     return values if axis else values.T
 
 
 def require_no_bottleneck() -> None:
     if statistics.uses_bottleneck():
-        decline("bottleneck, which does the work in stock")
+        decline(Kind.SETTING, "bottleneck, which does the work in stock")
 
 
 def finish(results: Array, missing: Array, axis: int | None) -> Any:
     """With NaN where a line has too few numbers, and as a scalar for a Series."""
     if not (np.isfinite(results) | missing).all():
-        decline("a statistic that is not finite")
+        decline(Kind.DATA, "a statistic that is not finite")
     if axis is None and missing[0]:
-        decline("too few numbers")
+        decline(Kind.SIZE, "too few numbers")
     if missing.any():
         results[missing] = np.nan
     return results[0] if axis is None else results
@@ -79,7 +79,7 @@ def _is_pairwise(lines: Array) -> bool:
         return True
     apart, stride = lines.strides
     if min(apart, stride) <= 0 or apart == stride:
-        decline("a block whose rows are reversed or repeated")
+        decline(Kind.DATA, "a block whose rows are reversed or repeated")
     return bool(stride < apart)
 
 
@@ -112,16 +112,16 @@ def total(
 ) -> Any:
     lines = lines_of(values, axis, skipna, mask, "bf")
     if type(min_count) is not int:
-        decline("a min_count that is not an int")
+        decline(Kind.ARGUMENT, "a min_count that is not an int")
     if lines.dtype.kind == "f":
         is_few_columns = 1 < lines.shape[1] < _SHORT_LINE and lines.strides[0] == lines.itemsize
         is_one_run = len(lines) == 1 and lines.flags.c_contiguous
         if (is_few_columns or (is_one_run and lines.itemsize == 4)) and not _shows_nan(lines):
-            decline("a sum without nulls of float32, or across a few columns")
+            decline(Kind.DTYPE, "a sum without nulls of float32, or across a few columns")
         sums, counts = _sums(lines, axis)
         return finish(sums, counts < min_count, axis)
     if min_count > 0 or not lines.flags.c_contiguous or len(lines) > 1 + lines.size // _LONG_LINE:
-        decline("bools in short or scattered lines, or with a min_count")
+        decline(Kind.SIZE, "bools in short or scattered lines, or with a min_count")
     counts = np.array([np.count_nonzero(line) for line in lines], np.int64)
     return counts[0] if axis is None else counts
 
@@ -147,12 +147,12 @@ def variance(
     lines = lines_of(values, axis, skipna, mask, "iuf")
     require_no_bottleneck()
     if lines.dtype == np.float32 or type(ddof) is not int or not 0 <= ddof < 2**31:
-        decline("the variance of float32, or an unusual ddof")
+        decline(Kind.DTYPE, "the variance of float32, or an unusual ddof")
     pairwise = _is_pairwise_in_copy(lines, axis) if lines.dtype.kind == "f" else _is_pairwise(lines)
     lines = lines.astype(np.float64, copy=False)
     sums, counts = _tally(lines, Tally.SUM, pairwise)
     if not np.isfinite(sums).all():
-        decline("a statistic that is not finite")
+        decline(Kind.DATA, "a statistic that is not finite")
     squares, _ = _tally(lines, Tally.SQUARES, pairwise, sums / np.maximum(counts, 1))
     return finish(squares / np.maximum(counts - ddof, 1), counts <= ddof, axis)
 
@@ -178,7 +178,7 @@ def _replace_extreme(name: str, kind: Tally) -> None:
         require_no_bottleneck()
         found, counts = _tally(lines, kind, _is_pairwise(lines))
         if not found.all() and has_negative_zero(lines):
-            decline("an extreme that may be either 0.0 or -0.0")
+            decline(Kind.DATA, "an extreme that may be either 0.0 or -0.0")
         return finish(found, counts == 0, axis)
 
 

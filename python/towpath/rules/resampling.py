@@ -18,7 +18,7 @@ from towpath.compat.arrays import Array
 from towpath.rules import engine
 from towpath.rules.group_layout import Layout, lay_out_groups
 from towpath.rules.multi_index import within_groups
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.time_bins import ENDS, RESAMPLER, STARTS, has_default_origin
 
 _CHOICES = ("min", "max", "first", "last")
@@ -62,22 +62,25 @@ def _resample_groups(self: Any, how: str, **options: Any) -> Any:
             type(value) is not (int if name in ("min_count", "ddof") else bool)
             or abs(value) > 2**30
         ):
-            decline(f"a {name} of another type")
+            decline(Kind.DTYPE, f"a {name} of another type")
     groupby, rule = resampling.groupby_of(self), resampling.rule_of(self)
     data = grouping.selected_without_keys(groupby)
     if rule is None or rule.level is not None or not (groupby.group_keys and groupby.as_index):
-        decline("something other than datetimes, a level, or keys that stay out of the index")
+        decline(
+            Kind.DTYPE,
+            "something other than datetimes, a level, or keys that stay out of the index",
+        )
     if type(data) not in (pd.Series, pd.DataFrame) or data.attrs:
-        decline("a subclass, or attrs")
+        decline(Kind.DTYPE, "a subclass, or attrs")
     if not data.flags.allows_duplicate_labels:
-        decline("data that forbids duplicate labels")
+        decline(Kind.DATA, "data that forbids duplicate labels")
     times = resampling.times_of(self, data)
     if type(times) is not pd.DatetimeIndex or len(times) != len(data):
-        decline("times that are not datetimes")
+        decline(Kind.DTYPE, "times that are not datetimes")
     if not has_default_origin(rule):
-        decline("an origin or offset")
+        decline(Kind.ARGUMENT, "an origin or offset")
     if times.tz is not None and times.tz is not datetime.UTC:
-        decline("a zone other than UTC")
+        decline(Kind.DTYPE, "a zone other than UTC")
     grouper = grouping.grouper_of(groupby)
     layout, instants = _in_time_order(lay_out_groups(grouper), times)
     if type(rule.freq) in STARTS + ENDS:
@@ -122,7 +125,7 @@ def _labels(grid: pd.DatetimeIndex, firsts: Array, edges: Array) -> tuple[pd.Ind
 def _in_time_order(layout: Layout, times: pd.DatetimeIndex) -> tuple[Layout, Array]:
     """Sorts each group's rows, unless they are sorted. Also gives their times, as integers."""
     if times.hasnans:
-        decline("missing times")
+        decline(Kind.DATA, "missing times")
     instants = layout.arrange(times.asi8)
     falls = instants[1:] < instants[:-1]
     falls[layout.starts[1:-1] - 1] = False
@@ -143,9 +146,9 @@ def _even_bins(
     firsts, lasts = instants[layout.starts[:-1]] // step, instants[layout.starts[1:] - 1] // step
     origin, span = int(firsts.min()), int(lasts.max()) - int(firsts.min()) + 1
     if span * len(firsts) >= 2**62 or span > (lasts - firsts + 1).sum() + len(instants):
-        decline("groups that lie far apart in time")
+        decline(Kind.DATA, "groups that lie far apart in time")
     if max(-origin, origin + span) * step >= 2**62:
-        decline("times near the end of their range")
+        decline(Kind.DATA, "times near the end of their range")
     start = pd.Timestamp(origin * step, unit=times.unit, tz=times.tz)
     grid = pd.date_range(start, periods=span, freq=rule.freq, name=times.name, unit=times.unit)
     return instants // step - origin, grid
@@ -157,13 +160,16 @@ def _calendar_bins(
     """The same for single weeks, months, quarters or years: a group's are among the whole's."""
     side = "left" if type(rule.freq) in STARTS else "right"
     if rule.freq.n != 1 or (rule.closed, rule.label) != (side, side):
-        decline("a closed or label, or several weeks or months in a bin")
+        decline(Kind.ARGUMENT, "a closed or label, or several weeks or months in a bin")
     if getattr(rule.freq, "weekday", 0) is None:
-        decline("weeks that start on any day")
+        decline(Kind.ARGUMENT, "weeks that start on any day")
     day = pd.Timedelta(days=1) // pd.Timedelta(1, self.ax.unit)
     lasts = np.append(instants[layout.starts[1:] - 1], self.ax.asi8[-1])
     if side == "right" and (lasts % day == day - 1).any():
-        decline("a last time at the very end of a day, which stock may follow with an empty bin")
+        decline(
+            Kind.DATA,
+            "a last time at the very end of a day, which stock may follow with an empty bin",
+        )
     ends, labels = resampling.bins_of_all_groups(self)
     return np.searchsorted(self.ax.asi8[ends[:-1]], instants, side="right"), labels
 
@@ -171,12 +177,12 @@ def _calendar_bins(
 def _step_of(rule: Any, times: pd.DatetimeIndex) -> int:
     """A bin's length in the times' unit, if every group's bins lie on one grid."""
     if (rule.closed, rule.label) != ("left", "left"):
-        decline("a closed or label")
+        decline(Kind.ARGUMENT, "a closed or label")
     if not isinstance(rule.freq, offsets.Tick | offsets.Day):
-        decline("bins of varying length")
+        decline(Kind.ARGUMENT, "bins of varying length")
     nanos, tick = rule.freq.nanos, pd.Timedelta(1, times.unit).value
     if nanos <= 0 or nanos % tick or pd.Timedelta(days=1).value % nanos:
-        decline("bins that do not divide a day")
+        decline(Kind.ARGUMENT, "bins that do not divide a day")
     return int(nanos // tick)
 
 
@@ -190,19 +196,19 @@ def _reduce(
     dtypes = {values.dtype} if values.ndim == 1 else set(values.dtypes)
     has_integers = dtypes != {np.dtype(np.float64)}
     if not dtypes or not dtypes <= {np.dtype(np.float64), np.dtype(np.int64)}:
-        decline("values other than float64 and int64")
+        decline(Kind.DTYPE, "values other than float64 and int64")
     if how == "ohlc" and (has_integers or values.ndim == 2):
-        decline("the ohlc of integers, or of a frame")
+        decline(Kind.DTYPE, "the ohlc of integers, or of a frame")
     has_gaps = how in _CHOICES and not np.diff(ends, prepend=0).all()
     if values.ndim == 2 and has_integers and (has_gaps or options.get("min_count", 0) > 0):
-        decline("a frame whose groups may give different dtypes")
+        decline(Kind.DTYPE, "a frame whose groups may give different dtypes")
 
     def reduce(data: Any) -> Any:
         try:
             with np.errstate(all="raise"):  # Stock gives NumPy's warnings once for each group.
                 return data.groupby(resampling.new_bins(ends)).aggregate(how, **options)
         except FloatingPointError:
-            decline("arithmetic that overflows, or is not valid")
+            decline(Kind.DATA, "arithmetic that overflows, or is not valid")
 
     count = len(layout.starts) - 1
     if how not in grouping.SEGMENTED_WHEN_SORTED:

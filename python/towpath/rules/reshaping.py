@@ -15,7 +15,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.rules import engine
 from towpath.rules.engine import Codes, Trend
 from towpath.rules.multi_index import keys_of
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.scattering import marks_at, scatter
 
 _RESHAPE = "pandas.core.reshape.reshape"
@@ -37,9 +37,9 @@ def _table_of(unstacker: Any) -> _Table:
     index = unstacker.index
     if "table" not in vars(unstacker):
         if unstacker.sort is not True or any(level.hasnans for level in index.levels):
-            decline("sort=False, or nulls in the levels of a MultiIndex")
+            decline(Kind.ARGUMENT, "sort=False, or nulls in the levels of a MultiIndex")
         if index.nlevels < 2 or not len(index):
-            decline("a single level, or no rows")
+            decline(Kind.SIZE, "a single level, or no rows")
         keys = keys_of(index)
         moved = keys.pop(unstacker.level)
         kept = keys[0] if len(keys) == 1 else engine.combine(keys, sort=True)
@@ -68,7 +68,7 @@ def find_cells(self: Any) -> None:
     table = _table_of(self)
     filled = marks_at(table.cells)
     if np.count_nonzero(filled) < len(self.index):
-        decline("labels that repeat")
+        decline(Kind.DATA, "labels that repeat")
     reshaping.set_table(self, filled.reshape(table.rows.size, -1), table.first_rows)
 
 
@@ -76,7 +76,7 @@ def find_cells(self: Any) -> None:
 def fill_cells(self: Any, values: Values, fill_value: Any = None) -> Any:
     table = _table_of(self)
     if type(values) is not np.ndarray or not _is_number(values.dtype):
-        decline(f"values of dtype {values.dtype}")
+        decline(Kind.DTYPE, f"values of dtype {values.dtype}")
     block = values.reshape(len(values), -1).T
     length, width = table.rows.size, table.columns.size
     if not self.mask_all:
@@ -106,10 +106,10 @@ def _is_number(dtype: object) -> bool:
 def _room_for(fill_value: Any, dtype: np.dtype[Any]) -> tuple[np.dtype[Any], Any]:
     """The dtype of a table with empty cells, and what they hold."""
     if fill_value is not None and type(fill_value) not in (int, float, bool):
-        decline("a fill_value that is not a plain number")
+        decline(Kind.ARGUMENT, "a fill_value that is not a plain number")
     wider, fill = frames.maybe_promote(dtype, fill_value)
     if wider != dtype and not (dtype.kind in "iu" and wider == np.float64 and pd.isna(fill)):
-        decline("a fill_value that the dtype cannot hold")
+        decline(Kind.ARGUMENT, "a fill_value that the dtype cannot hold")
     return wider, fill
 
 
@@ -117,12 +117,12 @@ def _room_for(fill_value: Any, dtype: np.dtype[Any]) -> tuple[np.dtype[Any], Any
 def stack(frame: pd.DataFrame, level: list[int]) -> pd.Series:
     """Stock lays the columns end to end, and then reorders the values and every level."""
     if type(frame) is not pd.DataFrame or isinstance(frame.columns, pd.MultiIndex):
-        decline("a subclass, or columns with several levels")
+        decline(Kind.DTYPE, "a subclass, or columns with several levels")
     length, width = frame.shape
     if level != [0] or min(length, width) < 2 or frame.columns.nunique() != width:
-        decline("a single row or column, or labels that are null or repeat")
+        decline(Kind.SIZE, "a single row or column, or labels that are null or repeat")
     if not all(_is_number(dtype) and dtype.kind != "b" for dtype in set(frame.dtypes)):
-        decline("values other than NumPy's numbers")
+        decline(Kind.DTYPE, "values other than NumPy's numbers")
 
     if isinstance(frame.index, pd.MultiIndex):
         levels, codes = list(frame.index.levels), list(frame.index.codes)
@@ -153,11 +153,11 @@ def mark_values(
         or type(dummy_na) is not bool
         or type(drop_first) is not bool
     ):
-        decline("data that is not a Series, or an option that is not a bool")
+        decline(Kind.ARGUMENT, "data that is not a Series, or an option that is not a bool")
     kind = _dtype_of_marks(data, dtype)
     codes, labels = reshaping.factorize_from_iterable(pd.Series(data, copy=False))
     if len(labels) < 2:
-        decline("fewer than two distinct values")
+        decline(Kind.DATA, "fewer than two distinct values")
     if dummy_na:
         codes = np.where(codes < 0, len(labels), codes)
         labels = labels.insert(len(labels), np.nan)
@@ -176,9 +176,9 @@ def _dtype_of_marks(data: pd.Series, asked: Any) -> np.dtype[Any]:
         if isinstance(own, pd.ArrowDtype) or (
             isinstance(own, pd.StringDtype) and own.na_value is pd.NA
         ):
-            decline("values whose marks are nullable")
+            decline(Kind.DTYPE, "values whose marks are nullable")
         return np.dtype(bool)
     dtype: np.dtype[Any] = pd.api.types.pandas_dtype(asked)
     if not _is_number(dtype):
-        decline(f"marks of dtype {dtype}")
+        decline(Kind.DTYPE, f"marks of dtype {dtype}")
     return dtype

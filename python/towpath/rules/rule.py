@@ -8,6 +8,8 @@ from inspect import Parameter, Signature
 from typing import Any, NoReturn, TypeVar
 
 from towpath._engine import Declined
+from towpath.compat.declines import Kind as Kind
+from towpath.compat.declines import decline as decline
 
 # Below these, a rule's own overhead outweighs its gain. Copying gains the least for each row.
 MIN_ROWS = 50_000
@@ -17,11 +19,6 @@ Binder = Callable[[tuple[Any, ...], Mapping[str, Any]], dict[str, Any]]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _override: int | None = None
-
-
-def decline(reason: str) -> NoReturn:
-    """Lets stock run, and records why. A rule may do so only before it has any side effect."""
-    raise Declined(reason)
 
 
 def pass_on() -> NoReturn:
@@ -92,10 +89,10 @@ class Rule:
         def bind(args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> dict[str, Any]:
             arguments = dict(zip(positional, args, strict=False), **kwargs)
             if len(arguments) != len(args) + len(kwargs):
-                decline("arguments that do not fit")
+                decline(Kind.ARGUMENT, "arguments that do not fit")
             for name in arguments.keys() - accepted:
                 if name not in defaults or arguments.pop(name) is not defaults[name]:
-                    decline(f"the argument {name}")
+                    decline(Kind.ARGUMENT, f"the argument {name}")
             return arguments
 
         return bind

@@ -11,7 +11,7 @@ from towpath.compat import arrays, columns, frames
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import Column, column
 from towpath.rules import engine
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.scope import in_stock
 
 _STABLE_KINDS = ("stable", "mergesort")
@@ -20,7 +20,7 @@ _UNSTABLE_KINDS = ("quicksort", "heapsort", None)
 
 def _nulls_first(na_position: str) -> bool:
     if na_position not in ("first", "last"):
-        decline("an invalid na_position")
+        decline(Kind.ARGUMENT, "an invalid na_position")
     return na_position == "first"
 
 
@@ -35,7 +35,7 @@ def order_by_keys(
     if orders is None or isinstance(orders, bool):
         orders = [orders is not False] * len(keys)
     if len(orders) != len(keys):
-        decline("a direction for some keys only")
+        decline(Kind.ARGUMENT, "a direction for some keys only")
     views = [
         columns.codes(key) if codes_given else _sort_key(key, rising, nulls_first)
         for key, rising in zip(keys, orders, strict=True)
@@ -47,7 +47,7 @@ def _sort_key(key: object, ascending: bool, nulls_first: bool) -> Column:
     values = arrays.values_of(key)
     if type(values) is np.ndarray and values.dtype.kind == "f":
         if values.dtype == np.float16 and not frames.SORTS_FLOATS_DIRECTLY:
-            decline("float16, which this pandas cannot sort by")
+            decline(Kind.DTYPE, "float16, which this pandas cannot sort by")
         if nulls_first and frames.SORTS_FLOATS_DIRECTLY:
             # There, a NaN that goes first ties with the infinity at that end.
             tied = -np.inf if ascending else np.inf
@@ -67,7 +67,7 @@ def order_by_key(
     if type(data) is not np.ndarray:
         pass_on()
     if data.ndim != 1 or kind not in _STABLE_KINDS + _UNSTABLE_KINDS:
-        decline("more than one dimension, or an invalid kind")
+        decline(Kind.ARGUMENT, "more than one dimension, or an invalid kind")
     nulls_first, stable = _nulls_first(na_position), kind in _STABLE_KINDS
     if stable or not _sample_has_ties(data, mask):
         rows, has_ties = engine.sort_rows([_view(data, mask)], [ascending], nulls_first=nulls_first)
@@ -75,7 +75,7 @@ def order_by_key(
             return rows
         del rows
     if data.dtype == object:
-        decline("objects that tie in an unstable sort")
+        decline(Kind.DATA, "objects that tie in an unstable sort")
     return _order_as_numpy(
         data, pd.isna(data) if mask is None else mask, kind, ascending, nulls_first
     )
@@ -85,7 +85,7 @@ def _view(data: Array, mask: Array | None) -> Column:
     if data.dtype != object:
         return columns.numbers(data, mask)
     if mask is not None and not np.array_equal(mask, pd.isna(data)):
-        decline("a mask other than the array's own")
+        decline(Kind.ARGUMENT, "a mask other than the array's own")
     return column(data)
 
 
@@ -127,9 +127,9 @@ def select_extremes(self: Any, method: str) -> pd.Series:
     values = arrays.values_of(series)
     data, mask = arrays.numpy_parts(values)
     if data is None or series.dtype.kind not in "biufmM" or data.dtype == np.float16:
-        decline(f"values of dtype {series.dtype}")
+        decline(Kind.DTYPE, f"values of dtype {series.dtype}")
     if type(n) not in (int, np.int64):
-        decline("an n that is not an integer, or is one that can wrap")
+        decline(Kind.ARGUMENT, "an n that is not an integer, or is one that can wrap")
     column(values)  # Declines NaN beside NA.
 
     # The best n + 1 of any sample bound those of the whole, and one more than n keeps stock off
@@ -137,7 +137,7 @@ def select_extremes(self: Any, method: str) -> pd.Series:
     step = max(math.isqrt(len(data) // (max(int(n), 0) + 1)) // 4, 1)
     sample = data[::step][~pd.isna(data[::step]) if mask is None else ~mask[::step]]
     if not 0 < n < len(sample):
-        decline("an n that is not between 0 and the number of values")
+        decline(Kind.ARGUMENT, "an n that is not between 0 and the number of values")
     if method == "nlargest":
         candidates = data >= np.partition(sample, -n - 1)[-n - 1]
     else:

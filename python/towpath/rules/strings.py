@@ -24,7 +24,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.strings import ObjectStringArrayMixin, StringMethods
 from towpath.rules import per_value, strings_engine, strings_lists
 from towpath.rules.per_value import FOR_KERNELS, FOR_PYTHON, MIN_ROWS_IF_QUICK, Compute, quiet_stock
-from towpath.rules.rule import MIN_ROWS, decline, pass_on, replaces, threshold
+from towpath.rules.rule import MIN_ROWS, Kind, decline, pass_on, replaces, threshold
 from towpath.rules.strings_engine import Outcome, Place
 from towpath.rules.strings_own import OWN
 
@@ -62,7 +62,7 @@ def require_plain(arguments: dict[str, Any]) -> None:
     for name, value in arguments.items():
         parts = value if type(value) is tuple else (value,)
         if value is not no_default and any(type(part) not in _PLAIN for part in parts):
-            decline(f"a {name} of type {type(value).__name__}")
+            decline(Kind.ARGUMENT, f"a {name} of type {type(value).__name__}")
 
 
 def _stock(owner: type, method: str, arguments: dict[str, Any]) -> Compute:
@@ -72,7 +72,7 @@ def _stock(owner: type, method: str, arguments: dict[str, Any]) -> Compute:
 
 def _require_many(text: Values) -> None:
     if len(text) < threshold(_MIN_ROWS_FOR_QUICK_KERNELS):
-        decline("too few rows to repay threads")
+        decline(Kind.SIZE, "too few rows to repay threads")
 
 
 def _run_on_arrow(method: str, text: Values, stock: Compute, arguments: dict[str, Any]) -> Values:
@@ -95,7 +95,7 @@ def _run_on_arrow(method: str, text: Values, stock: Compute, arguments: dict[str
 def _run_pattern(method: str, text: Values, /, **arguments: Any) -> Values:
     """Beneath `.str`, which warns of some patterns."""
     if not arrays.is_arrow_text(text):
-        decline(f"values of type {type(text).__name__}")
+        decline(Kind.DTYPE, f"values of type {type(text).__name__}")
     return _run_on_arrow(method, text, _stock(ArrowStringArray, method, arguments), arguments)
 
 
@@ -242,10 +242,10 @@ for _method in "split", "rsplit", "findall":
 def compare(self: Values, other: Values, op: Any) -> Array:
     if arrays.is_arrow_text(self) and arrays.is_arrow_text(other) and len(self) == len(other):
         if not (strings.has_nan_for_null(self) and strings.has_nan_for_null(other)):
-            decline("strings whose null is NA")
+            decline(Kind.DTYPE, "strings whose null is NA")
         return strings_engine.compare(self, other, _OUTCOMES[op])
     if not arrays.is_arrow_text(self) or type(other) is not str:
-        decline("a comparison with something other than strings")
+        decline(Kind.DTYPE, "a comparison with something other than strings")
     if op not in (operator.eq, operator.ne) or not strings.has_nan_for_null(self):
         _require_many(self)
         return per_value.in_slices(self, lambda text: op(text, other))  # type: ignore[no-any-return]
@@ -263,5 +263,5 @@ def add(self: Values, other: Values, op: Any, arrow_funcs: object) -> Values:
         before, after = ("", other) if op is operator.add else (other, "")
         return strings_engine.concatenate(before, self, after)
     if not arrays.is_arrow_text(other) or len(other) != len(self) or op is not operator.add:
-        decline("an operand other than strings of the same length")
+        decline(Kind.DTYPE, "an operand other than strings of the same length")
     return strings_engine.concatenate("", self, "", other)

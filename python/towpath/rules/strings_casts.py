@@ -14,7 +14,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import column
 from towpath.rules import per_value, strings_engine
 from towpath.rules.per_value import Compute, quiet_stock
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.scope import in_stock
 from towpath.rules.strings_engine import Rounding
 
@@ -34,7 +34,7 @@ def to_numeric(
 ) -> pd.Series:
     values = arrays.values_of(arg)
     if type(arg) is not pd.Series or not is_text(values):
-        decline("something other than a Series of strings")
+        decline(Kind.DTYPE, "something other than a Series of strings")
 
     def compute(data: Values, downcast: Any = None) -> Values:
         series = pd.Series(data, dtype=data.dtype, copy=False)
@@ -50,7 +50,7 @@ def to_numeric(
         with quiet_stock():
             numbers = compute(numbers, downcast)
     if numbers.dtype == object:
-        decline("integers that fit no dtype")
+        decline(Kind.DATA, "integers that fit no dtype")
     return pd.Series(numbers, index=arg.index, name=arg.name, copy=False)
 
 
@@ -93,7 +93,7 @@ def _rounding() -> Rounding:
         if ((numbers == stock) | np.isnan(numbers)).all():
             break
     else:
-        decline("a pandas that rounds numbers differently")
+        decline(Kind.VERSION, "a pandas that rounds numbers differently")
     return rounding
 
 

@@ -11,7 +11,7 @@ from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import Column, Text, column, texts
 from towpath.rules.engine import Negatives, length
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 
 class Place(IntEnum):
@@ -116,7 +116,7 @@ def _utf8(string: str) -> bytes:
     try:
         return string.encode()
     except UnicodeError:
-        decline("a lone surrogate")
+        decline(Kind.DATA, "a lone surrogate")
 
 
 def from_numbers(numbers: Column, whole_digits: int) -> pa.Array:

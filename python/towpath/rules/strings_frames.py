@@ -16,14 +16,14 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import texts
 from towpath.rules import per_value, strings_engine, strings_lists
 from towpath.rules.per_value import FOR_PYTHON, quiet_stock
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.strings import ACCESSOR, collector_paused, require_plain
 
 
 def _text_of(series: object) -> Values:
     text = arrays.values_of(series)
     if type(series) is not pd.Series or not arrays.is_arrow_text(text) or not len(text):
-        decline("something other than a Series of Arrow-backed strings")
+        decline(Kind.DTYPE, "something other than a Series of Arrow-backed strings")
     return text
 
 
@@ -90,7 +90,7 @@ def extract(self: Any, pat: Any, flags: Any = 0, expand: Any = True) -> pd.DataF
         model = series.iloc[:1].str.extract(pat, flags, expand)
         pattern = re.compile(pat, flags)
     if model.ndim == 2 and "dtype" in model.columns:
-        decline("a group named dtype")  # Stock then takes the frame for an array.
+        decline(Kind.ARGUMENT, "a group named dtype")  # Stock then takes the frame for an array.
     columns = _columns_for(text, lambda values: _search_groups(values, pattern))
     if model.ndim == 2:
         return _frame(series, columns, model.columns)
@@ -132,16 +132,16 @@ def cat(
     parts = [series, *others] if type(others) is list and others else [series, others]
     columns = [_text_of(part) for part in parts]
     if any(type(each) not in (str, type(None)) for each in (sep, na_rep)):
-        decline("a sep or na_rep that is not a string")
+        decline(Kind.ARGUMENT, "a sep or na_rep that is not a string")
     if not all(series.index.equals(part.index) for part in parts):
-        decline("indexes that differ")
+        decline(Kind.DATA, "indexes that differ")
     if na_rep is not None:
         if "\0" in na_rep:
-            decline("a NUL in na_rep")  # NumPy drops one from the end.
+            decline(Kind.ARGUMENT, "a NUL in na_rep")  # NumPy drops one from the end.
         with quiet_stock():
             columns = [values.fillna(na_rep) for values in columns]
     if "\0" in (sep or ""):
-        decline("a NUL in sep")
+        decline(Kind.ARGUMENT, "a NUL in sep")
     joined = columns[0]
     for values in columns[1:]:
         joined = strings_engine.concatenate("", joined, sep or "", values)

@@ -11,7 +11,7 @@ from towpath.compat import arrays, strings
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import column, texts
 from towpath.rules import strings_engine
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.strings_own import is_literal, is_near
 
 _HEAD = 64
@@ -54,7 +54,7 @@ def items(lists: Array, i: Any) -> Array:
     """Stock would look for a better dtype for anything but strings."""
     found = np.empty(len(lists), object)
     if not is_near(i) or not _engine.list_items(lists, i, np.nan, found):
-        decline("a position that no list has")
+        decline(Kind.ARGUMENT, "a position that no list has")
     return found
 
 
@@ -73,12 +73,12 @@ def _count_items(lists: Array) -> Array:
 def explode(self: Any, ignore_index: Any = False) -> pd.Series:
     lists, dtype = arrays.values_of(self), strings.inferred_dtype()
     if type(self) is not pd.Series or dtype is None or not holds_lists(lists):
-        decline("something other than a Series of lists")
+        decline(Kind.DTYPE, "something other than a Series of lists")
     if any(type(row) is list and row and type(row[0]) is not str for row in lists[:_HEAD]):
-        decline("lists of other things than strings")
+        decline(Kind.DTYPE, "lists of other things than strings")
     counts = np.maximum(_count_items(lists), 1)
     text = strings_engine.to_arrow(*_engine.pack_lists(lists, int(counts.sum()), pd.NA))
     if text.null_count == len(text):
-        decline("lists of other things than strings")
+        decline(Kind.DTYPE, "lists of other things than strings")
     index = pd.RangeIndex(len(text)) if ignore_index else self.index.repeat(counts)
     return pd.Series(arrays.text_array(text, dtype), index=index, name=self.name, copy=False)

@@ -15,7 +15,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import NAT, column
 from towpath.rules import engine
 from towpath.rules.engine import Negatives, Take, as_rows
-from towpath.rules.rule import MIN_ROWS_TO_COPY, decline, pass_on, replaces, threshold
+from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces, threshold
 
 
 def gather(values: Values, rows: Array, *, fill: bool = False) -> Values:
@@ -110,23 +110,23 @@ def _has_missing(take: Take) -> bool:
 )
 def take_block(arr: Array, indexer: Array, axis: int, fill_value: Any, allow_fill: bool) -> Array:
     if not _is_plain(arr) or axis not in range(arr.ndim):
-        decline(f"values of dtype {arr.dtype}, or of more than two dimensions")
+        decline(Kind.DTYPE, f"values of dtype {arr.dtype}, or of more than two dimensions")
     take = Take(as_rows(indexer), Negatives.FILL, arr.shape[axis])
     is_nan = isinstance(fill_value, float) and math.isnan(fill_value)
     if allow_fill and not is_nan and pd.api.types.is_float(fill_value):
-        decline("a float to fill with")
+        decline(Kind.ARGUMENT, "a float to fill with")
     dtype, fill = frames.maybe_promote(arr.dtype, fill_value) if allow_fill else (arr.dtype, None)
     if dtype != arr.dtype and not is_nan:
-        decline("a value to fill with that changes the dtype")
+        decline(Kind.ARGUMENT, "a value to fill with that changes the dtype")
     if not allow_fill or (dtype != arr.dtype and not _has_missing(take)):
         take.negatives, dtype, filler = Negatives.DECLINE, arr.dtype, b""
     elif dtype != arr.dtype and (dtype != np.float64 or _takes_few(take)):
-        decline(f"missing rows among values of dtype {arr.dtype}")
+        decline(Kind.DTYPE, f"missing rows among values of dtype {arr.dtype}")
     else:
         filler = np.array(fill, dtype).tobytes()
     taken = _add_block(take, arr, axis, filler, as_floats=dtype != arr.dtype)
     if taken is None:
-        decline("a block with gaps inside its rows")
+        decline(Kind.DATA, "a block with gaps inside its rows")
     take.run()
     return taken
 
@@ -160,7 +160,7 @@ def take_array(
     if allow_fill or type(arr) is not np.ndarray:
         pass_on()
     if arr.ndim not in (1, 2) or axis != arr.ndim - 1:
-        decline("an axis other than the last")
+        decline(Kind.ARGUMENT, "an axis other than the last")
     return engine.take(arr, as_rows(indices), Negatives.WRAP)
 
 
@@ -177,9 +177,9 @@ def take_text(
     if is_few and (type(indices) is not np.ndarray or arrays.arrow_of(self).num_chunks == 1):
         pass_on()
     if not arrays.is_arrow_text(self):
-        decline(f"values of dtype {self.dtype}")
+        decline(Kind.DTYPE, f"values of dtype {self.dtype}")
     if allow_fill and pd.isna(fill_value) is not True:
-        decline("a string to fill with")
+        decline(Kind.ARGUMENT, "a string to fill with")
     return arrays.from_arrow(self, _with_bitmap(_take_strings(self, indices, allow_fill)))
 
 
@@ -212,7 +212,7 @@ def _arrow_adds_bitmap() -> bool:
 def take_range(self: pd.RangeIndex, indices: Array, axis: int = 0) -> pd.Index:
     rows = as_rows(indices)
     if not len(rows) or max(abs(self.start), abs(self.stop), abs(self.step)) >= 2**62:
-        decline("no rows, or a range near the end of the integers")
+        decline(Kind.DATA, "no rows, or a range near the end of the integers")
     return frames.index_from_range(self, engine.take_range(self.start, self.step, len(self), rows))
 
 
@@ -243,5 +243,5 @@ def decode_categories(self: pd.Categorical, dtype: Any, copy: bool = True) -> Va
     categories = arrays.values_of(self.categories)
     is_text = arrays.is_arrow_text(categories) and isinstance(dtype, pd.StringDtype)
     if not is_text or dtype != categories.dtype:
-        decline("a cast other than to the categories' own string dtype")
+        decline(Kind.DTYPE, "a cast other than to the categories' own string dtype")
     return gather(categories, self.codes, fill=True)

@@ -8,6 +8,7 @@ from types import FrameType
 from typing import Any
 
 from towpath._engine import Dispatcher
+from towpath.compat.declines import Kind, Reason
 
 SMALL = "a small input"
 UNEXPECTED = "an unexpected"
@@ -19,11 +20,13 @@ class CallStats:
     Attributes:
         steps: How often each hooked function ran fast.
         reasons: How often a step ran in stock, for each reason.
+        kinds: The same counts by the kind of reason, such as "dtype" or "size".
     """
 
     def __init__(self) -> None:
         self.steps: Counter[str] = Counter()
         self.reasons: Counter[str] = Counter()
+        self.kinds: Counter[str] = Counter()
 
     @property
     def fast(self) -> int:
@@ -32,6 +35,10 @@ class CallStats:
     @property
     def stock(self) -> int:
         return self.reasons.total()
+
+    def count(self, reason: Reason, times: int = 1) -> None:
+        self.reasons[reason.text] += times
+        self.kinds[reason.kind.value] += times
 
     def __repr__(self) -> str:
         return f"CallStats(fast={self.fast}, stock={self.stock}, reasons={dict(self.reasons)})"
@@ -52,13 +59,14 @@ def stats() -> dict[str, CallStats]:
     for name, entry in _calls.copy().items():
         snapshot[name].steps = entry.steps.copy()
         snapshot[name].reasons = entry.reasons.copy()
+        snapshot[name].kinds = entry.kinds.copy()
     for name, dispatcher in _dispatchers.items():
         if dispatcher.small_calls:
-            snapshot[name].reasons[SMALL] = dispatcher.small_calls
+            snapshot[name].count(Reason(Kind.SIZE, SMALL), dispatcher.small_calls)
     return dict(snapshot)
 
 
-def note(reason: str) -> None:
+def note(reason: Reason) -> None:
     """Records why the running rule took a slower way than it might have."""
     if attempt := _running.get():
         attempt.ran_stock(reason)
@@ -102,8 +110,8 @@ class Attempt:
     def ran_fast(self) -> None:
         self.entry().steps[self._step] += 1
 
-    def ran_stock(self, reason: str) -> None:
-        self.entry().reasons[reason] += 1
+    def ran_stock(self, reason: Reason) -> None:
+        self.entry().count(reason)
 
 
 def _public_call(frame: FrameType | None, step: str, args: tuple[Any, ...]) -> str:

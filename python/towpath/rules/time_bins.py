@@ -11,7 +11,7 @@ from towpath.compat.arrays import Array
 from towpath.rules import engine
 from towpath.rules.engine import Codes, Trend
 from towpath.rules.group_keys import groups_of
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.scattering import scatter
 from towpath.rules.scope import in_stock
 
@@ -25,9 +25,9 @@ _OFFSETS = (offsets.Tick, offsets.Day, *STARTS, *ENDS)
 def find_bins(self: Any) -> tuple[pd.Index, Any]:
     """Stock finds them. The rules on groups then take them as they take any other groups."""
     if type(self.ax) is not pd.DatetimeIndex or not len(self.ax) or self.ax.hasnans:
-        decline("something other than datetimes, or missing ones")
+        decline(Kind.DTYPE, "something other than datetimes, or missing ones")
     if not isinstance(self.freq, _OFFSETS):
-        decline("an offset whose arithmetic may warn")
+        decline(Kind.ARGUMENT, "an offset whose arithmetic may warn")
     with in_stock():
         edges, grouper = (_are_long(self) and resampling.search_bins(self)) or resampling.bins_of(
             self
@@ -96,13 +96,15 @@ def _require_plain_times(rule: Any, data: Any) -> None:
         or not has_default_origin(rule)
         or not isinstance(rule.freq, _OFFSETS)
     ):
-        decline("a level, an origin, an offset, or a frequency whose arithmetic may warn")
+        decline(
+            Kind.ARGUMENT, "a level, an origin, an offset, or a frequency whose arithmetic may warn"
+        )
     if type(data) not in (pd.Series, pd.DataFrame):
-        decline("a subclass")
+        decline(Kind.DTYPE, "a subclass")
     has_key = data.ndim == 2 and data.columns.nlevels == 1 and rule.key in data.columns
     times = data.index if rule.key is None else data[rule.key] if has_key else None
     if type(arrays.values_of(times)) is not pd.arrays.DatetimeArray:
-        decline("something other than datetimes")
+        decline(Kind.DTYPE, "something other than datetimes")
 
 
 def has_default_origin(rule: Any) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from towpath import _engine
 from towpath.compat.arrays import Array
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 from towpath.rules.scope import in_stock
 
 FAR = 2**62  # No window reaches further.
@@ -26,7 +26,7 @@ class Windows(NamedTuple):
     stops_at_row: bool = False
 
 
-class Kind(IntEnum):
+class Measure(IntEnum):
     SUM = 0
     MEAN = 1
     VARIANCE = 2
@@ -38,7 +38,7 @@ class Kind(IntEnum):
 
 
 class Statistic(NamedTuple):
-    kind: Kind
+    kind: Measure
     fewest: int
     ddof: int = 0
     share: float = 0.0
@@ -63,13 +63,13 @@ def bounds(windows: Windows) -> tuple[Array, Array]:
 
 def share(quantile: Any) -> float:
     if type(quantile) not in (int, float, np.float64) or not 0 <= quantile <= 1:
-        decline("a quantile that is not a number from 0 to 1")
+        decline(Kind.ARGUMENT, "a quantile that is not a number from 0 to 1")
     return float(quantile)
 
 
 def between(interpolation: object) -> int:
     if type(interpolation) is not str or interpolation not in _BETWEEN:
-        decline("an unknown interpolation")
+        decline(Kind.ARGUMENT, "an unknown interpolation")
     return _BETWEEN.index(interpolation)
 
 
@@ -89,16 +89,16 @@ def probe_values() -> Array:
 
 
 @functools.cache
-def rounds_as_stock(kind: Kind) -> bool:
+def rounds_as_stock(kind: Measure) -> bool:
     """See `probe`. The values have gaps, repeats, and a spike after which a variance restarts."""
     values = probe_values()
     values[[40, 41, 90]], values[120:135], values[180] = np.nan, 0.1, 1e12
     series = pd.Series(values)
     with in_stock():
         rolling = series.rolling(7, min_periods=1)
-        if kind is Kind.DECAYING_MEAN:
+        if kind is Measure.DECAYING_MEAN:
             stock = [series.ewm(com=2.5, adjust=adjusts).mean() for adjusts in (False, True)]
-        elif kind is Kind.QUANTILE:
+        elif kind is Measure.QUANTILE:
             stock = [rolling.quantile(0.3)]
         else:
             stock = [rolling.agg(("sum", "mean", "var", "std", "", "min", "max")[kind])]

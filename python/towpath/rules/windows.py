@@ -18,15 +18,15 @@ from towpath.compat.windows import Kernel
 from towpath.rules import engine, window_engine
 from towpath.rules.engine import Trend
 from towpath.rules.group_layout import Layout, lay_out_groups, rising_times
-from towpath.rules.rule import decline, pass_on, replaces
-from towpath.rules.window_engine import FAR, Kind, Statistic, Windows
+from towpath.rules.rule import Kind, decline, pass_on, replaces
+from towpath.rules.window_engine import FAR, Measure, Statistic, Windows
 
 _ROWS = "self.obj"
 _WITHOUT_OPTIONS = {
-    "roll_sum": Kind.SUM,
-    "roll_mean": Kind.MEAN,
-    "roll_min": Kind.LOWEST,
-    "roll_max": Kind.HIGHEST,
+    "roll_sum": Measure.SUM,
+    "roll_mean": Measure.MEAN,
+    "roll_min": Measure.LOWEST,
+    "roll_max": Measure.HIGHEST,
 }
 
 # Gives the results, from a layout and each column's values in its order.
@@ -43,13 +43,13 @@ def apply(self: Any, func: Callable[..., Any], name: str, numeric_only: bool = F
         bounds, fewest = windows_of(self, layout)
         statistic = _statistic(kernel, fewest)
         if statistic is None:
-            decline(f"no fast path for {name} with these options")
+            decline(Kind.OPERATION, f"no fast path for {name} with these options")
         if not _is_certain(statistic, values):
-            decline("a quantile that may be either 0.0 or -0.0")
+            decline(Kind.DATA, "a quantile that may be either 0.0 or -0.0")
         return window_engine.apply(bounds, statistic, values)
 
     if _statistic(kernel, 1) is None:  # Before the values are converted.
-        decline(f"no fast path for {name} with these options")
+        decline(Kind.OPERATION, f"no fast path for {name} with these options")
     return over_rows(self, compute, name, numeric_only)
 
 
@@ -101,7 +101,7 @@ def for_each_column(run: Callable[[Array], Array], values: list[Array]) -> Array
 def over_rows(self: Any, compute: Compute, name: str, numeric_only: object) -> Any:
     data = _accept(self, numeric_only)
     if len(data) >= 2**32:
-        decline("more than 2**32 - 1 rows")
+        decline(Kind.SIZE, "more than 2**32 - 1 rows")
     layout = Layout(np.array([0, len(data)], np.uint32), None)
     return _label(self, compute(layout, _floats(data, name, layout)), data, data.index)
 
@@ -137,20 +137,20 @@ def check_times(self: Any) -> None:
 def _kernel(func: Callable[..., Any]) -> Kernel:
     kernel = windows.kernel_of(func)
     if kernel is None:
-        decline("a function, Numba or a kind of window that is not built in")
+        decline(Kind.ARGUMENT, "a function, Numba or a kind of window that is not built in")
     return kernel
 
 
 def _accept(window: Any, numeric_only: object) -> Any:
     if windows.shape_of(window) is None:
-        decline("a function, Numba or a kind of window that is not built in")
+        decline(Kind.ARGUMENT, "a function, Numba or a kind of window that is not built in")
     if window.method != "single" or window.step is not None or type(numeric_only) is not bool:
-        decline("a method, a step, or a numeric_only that is not a bool")
+        decline(Kind.ARGUMENT, "a method, a step, or a numeric_only that is not a bool")
     data = windows.data_of(window, numeric_only)
     if type(data) not in (pd.Series, pd.DataFrame) or data.empty:
-        decline("a subclass, or no values")
+        decline(Kind.DTYPE, "a subclass, or no values")
     if not data.flags.allows_duplicate_labels:
-        decline("data that forbids duplicate labels")
+        decline(Kind.DATA, "data that forbids duplicate labels")
     return data
 
 
@@ -161,12 +161,12 @@ def windows_of(window: Any, layout: Layout) -> tuple[Windows, int]:
         return Windows(layout.starts, None, FAR, 0), _count(0 if fewest is None else fewest)
     is_centred, closed = window.center, window.closed or "right"
     if type(is_centred) is not bool:
-        decline("a center that is not a bool")
+        decline(Kind.ARGUMENT, "a center that is not a bool")
     has_left, has_right = closed in ("left", "both"), closed in ("right", "both")
     duration = windows.duration_of(window)
     length = _count(window.window if duration is None else duration)
     if length == 0:
-        decline("a window of no length")
+        decline(Kind.ARGUMENT, "a window of no length")
     fewest = _count(length if fewest is None else fewest)
     if duration is None:
         ahead = (length - 1) // 2 if is_centred else 0
@@ -176,7 +176,7 @@ def windows_of(window: Any, layout: Layout) -> tuple[Windows, int]:
     times = _rising_times(window, layout)
     earliest, latest = times[layout.starts[:-1]].min(), times[layout.starts[1:] - 1].max()
     if max(-int(earliest), int(latest)) + length >= FAR:
-        decline("times whose differences may overflow")
+        decline(Kind.DATA, "times whose differences may overflow")
     if is_centred and length % 2:  # The ends fall between two ticks.
         has_left = has_right = True
     behind, ahead = (length // 2,) * 2 if is_centred else (length, 0)
@@ -187,14 +187,14 @@ def windows_of(window: Any, layout: Layout) -> tuple[Windows, int]:
 
 def _count(number: Any) -> int:
     if type(number) not in (int, np.int64) or not 0 <= number < FAR:
-        decline("a window, min_periods or ddof that is not a plain integer")
+        decline(Kind.ARGUMENT, "a window, min_periods or ddof that is not a plain integer")
     return int(number)
 
 
 def _rising_times(window: Any, layout: Layout) -> Array:
     on = windows.times_of(window)
     if type(on) not in (pd.DatetimeIndex, pd.TimedeltaIndex) or len(on) != len(window.obj):
-        decline("periods, or Arrow times")
+        decline(Kind.DTYPE, "periods, or Arrow times")
     return rising_times(on, layout)
 
 
@@ -204,15 +204,15 @@ def _statistic(kernel: Kernel, fewest: int) -> Statistic | None:
     if name in _WITHOUT_OPTIONS:
         statistic = Statistic(_WITHOUT_OPTIONS[name], fewest)
     elif name in ("roll_var", "roll_std") and _count(options["ddof"]) < 2**31:
-        kind = Kind.VARIANCE if name == "roll_var" else Kind.DEVIATION
+        kind = Measure.VARIANCE if name == "roll_var" else Measure.DEVIATION
         statistic = Statistic(kind, fewest, ddof=int(options["ddof"]))
     elif name in ("roll_median_c", "roll_quantile"):
         share = window_engine.share(options.get("quantile", 0.5))
         between = window_engine.between(options.get("interpolation", "midpoint"))
-        statistic = Statistic(Kind.QUANTILE, fewest, share=share, between=between)
+        statistic = Statistic(Measure.QUANTILE, fewest, share=share, between=between)
     elif name == "ewm" and _is_plain_mean(**options) and 0 < fewest < 2**31:
         decay = 1 / (1 + options["com"]), options["adjust"], not options["ignore_na"]
-        statistic = Statistic(Kind.DECAYING_MEAN, fewest, 0, 0.0, 0, *decay)
+        statistic = Statistic(Measure.DECAYING_MEAN, fewest, 0, 0.0, 0, *decay)
     else:
         return None
     return statistic if window_engine.rounds_as_stock(statistic.kind) else None
@@ -227,7 +227,7 @@ def _is_plain_mean(
 
 
 def _is_certain(statistic: Statistic, values: list[Array]) -> bool:
-    is_quantile = statistic.kind is Kind.QUANTILE
+    is_quantile = statistic.kind is Measure.QUANTILE
     return not (is_quantile and any(map(window_engine.has_negative_zero, values)))
 
 
@@ -237,7 +237,7 @@ def _floats(data: Any, name: str, layout: Layout) -> list[Array]:
     for one in values:
         is_plain = type(one) is np.ndarray and one.dtype.kind in "biuf" and one.itemsize <= 8
         if not is_plain and not arrays.is_masked(one):
-            decline(f"values of dtype {one.dtype}")
+            decline(Kind.DTYPE, f"values of dtype {one.dtype}")
     if name == "count":
         values = [pd.notna(one) for one in values]
     values = [

@@ -14,7 +14,7 @@ from itertools import accumulate
 from types import CodeType
 from typing import Any, NamedTuple
 
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 VERSION = sys.version_info[:2]
 KNOWN_VERSIONS = [(3, 11), (3, 12), (3, 13), (3, 14), (3, 15)]
@@ -95,14 +95,14 @@ def require_unwatched() -> None:
         or sys.getprofile()
         or (monitoring and any(map(monitoring.get_tool, range(6))))
     ):
-        decline("an attached debugger, tracer or profiler")
+        decline(Kind.SETTING, "an attached debugger, tracer or profiler")
 
 
 def decode(code: CodeType) -> tuple[Step, ...]:
     if VERSION not in KNOWN_VERSIONS or sys.implementation.name != "cpython":
-        decline("an unknown version of Python")
+        decline(Kind.VERSION, "an unknown version of Python")
     if len(code.co_code) > MAX_CODE_BYTES:
-        decline("a very long function")
+        decline(Kind.FUNCTION, "a very long function")
     return _decode(code)
 
 

@@ -10,11 +10,12 @@ import pandas as pd
 from towpath._engine import Declined
 from towpath.compat import arrays, elements, strings
 from towpath.compat.arrays import Values
+from towpath.compat.declines import Reason
 from towpath.rules import per_value, tally
 from towpath.rules.callbacks import purity, row_inputs, row_results, tracing
 from towpath.rules.callbacks.expressions import Argument, Call, Choice, Constant, Node
 from towpath.rules.callbacks.row_program import Program, Scope, Value
-from towpath.rules.rule import MIN_ROWS, decline, pass_on
+from towpath.rules.rule import MIN_ROWS, Kind, decline, pass_on
 
 # Finding a few distinct values, and spreading their results, costs about one slow operation.
 _SLOW_STEPS_TO_SPREAD = 1
@@ -49,11 +50,11 @@ def map_function(owner: pd.Series | pd.Index, mapper: Any, na_action: object) ->
             return results
         return plan.run(in_stock)
     except Declined as declined:
-        tally.note(str(declined))
+        tally.note(Reason.of(declined))
     purity.require_pure(function, most_items=len(values))
     distinct = row_inputs.find_distinct(values, per_value.FOR_PYTHON)
     if distinct is None:
-        decline("mostly distinct values")
+        decline(Kind.DATA, "mostly distinct values")
     if len(distinct.values) > _MANY_TO_WASTE:
         with per_value.quiet_stock():
             _sharable(in_stock, distinct.values[:_TRIAL_ROWS])
@@ -64,7 +65,7 @@ def require_default_errors() -> None:
     """NumPy can be told to report an underflow, or to call a function for each error."""
     errors = np.geterr()
     if errors["under"] != "ignore" or not {*errors.values()} <= {"ignore", "warn", "raise"}:
-        decline("NumPy's handling of floating-point errors")
+        decline(Kind.SETTING, "NumPy's handling of floating-point errors")
 
 
 class _Plan:
@@ -110,7 +111,7 @@ def _sharable(in_stock: Stock, values: Values) -> Values:
     objects = strings.objects_of(results)
     are_objects = type(objects) is np.ndarray and objects.dtype == object
     if are_objects and not row_inputs.are_immutable(objects):
-        decline("results that rows must not share")
+        decline(Kind.FUNCTION, "results that rows must not share")
     return results
 
 

@@ -7,7 +7,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeGuard
 
 from towpath.rules.callbacks.expressions import Closure, Constant, Display, Node
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 
 def is_followed(function: object) -> TypeGuard[FunctionType]:
@@ -27,14 +27,14 @@ def namespace_of(function: FunctionType) -> dict[str, Any]:
     namespace = function.__globals__
     builtins = function.__builtins__
     if type(namespace) is not dict or _builtins_of(namespace) is not builtins:
-        decline("a function with unusual globals")
+        decline(Kind.FUNCTION, "a function with unusual globals")
     return namespace
 
 
 def find_global(namespace: dict[str, Any], name: str) -> Any:
     scope = namespace if name in namespace else _builtins_of(namespace)
     if type(scope) is not dict or name not in scope:
-        decline("a name that is not defined")
+        decline(Kind.FUNCTION, "a name that is not defined")
     return scope[name]
 
 
@@ -46,7 +46,7 @@ def _builtins_of(namespace: dict[str, Any]) -> Any:
 def find_in_module(module: ModuleType, name: str) -> Any:
     """A module's own `__getattr__` may import or warn, so it is not asked."""
     if name not in vars(module):
-        decline("a name that is not defined")
+        decline(Kind.FUNCTION, "a name that is not defined")
     return vars(module)[name]
 
 
@@ -55,7 +55,7 @@ def cells_of(function: FunctionType) -> dict[str, Any]:
     try:
         return {name: cell.cell_contents for name, cell in cells}
     except ValueError:
-        decline("a name that is not defined")
+        decline(Kind.FUNCTION, "a name that is not defined")
 
 
 def closure_of(function: FunctionType) -> Closure:
@@ -86,7 +86,7 @@ def bind(
         or (spare_arguments and not code.co_flags & CO_VARARGS)
         or (spare_keywords and not code.co_flags & CO_VARKEYWORDS)
     ):
-        decline("arguments that do not fit the function")
+        decline(Kind.ARGUMENT, "arguments that do not fit the function")
     if code.co_flags & CO_VARARGS:
         bound[next(collectors)] = Display("tuple", spare_arguments)
     if code.co_flags & CO_VARKEYWORDS:

@@ -20,7 +20,7 @@ from towpath.rules.callbacks.group_runs import Run
 from towpath.rules.callbacks.segments.plan import Callback
 from towpath.rules.callbacks.segments.values import is_plain, require_stock
 from towpath.rules.per_value import quiet_stock
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 # A step's result may lie in another memory order, so only the argument itself is reduced.
 _REDUCTIONS = {"sum", "mean", "median", "min", "max", "var", "std", "quantile"}
@@ -32,35 +32,36 @@ _LARGEST = {"f": 1e100, "i": 2**26}  # Whose statistics neither overflow, nor ro
 def transformed(groupby: Any, callback: Callback) -> pd.DataFrame:
     data, grouper = grouping.selected_without_keys(groupby), grouping.grouper_of(groupby)
     if type(data) is not pd.DataFrame or data.empty or not grouping.has_plain_keys(grouper):
-        decline("a subclass, no values, or bins of time")
+        decline(Kind.DTYPE, "a subclass, no values, or bins of time")
     if data.attrs or not data.flags.allows_duplicate_labels or not data.columns.is_unique:
-        decline("a frame with attrs, with flags, or with columns that repeat")
+        decline(Kind.DATA, "a frame with attrs, with flags, or with columns that repeat")
     columns = [column for _, column in data.items()]
     argument = graph.Argument("frame")
     steps = _steps(callback.traced(argument), argument)
     for name in steps - {"*"}:
         require_stock(pd.DataFrame, name)
     if "*" in steps and any(one.dtype.kind == "i" for one in columns):
-        decline("a product of a frame's integers")
+        decline(Kind.DTYPE, "a product of a frame's integers")
     runs = [Run(grouper, column, callback) for column in columns]
     if runs[0].groups.lengths[0] > 1_000 + len(data) // 8:
-        decline("a frame whose first group is much of it")
+        decline(Kind.DATA, "a frame whose first group is much of it")
     if len(runs[0].groups) < 2 or not runs[0].groups.lengths.all():
-        decline("a frame with one group, or with an empty one")
+        decline(Kind.DATA, "a frame with one group, or with an empty one")
     for run in runs:
         _require_tame(values := arrays.values_of(run.data))
         if "median" in steps and not run.groups.count(~np.isnan(values)[run.rows]).all():
-            decline("a frame's median of no values")  # Its NaN has another sign than a Series'.
+            # Its NaN has another sign than a Series'.
+            decline(Kind.DATA, "a frame's median of no values")
     results = [group_results.in_row_order(run, run) for run in runs]
     sample = _sample(data, runs[0], callback)
     if {*sample.dtypes, *(one.dtype for one in results)} != {np.dtype(np.float64)}:
-        decline("a function of a frame that does not give floats")
+        decline(Kind.FUNCTION, "a function of a frame that does not give floats")
     models = segments.blocks_of(sample)
     # Nulls may split a later group's blocks, and a group of one row has no order.
     may_split = "fillna" in steps and len(models) < len(columns)
     is_by_rows = not all(model.flags.c_contiguous for model, _ in models)
     if may_split or (is_by_rows and runs[0].groups.lengths.min() < 2):
-        decline("a step that a frame takes in its own way")
+        decline(Kind.FUNCTION, "a step that a frame takes in its own way")
     blocks = [(_block(model, [results[i] for i in places]), places) for model, places in models]
     return segments.frame_of_blocks(blocks, groupby.obj.index.view(), sample.columns)
 
@@ -94,7 +95,7 @@ def _steps(result: Node, argument: Node) -> set[str]:
                 steps.add(name)
                 waiting += [owner, *node.arguments, *node.keywords.values()]
             case _:
-                decline("a step that a frame takes in its own way")
+                decline(Kind.FUNCTION, "a step that a frame takes in its own way")
     return steps
 
 
@@ -123,11 +124,11 @@ def _fits(name: str, owner: Node, argument: Node) -> bool:
 def _require_tame(values: Array) -> None:
     """A frame's statistics differ in their order if it is strided, and in the sign of a zero."""
     if type(values) is not np.ndarray or values.dtype not in (np.int64, np.float64):
-        decline("a frame of anything but float64 and int64")
+        decline(Kind.DTYPE, "a frame of anything but float64 and int64")
     largest = _LARGEST[values.dtype.kind]
     is_wild = ((values > largest) | (values < -largest)).any()
     if is_wild or not values.flags.c_contiguous or window_engine.has_negative_zero(values):
-        decline("a frame with huge values, with -0.0, or with its rows side by side")
+        decline(Kind.DATA, "a frame with huge values, with -0.0, or with its rows side by side")
 
 
 def _sample(data: pd.DataFrame, run: Run, callback: Callback) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from towpath.rules.callbacks.segments.plan import Callback
 from towpath.rules.callbacks.segments.values import Frame, Record, Vector, kind_of
 from towpath.rules.group_keys import GROUPER
 from towpath.rules.group_rows import GROUPBY
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 
 _SERIES = "pandas.core.groupby.generic:SeriesGroupBy"
 _FRAME = "pandas.core.groupby.generic:DataFrameGroupBy"
@@ -56,7 +56,8 @@ def apply(
         return combine(self, run, pieces).__finalize__(self.obj, method="groupby")
     results = group_results.objects(run, pieces).tolist()
     if not self.as_index and not {list, tuple, set, frozenset}.isdisjoint(map(type, results)):
-        decline("a collection for each group, with as_index=False")  # Stock takes them for rows.
+        # Stock takes them for rows.
+        decline(Kind.ARGUMENT, "a collection for each group, with as_index=False")
     return segments.wrap_scalars(self, data, results)
 
 
@@ -74,7 +75,7 @@ def apply_before_3_1(
 
 def _require_cython(engine: object) -> None:
     if engine is not None or windows.prefers_numba():
-        decline("a choice of engine")
+        decline(Kind.ARGUMENT, "a choice of engine")
 
 
 @replaces(f"{_SERIES}._transform_general", rows="self.obj", min_rows=MIN_ROWS)
@@ -86,7 +87,7 @@ def transform(
     grouper = grouping.grouper_of(self)
     run = Run(grouper, data, Callback(func, args, kwargs))
     if len(run.rows) < len(data) and not grouping.has_plain_keys(grouper):
-        decline("bins of time")
+        decline(Kind.DATA, "bins of time")
     values = group_results.in_row_order(run, run)
     return pd.Series(values, self.obj.index.view(), name=self.obj.name, copy=False)
 
@@ -103,14 +104,15 @@ def _filter(groupby: Any, data: Any, callback: Callback, dropna: bool) -> Any:
     grouper = grouping.grouper_of(groupby)
     run = Run(grouper, data, callback)
     if not grouping.has_plain_keys(grouper):
-        decline("bins of time")
+        decline(Kind.DATA, "bins of time")
     levels = grouper.levels
     if not run.groups.lengths.all() or any(one.hasnans or one.dtype == object for one in levels):
-        decline("an empty group, or keys that are null or are objects")  # Stock looks them up.
+        # Stock looks them up.
+        decline(Kind.DATA, "an empty group, or keys that are null or are objects")
     keeps = np.empty(len(run.groups), bool)
     for piece in run:
         if isinstance(piece.result, Vector) or kind_of(piece.result) != "b":
-            decline("a filter that does not give a bool")
+            decline(Kind.FUNCTION, "a filter that does not give a bool")
         keeps[piece.numbers] = getattr(piece.result, "values", piece.result)
     return segments.filtered(groupby, run.rows[run.groups.spread(keeps)], dropna)
 

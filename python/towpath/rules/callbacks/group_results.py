@@ -27,7 +27,7 @@ from towpath.rules.callbacks.segments.values import (
     is_scalar,
     kind_of,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 
 def _objects_of(value: Value, count: int) -> Array:
@@ -50,9 +50,9 @@ def table(groupby: Any, run: Run, pieces: Iterable[Piece]) -> Any:
     names, parts = None, []
     for piece in pieces:
         if type(piece.result) is not Record or names not in (None, piece.result.names):
-            decline("a function whose results differ in their labels")
+            decline(Kind.FUNCTION, "a function whose results differ in their labels")
         if piece.result.dtype is not None and len(run.groups) < 2:
-            decline("a row of the only group")  # Its label would name the columns.
+            decline(Kind.FUNCTION, "a row of the only group")  # Its label would name the columns.
         names = piece.result.names
         parts.append((piece.numbers, _rows_of(piece.result, len(piece.argument.segments))))
     assert names is not None
@@ -95,13 +95,13 @@ def _dtype_of(record: Record) -> Any:
     else:
         is_certain = len(typed) == len(record.fields)
     if not is_certain:
-        decline("a Series of scalars whose dtype depends on their values")
+        decline(Kind.FUNCTION, "a Series of scalars whose dtype depends on their values")
     return dtype
 
 
 def _stacked_series(groupby: Any, stacked: Array, names: list[str]) -> Any:
     if len(set(names)) < len(names) or stacked.dtype.kind == "O":
-        decline("a Series of objects for each group, or one whose labels repeat")
+        decline(Kind.FUNCTION, "a Series of objects for each group, or one whose labels repeat")
     count, width = stacked.shape
     codes = np.tile(np.arange(width), count)
     index = _under_keys(groupby, np.full(count, width), pd.Index(names), codes, None)
@@ -113,12 +113,12 @@ def _under_keys(groupby: Any, lengths: Array, level: pd.Index, codes: Array, nam
     grouper = grouping.grouper_of(groupby)
     keys, levels = grouper.result_index, grouper.levels
     if not (groupby.group_keys and groupby.as_index and grouping.has_plain_keys(grouper)):
-        decline("a Series for each group, without its keys in the index")
+        decline(Kind.ARGUMENT, "a Series for each group, without its keys in the index")
     if any(one.hasnans or one.dtype == object for one in levels):
-        decline("an empty group, or keys that are null or are objects")
+        decline(Kind.DATA, "an empty group, or keys that are null or are objects")
     numbers = keys.codes if len(levels) > 1 else [np.arange(len(keys))]
     if len(levels) != keys.nlevels or any(one.min() < 0 for one in numbers):
-        decline("an empty group, or keys that are null or are objects")
+        decline(Kind.DATA, "an empty group, or keys that are null or are objects")
     return pd.MultiIndex(
         [*levels, level],
         [*(one.repeat(lengths) for one in numbers), codes],
@@ -129,7 +129,7 @@ def _under_keys(groupby: Any, lengths: Array, level: pd.Index, codes: Array, nam
 
 def _require_common(dtypes: set[Any]) -> None:
     if len(dtypes) > 1 and dtypes != {np.dtype(np.int64), np.dtype(np.float64)}:
-        decline("a function whose results differ in their dtypes")
+        decline(Kind.FUNCTION, "a function whose results differ in their dtypes")
 
 
 def _elements(piece: Piece) -> Values:
@@ -141,14 +141,20 @@ def _elements(piece: Piece) -> Values:
     if is_array(result):
         return operators.flattened(result, argument)
     if not is_scalar(result) or (kind_of(result) == "O" and not isinstance(result, Scalars | str)):
-        decline("a function of a group that gives something other than scalars or a Series")
+        decline(
+            Kind.FUNCTION,
+            "a function of a group that gives something other than scalars or a Series",
+        )
     lengths = argument.segments.lengths
     if not lengths.all():
-        decline("an empty group, or none")
+        decline(Kind.DATA, "an empty group, or none")
     if not isinstance(result, Scalars):
         return arrays.values_of(pd.Series([result])).repeat(argument.segments.total)
     if kind_of(result) == "O" and set(map(type, result.values)) != {str}:
-        decline("a function of a group that gives something other than scalars or a Series")
+        decline(
+            Kind.FUNCTION,
+            "a function of a group that gives something other than scalars or a Series",
+        )
     return arrays.values_of(pd.Series(result.values, copy=False)).repeat(lengths)
 
 
@@ -171,7 +177,7 @@ def in_row_order(run: Run, pieces: Iterable[Piece], *, fills: bool = True) -> Va
     if not others:
         return out
     if out is not None:
-        decline("a function whose results differ in their dtypes")
+        decline(Kind.FUNCTION, "a function whose results differ in their dtypes")
     _require_common({values.dtype for _, values in others})
     joined = pd.concat([pd.Series(values, copy=False) for _, values in others], ignore_index=True)
     sources = np.full(len(run.data), -1)
@@ -182,9 +188,9 @@ def in_row_order(run: Run, pieces: Iterable[Piece], *, fills: bool = True) -> Va
 def _plain_index(run: Run) -> pd.Index:
     index = run.data.index
     if not index.is_unique or index.nlevels > 1 or len(run.groups) < 2:
-        decline("rows from each group, of one group or under labels that repeat")
+        decline(Kind.FUNCTION, "rows from each group, of one group or under labels that repeat")
     if not run.groups.lengths.all():
-        decline("an empty group, or none")
+        decline(Kind.DATA, "an empty group, or none")
     return index
 
 
@@ -194,18 +200,18 @@ def chosen_rows(groupby: Any, run: Run, pieces: Iterable[Piece]) -> Any:
     numbers, owners, parts = np.arange(len(lengths)), [], []
     for piece in pieces:
         if not isinstance(piece.result, Frame) or piece.result.labels.rows is None:
-            decline("a function that gives a frame for only some groups")
+            decline(Kind.FUNCTION, "a function that gives a frame for only some groups")
         lengths[piece.numbers] = piece.result.segments.lengths
         owners.append(numbers[piece.numbers].repeat(piece.result.segments.lengths))
         parts.append(piece.result.labels.rows)
     rows = np.concatenate(parts)[np.argsort(np.concatenate(owners), kind="stable")]
     # Stock may then keep a range or a frequency, or put the rows back in their first order.
     if len(rows) < 3 or not np.diff(rows, 2).any() or np.array_equal(rows, run.rows):
-        decline("a function that gives evenly spaced rows, or whole groups")
+        decline(Kind.FUNCTION, "a function that gives evenly spaced rows, or whole groups")
     if not segments.lies_by_columns(run.data) or (
         len(segments.blocks_of(run.data)) < 2 and lengths.min() < 2
     ):
-        decline("frames whose memory order depends on their lengths")
+        decline(Kind.FUNCTION, "frames whose memory order depends on their lengths")
     taken = run.data.take(rows)
     result = pd.concat([taken.iloc[:1], taken.iloc[1:]], ignore_index=True)  # For its blocks.
     if groupby.group_keys and groupby.as_index:
@@ -223,7 +229,9 @@ def concatenated(groupby: Any, run: Run, pieces: Iterable[Piece]) -> Any:
 
     def named(piece: Piece) -> Piece:
         if not isinstance(piece.result, Vector) or not piece.result.labels:
-            decline("a function that gives an array, or a Series for only some groups")
+            decline(
+                Kind.FUNCTION, "a function that gives an array, or a Series for only some groups"
+            )
         names.add(data.name if data.ndim == 1 else run.name_of(piece))
         return piece
 
@@ -237,5 +245,5 @@ def concatenated(groupby: Any, run: Run, pieces: Iterable[Piece]) -> Any:
     elif len(run.rows) == len(data):
         return pd.Series(values, index.view(), name=name, copy=False)
     else:
-        decline("a Series for each group, and rows in none")
+        decline(Kind.FUNCTION, "a Series for each group, and rows in none")
     return pd.Series(values.take(run.rows), index, name=name, copy=False)

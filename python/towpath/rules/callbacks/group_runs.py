@@ -27,7 +27,7 @@ from towpath.rules.callbacks.segments.values import (
 )
 from towpath.rules.engine import Reduction
 from towpath.rules.group_keys import groups_of
-from towpath.rules.rule import decline, pass_on
+from towpath.rules.rule import Kind, decline, pass_on
 from towpath.rules.scope import in_stock
 
 # Stock spends 50 microseconds or more on each group, and a plan as much as on a few of them.
@@ -46,20 +46,20 @@ class Run:
         if segments.is_stock_step(callback.function):
             pass_on()
         if type(data) not in (pd.Series, pd.DataFrame) or not len(data):
-            decline("a subclass, or no values")
+            decline(Kind.DTYPE, "a subclass, or no values")
         if data.attrs or not data.flags.allows_duplicate_labels:
-            decline("data that has attrs, or forbids duplicate labels")
+            decline(Kind.DATA, "data that has attrs, or forbids duplicate labels")
         if data.ndim == 2 and (data.columns.nlevels > 1 or not data.columns.is_unique):
-            decline("columns that repeat, or have several levels")
+            decline(Kind.DATA, "columns that repeat, or have several levels")
         codes = groups_of(grouper)
         fewest = _FEWEST_SMALL_GROUPS if len(data) < rule.MIN_ROWS else _FEWEST_LARGE_GROUPS
         if codes.size < fewest and len(data) >= MIN_ROWS:  # Fewer rows come here only on request.
-            decline("a function of a few groups")
+            decline(Kind.SIZE, "a function of a few groups")
         self._plan, self.data = Plan(callback), data
         self.groups = Packed(engine.aggregate(codes, Reduction.COUNT))
         self.rows: Array = grouper.result_ilocs
         if not self.groups.total or len(codes.values) != len(data):
-            decline("an empty group, or none")
+            decline(Kind.DATA, "an empty group, or none")
 
     def __iter__(self) -> Iterator[Piece]:
         is_confirmed = False
@@ -93,7 +93,7 @@ class Run:
         """That of the Series that the function gives, which is the same throughout a piece."""
         lengths = piece.argument.segments.lengths
         if lengths.min() > _LONGEST_SAMPLE + lengths.sum() // 8:
-            decline("a function of a frame that gives a column, for a few large groups")
+            decline(Kind.SIZE, "a function of a frame that gives a column, for a few large groups")
         name: Hashable = self._plan.call(self._group(piece, int(lengths.argmin()))).name
         return name
 
@@ -109,7 +109,10 @@ def boxed(value: Value, place: int) -> Any:
     if isinstance(value, Listed):
         return value.collections[place]
     if not is_plain(value):
-        decline("a function of a group that gives something other than scalars or a Series")
+        decline(
+            Kind.FUNCTION,
+            "a function of a group that gives something other than scalars or a Series",
+        )
     return value
 
 

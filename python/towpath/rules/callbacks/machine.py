@@ -22,7 +22,7 @@ from towpath.rules.callbacks.expressions import (
     Node,
     Unary,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 MAX_LOOP = 64
 
@@ -85,9 +85,9 @@ class Machine:
 
     def execute(self, step: Step) -> None:
         if step.name == "comprehend":
-            decline("a comprehension")
+            decline(Kind.FUNCTION, "a comprehension")
         if step.name in ("unknown", "handle"):
-            decline("a statement that may have side effects")
+            decline(Kind.FUNCTION, "a statement that may have side effects")
         getattr(self, f"_{step.name}")(step.argument)
 
     def pop(self) -> Node:
@@ -97,7 +97,7 @@ class Machine:
         """Pushes an iterator's next item, or drops the iterator and returns False."""
         loop = self.stack[-depth]
         if not isinstance(loop, Loop):
-            decline("a loop whose length is not known")
+            decline(Kind.FUNCTION, "a loop whose length is not known")
         if not loop.items:
             del self.stack[-depth]
             return False
@@ -137,14 +137,16 @@ class Machine:
         self.stack[-1], self.stack[-depth] = self.stack[-depth], self.stack[-1]
 
     def _load(self, name: str) -> None:
-        self.stack.append(self.variables.get(name) or decline("a variable that may not be set"))
+        self.stack.append(
+            self.variables.get(name) or decline(Kind.FUNCTION, "a variable that may not be set")
+        )
 
     def _cell(self, _: str) -> None:
         self.stack.append(_NULL)
 
     def _store(self, name: str) -> None:
         if name in self.captured:
-            decline("an assignment to a variable that two functions share")
+            decline(Kind.FUNCTION, "an assignment to a variable that two functions share")
         self.variables[name] = self.pop()
 
     def _delete(self, name: str) -> None:
@@ -208,24 +210,24 @@ class Machine:
     def _extend(self, depth: int) -> None:
         more, display = self.pop(), self.stack[-depth]
         if not isinstance(display, Display):
-            decline("a comprehension")
+            decline(Kind.FUNCTION, "a comprehension")
         items = _pairs_of(more) if display.kind == "dict" else _items_of(more, MAX_LOOP**2)
         self.stack[-depth] = Display(display.kind, display.items + items)
 
     def _store_item(self, _: None) -> None:
         value, owner, key = self._take(3)
         if not isinstance(owner, Display) or owner.kind != "dict" or owner in self.shared:
-            decline("a statement that may have side effects")
+            decline(Kind.FUNCTION, "a statement that may have side effects")
         changed = Display("dict", (*owner.items, key, value))
         if len(_named(changed)) * 2 < len(changed.items):
-            decline("a key that is set twice")
+            decline(Kind.FUNCTION, "a key that is set twice")
         self.shared.add(value)
         self.restore({k: changed if node is owner else node for k, node in self.slots().items()})
 
     def _unpack(self, count: int) -> None:
         items = _items_of(self.pop())
         if len(items) != count:
-            decline("arguments that do not fit the function")
+            decline(Kind.ARGUMENT, "arguments that do not fit the function")
         self.stack += reversed(items)
 
     def _iterate(self, _: None) -> None:
@@ -246,7 +248,7 @@ class Machine:
         function, arguments, *named = (node for node in self._take(4) if node is not _NULL)
         keywords = _named(named[0]) if named else {}
         if named and len(keywords) * 2 < len(_pairs_of(named[0])):
-            decline("a key that is set twice")
+            decline(Kind.FUNCTION, "a key that is set twice")
         self._invoke(function, _items_of(arguments), keywords)
 
     def _invoke(self, function: Node, arguments: Sequence[Node], named: Mapping[str, Node]) -> None:
@@ -265,7 +267,7 @@ class Machine:
     def _function_part(self, part: str) -> None:
         value, function = self._take(2)
         if part == "named" or not isinstance(function, Closure):
-            decline("an inner function with named defaults")
+            decline(Kind.FUNCTION, "an inner function with named defaults")
         self.stack.append(
             replace(function, defaults=_items_of(value)) if part == "defaults" else function
         )
@@ -281,7 +283,7 @@ def _items_of(node: Node, most: int = MAX_LOOP) -> tuple[Node, ...]:
         case Call(Attribute(Constant(value), "items"), (), named) if type(value) is dict:
             if len(value) <= most and not named:
                 return tuple(map(Constant, value.items()))
-    return decline("a loop whose length is not known")
+    return decline(Kind.FUNCTION, "a loop whose length is not known")
 
 
 def _pairs_of(node: Node) -> tuple[Node, ...]:
@@ -290,12 +292,12 @@ def _pairs_of(node: Node) -> tuple[Node, ...]:
             return items
         case Constant(value) if type(value) is dict and len(value) <= MAX_LOOP:
             return tuple(Constant(each) for pair in value.items() for each in pair)
-    return decline("a loop whose length is not known")
+    return decline(Kind.FUNCTION, "a loop whose length is not known")
 
 
 def _named(node: Node) -> dict[str, Node]:
     items = _pairs_of(node)
     keys = [key.value if isinstance(key, Constant) else None for key in items[::2]]
     if any(type(key) is not str for key in keys):
-        decline("a key that is not constant text")
+        decline(Kind.FUNCTION, "a key that is not constant text")
     return dict(zip(map(str, keys), items[1::2], strict=True))

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from towpath.compat import arrays, pieces
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.scope import in_stock
 
 MIN_PIECES = 64
@@ -21,7 +21,7 @@ _LONG_PIECE = 1000  # Rows that cost more to copy again than stock spends on a p
 def _require_known_objects() -> None:
     with in_stock():
         if not pieces.makes_stock_objects():
-            decline("an unknown version of pandas")
+            decline(Kind.VERSION, "an unknown version of pandas")
 
 
 @replaces("pandas.core.groupby.ops:DataSplitter.__iter__", rows="self.ngroups", min_rows=MIN_PIECES)
@@ -29,7 +29,7 @@ def split(self: Any) -> Iterator[Any]:
     if not self.ngroups:
         pass_on()
     if not pieces.is_plain(self.data):
-        decline("a subclass, attrs or flags")
+        decline(Kind.DATA, "a subclass, attrs or flags")
     _require_known_objects()
     data, groups = pieces.sorted_groups(self)
     return map(pieces.cutter(data), groups)
@@ -52,7 +52,7 @@ def window_loop(
     _require_known_objects()
     with in_stock():
         loop = pieces.window_loop(self, args, kwargs, function)
-    return loop or decline("an unknown version of pandas")
+    return loop or decline(Kind.VERSION, "an unknown version of pandas")
 
 
 @replaces(
@@ -76,8 +76,10 @@ def join_short_frames(mgrs: list[Any]) -> Any:
     if len(mgrs) <= 16 or sum(len(each.axes[1]) for each in mgrs) >= _LONG_PIECE * len(mgrs):
         pass_on()
     if not pieces.have_one_layout(mgrs):
-        decline("frames whose columns differ in dtype or in their blocks")
-    return pieces.joined_plan(mgrs) or decline("frames with no columns, or columns out of order")
+        decline(Kind.DTYPE, "frames whose columns differ in dtype or in their blocks")
+    return pieces.joined_plan(mgrs) or decline(
+        Kind.DATA, "frames with no columns, or columns out of order"
+    )
 
 
 @replaces(
@@ -94,12 +96,12 @@ def stack_series(
     is_transform: bool,
 ) -> pd.DataFrame:
     if set(map(type, values)) != {pd.Series} or not pieces.is_plain(self.obj) or not self.as_index:
-        decline("results that are not all plain Series, or as_index=False")
+        decline(Kind.ARGUMENT, "results that are not all plain Series, or as_index=False")
     rows, labels = list(map(arrays.values_of, values)), first_not_none.index
     if any(type(row) is not np.ndarray or row.dtype.kind not in "iuf" for row in rows):
-        decline("results that are not numbers")
+        decline(Kind.DTYPE, "results that are not numbers")
     if not all(labels.equals(each.index) for each in values):
-        decline("results with different labels")
+        decline(Kind.FUNCTION, "results with different labels")
     columns = labels.copy()
     if columns.name is None and len(names := {each.name for each in values}) == 1:
         columns.name = names.pop()
@@ -118,9 +120,9 @@ def label_pieces(
         for level, own in zip(levels, keys.levels, strict=True)
     )
     if not is_own or any(codes.min() < 0 for codes in keys.codes) or any(e.hasnans for e in levels):
-        decline("keys that are objects or null")
+        decline(Kind.DATA, "keys that are objects or null")
     if len({index.nlevels for index in indexes}) > 1:
-        decline("results with different numbers of levels")
+        decline(Kind.FUNCTION, "results with different numbers of levels")
     numbered = pieces.index_under_keys(indexes, pd.RangeIndex(len(keys)))
     return pd.MultiIndex(
         [*levels, *numbered.levels[1:]],

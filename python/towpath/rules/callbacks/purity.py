@@ -24,7 +24,7 @@ import pandas as pd
 from towpath.rules.callbacks import bytecode, functions, harmless
 from towpath.rules.callbacks.bytecode import Step
 from towpath.rules.callbacks.harmless import ARRAYS, CLASSES, COLLECTIONS, IMMUTABLE, INERT, MUTABLE
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 # Objects that are the same object whenever they are equal.
 _SINGLETONS = [None, True, False, ..., np.nan, pd.NA, pd.NaT, *CLASSES]
@@ -60,9 +60,9 @@ def require_pure(
         for value in (function, *arguments):
             check.value(value)
     except RecursionError:
-        decline("a function that recurses or nests deeply")
+        decline(Kind.FUNCTION, "a function that recurses or nests deeply")
     if check.held & check.changed:
-        decline("a function that may change a list, dict, set or array")
+        decline(Kind.FUNCTION, "a function that may change a list, dict, set or array")
 
 
 class _Check:
@@ -75,7 +75,7 @@ class _Check:
     def value(self, value: Any) -> None:
         kind = type(value)
         if kind is str and value in ("now", "today"):
-            decline("a function that may read the clock")
+            decline(Kind.FUNCTION, "a function that may read the clock")
         if kind in IMMUTABLE or kind in INERT or id(value) in self.seen:
             return
         self.seen[id(value)] = value
@@ -99,7 +99,7 @@ class _Check:
         elif harmless.is_numpy_function(value):
             self.changed |= ARRAYS
         elif not harmless.is_function(value):
-            decline(f"a function that uses {_name_of(value)}")
+            decline(Kind.FUNCTION, f"a function that uses {_name_of(value)}")
 
     def _values(self, values: Collection[object]) -> None:
         for each in values:
@@ -111,7 +111,7 @@ class _Check:
         parts = [*collections, *(each.values() for each in collections if isinstance(each, dict))]
         self.budget -= _COST_OF_COLLECTION * len(parts) + sum(map(len, parts))
         if self.budget < 0:
-            decline("a function that uses a large collection")
+            decline(Kind.FUNCTION, "a function that uses a large collection")
         items = list(itertools.chain.from_iterable(parts))
         kinds = set(map(type, items)) - IMMUTABLE
         if kinds - COLLECTIONS:
@@ -127,7 +127,7 @@ class _Check:
         if name in harmless.WRITERS:
             self._change(name, MUTABLE)
         elif name.startswith("_") or not (name in harmless.READERS or self._is_field(name)):
-            decline(f"a function that uses .{name}")
+            decline(Kind.FUNCTION, f"a function that uses .{name}")
         if name not in harmless.LOOK_UPS and any(hasattr(kind, name) for kind in ARRAYS):
             self.changed |= ARRAYS
 
@@ -166,12 +166,12 @@ class _Check:
             elif name == "store_item":
                 self._change("__setitem__", MUTABLE | ARRAYS)
             elif name == "unknown" or (name == "store" and argument in cells):
-                decline("a statement that may have side effects")
+                decline(Kind.FUNCTION, "a statement that may have side effects")
 
     def _operator(self, symbol: str, right: list[Any]) -> None:
         """`right` has the right operand, if that is known."""
         if symbol in ("is", "is not") and not any(a is b for a in right for b in _SINGLETONS):
-            decline("a function that compares identities")
+            decline(Kind.FUNCTION, "a function that compares identities")
         if symbol.endswith("=") and symbol not in ("==", "!=", "<=", ">="):
             self.changed |= ARRAYS
         is_number = any(type(each) in (int, float) for each in right)

@@ -35,7 +35,7 @@ from towpath.rules.callbacks.row_program import (
     storage_of,
     unsupported,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 _NONE = Constant(None)
 _CONVERTERS = [type(each) for each in (False, 0, 0.0, "")]
@@ -52,7 +52,7 @@ def attribute(name: str, scope: Scope, owner: Term) -> Term:
     if kind not in SCALARS and not (kind is dict and isinstance(owner, Constant)):
         unsupported(f".{name}", owner)
     if not hasattr(kind, name):
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
     if name not in row_times.FIELDS:
         is_method = callable(getattr(kind, name))
         return _Method(MethodType, owner, name) if is_method else unsupported(f".{name}", owner)
@@ -67,7 +67,7 @@ def call(
     if isinstance(function, _Method):
         return _call_method(scope, function.owner, function.name, arguments, keywords)
     if not isinstance(function, Constant):
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
     callee = function.value
     if type(callee) is MethodDescriptorType and arguments:
         if kind_of(arguments[0]) is not callee.__objclass__:
@@ -86,7 +86,7 @@ def call(
         return Constant(kind_of(arguments[0]))
     name = _name_of(callee)
     if name not in _FUNCTIONS:
-        decline(f"a function that calls {name}")
+        decline(Kind.FUNCTION, f"a function that calls {name}")
     if name == "round" and list(keywords) == ["ndigits"] and len(arguments) == 1:
         arguments, keywords = [*arguments, *keywords.values()], {}
     _require_fit(_FUNCTIONS[name], name, arguments, keywords)
@@ -116,7 +116,7 @@ def _require_fit(
     compile_: Callable[..., Any], name: str, arguments: Sequence[Term], keywords: Mapping[str, Term]
 ) -> None:
     if keywords or len(arguments) not in _argument_counts(compile_):
-        decline(f"a function that calls {name} with unusual arguments")
+        decline(Kind.FUNCTION, f"a function that calls {name} with unusual arguments")
 
 
 @functools.cache
@@ -187,7 +187,9 @@ def _extreme(symbol: str, scope: Scope, *terms: Term) -> Value:
 
     values = [scope.only(term) for term in terms]
     values = values if len(terms) > 1 else list(row_collections.items_of(scope, terms[0]))
-    return functools.reduce(functools.partial(scope.each, better), values or decline(ERROR))
+    return functools.reduce(
+        functools.partial(scope.each, better), values or decline(Kind.FUNCTION, ERROR)
+    )
 
 
 def _format(scope: Scope, term: Term, specification: Term) -> Term:

@@ -23,7 +23,7 @@ from towpath.rules.callbacks.row_program import (
     table_of,
     unsupported,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 SCALARS = {*STORAGE, NoneType, type(pd.NA), type(pd.NaT), pd.Timestamp, pd.Timedelta}
 COLLECTIONS = (tuple, list, set, frozenset, dict, range)
@@ -57,14 +57,14 @@ def bounds_of(scope: Scope, term: Term) -> Sequence[Value]:
 
 def _limited(collection: Any) -> Any:
     if len(collection[: _MAX_ITEMS + 1] if type(collection) is range else collection) > _MAX_ITEMS:
-        decline("a function that uses a large collection")
+        decline(Kind.FUNCTION, "a function that uses a large collection")
     return collection
 
 
 def require_plain_keys(collection: Any) -> None:
     """Comparing anything else may run the program's code."""
     if not set(map(type, _limited(collection))) <= {*STORAGE, NoneType}:
-        decline("a collection of other things than numbers and strings")
+        decline(Kind.FUNCTION, "a collection of other things than numbers and strings")
 
 
 def _locate(scope: Scope, key: Term, collection: Any) -> tuple[Register, list[Any]]:
@@ -78,7 +78,7 @@ def _locate(scope: Scope, key: Term, collection: Any) -> tuple[Register, list[An
         # Whether a NaN is found depends on its identity, and NumPy compares large numbers loosely.
         is_exact = all(abs(float(each)) < 2**53 for each in numbers if -(2**64) < each < 2**64)
         if any(each != each or not -(2**63) <= each < 2**63 for each in numbers) or not is_exact:
-            decline("a collection that holds NaN or a very large number")
+            decline(Kind.FUNCTION, "a collection that holds NaN or a very large number")
         storage = "f" if storage == "f" else "i"
         members = sorted(each for each in numbers if storage == "f" or each == int(each))
     if not members:
@@ -111,14 +111,14 @@ def look_up(scope: Scope, mapping: dict[Any, Any], key: Term, default: Term | No
 def take(scope: Scope, values: Sequence[Any], position: Term) -> Value:
     """`values[position]`, with a case for each type among them."""
     if not _limited(values):
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
     at = scope.load(position, "i")
     groups: dict[object, list[int]] = {}
     for number, value in enumerate(values):
         key = type(value) if storage_of(Constant(value)) else id(value)
         groups.setdefault(key, []).append(number)
         if len(groups) > _MAX_GROUPS:
-            decline("a collection of other things than numbers and strings")
+            decline(Kind.FUNCTION, "a collection of other things than numbers and strings")
     cases = []
     for numbers in groups.values():
         first, own = Constant(values[numbers[0]]), set(numbers)

@@ -22,7 +22,7 @@ from towpath.rules.callbacks.expressions import (
 )
 from towpath.rules.callbacks.row_collections import Items
 from towpath.rules.callbacks.row_program import ERROR, Scope, Term, Value, constant_of
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 _DISPLAYS: dict[str, type] = {
     "tuple": tuple,
@@ -73,8 +73,8 @@ def _evaluate(scope: Scope, node: Node, known: dict[Node, Value]) -> Value:
         case Display(kind, items):
             return scope.only(_display(_DISPLAYS[kind], [evaluate(scope, n, known) for n in items]))
     if not isinstance(node, Raise):
-        decline("a function that passes on a generator or an inner function")
-    return decline(ERROR)
+        decline(Kind.FUNCTION, "a function that passes on a generator or an inner function")
+    return decline(Kind.FUNCTION, ERROR)
 
 
 def _call(keywords: Mapping[str, Node], scope: Scope, function: Term, *terms: Term) -> Term | Value:
@@ -91,11 +91,11 @@ def _display(kind: type, values: list[Value]) -> Term:
     terms = [value[0].term for value in values if len(value) == 1]
     if len(terms) < len(values) or not all(isinstance(term, Constant) for term in terms):
         if kind in (set, dict):
-            decline("a function that builds a set or a dict")
+            decline(Kind.FUNCTION, "a function that builds a set or a dict")
         return Items(kind, tuple(values))
     keys = terms if kind is set else terms[::2] if kind is dict else []
     if not row_operators.are_known(*keys):
-        decline("a collection of other things than numbers and strings")
+        decline(Kind.FUNCTION, "a collection of other things than numbers and strings")
     items: list[Any] = [vars(term)["value"] for term in terms]
     if kind is dict:
         return Constant(dict(zip(items[::2], items[1::2], strict=True)))

@@ -20,7 +20,7 @@ from towpath.rules.callbacks.row_program import (
     storage_of,
     unsupported,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 _SPECIFICATION = re.compile(
     r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<plus>\+)?(?P<zero>0)?(?P<width>\d{1,3})?"
@@ -38,7 +38,7 @@ def to_text(scope: Scope, term: Term) -> Term:
         sides = scope.load(Constant("True"), "t"), scope.load(Constant("False"), "t")
         return scope.compute(str, "choose_t", scope.load(term, "b"), *sides)
     if kind_of(term) is np.float64 and np.get_printoptions()["legacy"]:
-        decline("NumPy's legacy printing")
+        decline(Kind.SETTING, "NumPy's legacy printing")
     if storage == "t":
         return term
     return scope.compute(str, f"{storage}_to_t", scope.load(term, storage), option=-1)
@@ -48,7 +48,7 @@ def format_field(scope: Scope, term: Term, conversion: str, specification: str) 
     if conversion not in ("", "s") and (not row_numbers.is_number(term) or is_numpy(term)):
         unsupported("repr", term)
     if conversion not in ("", "s", "r", "a"):
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
     if conversion or not specification:
         term = to_text(scope, term)
     if not specification:
@@ -57,13 +57,13 @@ def format_field(scope: Scope, term: Term, conversion: str, specification: str) 
         return fold(format, term, Constant(specification))
     parts = _SPECIFICATION.fullmatch(specification)
     if not parts or (parts["group"] and (parts["zero"] or parts["align"] == "=")):
-        decline("a format that is not among the usual ones")
+        decline(Kind.FUNCTION, "a format that is not among the usual ones")
     if storage_of(term) != "t":
         text, align = _format_number(scope, term, parts), "=" if parts["zero"] else ">"
     elif parts["align"] == "=" or parts["code"] not in ("", "s") or parts["plus"] or parts["group"]:
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
     elif parts["places"]:
-        decline("a format that is not among the usual ones")
+        decline(Kind.FUNCTION, "a format that is not among the usual ones")
     else:
         text, align = term, "<"
     if not parts["width"]:
@@ -84,7 +84,7 @@ def _format_number(scope: Scope, term: Term, parts: re.Match[str]) -> Term:
             number = row_numbers.arithmetic(scope, "*", number, Constant(100.0))
         text = scope.compute(str, "f_to_t", number.number, option=int(places or 6))
     elif places or code == "s" or (code == "d" and storage == "f"):
-        decline("a format that is not among the usual ones")
+        decline(Kind.FUNCTION, "a format that is not among the usual ones")
     else:
         text = scope.compute(str, f"{storage}_to_t", scope.load(term, storage), option=-1)
     if group := parts["group"]:
@@ -103,7 +103,7 @@ def format_template(
     try:
         fields = list(string.Formatter().parse(template))
     except ValueError:
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
     names = [name for _, name, _, _ in fields if name is not None]
     known = {**keywords, **{str(number): term for number, term in enumerate(arguments)}}
     unnamed = iter(arguments if not any(name.isdigit() for name in names) else ())
@@ -115,7 +115,7 @@ def format_template(
         is_plain = (name.isidentifier() or name.isdigit()) and name in known
         term = (known[name] if is_plain else None) if name else next(unnamed, None)
         if term is None or "{" in (specification or ""):
-            decline("a format that is not among the usual ones")
+            decline(Kind.FUNCTION, "a format that is not among the usual ones")
         parts.append(format_field(scope, term, conversion or "", specification or ""))
     return row_text.concatenate(scope, *parts)
 
@@ -129,7 +129,7 @@ def format_percent(scope: Scope, template: str, operand: Term) -> Value:
 def _fill_in(pieces: list[str], scope: Scope, *terms: Term) -> Term:
     """`pieces` are literals and fields by turns."""
     if "%" in "".join(pieces[::2]) or len(terms) != sum(each != "%" for each in pieces[1::2]):
-        decline("a format that is not among the usual ones")
+        decline(Kind.FUNCTION, "a format that is not among the usual ones")
     waiting, parts = iter(terms), []
     for number, piece in enumerate(pieces):
         if number % 2 == 0 or piece == "%":
@@ -140,5 +140,5 @@ def _fill_in(pieces: list[str], scope: Scope, *terms: Term) -> Term:
             convert = row_numbers.to_int if piece.endswith("d") else row_numbers.to_float
             parts.append(format_field(scope, convert(scope, term), "", piece))
         else:
-            decline(ERROR)
+            decline(Kind.FUNCTION, ERROR)
     return row_text.concatenate(scope, *parts)

@@ -17,7 +17,7 @@ from towpath.rules.callbacks import purity, row_times
 from towpath.rules.callbacks.expressions import Constant
 from towpath.rules.callbacks.row_program import STORAGE, Register, Scope, Term, Value
 from towpath.rules.per_value import Distinct
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 # The dtypes' kinds that may reach a function as each type.
 _SOURCES = {"b": "b", "i": "iu", "f": "iuf"}
@@ -63,7 +63,7 @@ class Input:
         is_text = columns.is_text(self.column)
         fits = storage == "t" if is_text else dtype.kind in _SOURCES.get(storage, "")
         if not fits or (storage == "i" and dtype.kind == "u" and dtype.itemsize == 8):
-            decline(f"values that reach the function as {kind.__name__}")
+            decline(Kind.DTYPE, f"values that reach the function as {kind.__name__}")
         return Register(kind, scope.emit(f"load_{storage}", source=self.column))
 
 
@@ -71,10 +71,10 @@ def _without_categories(values: Values) -> tuple[Values, Array | None]:
     if type(values) is not pd.Categorical:
         return values, None
     if not len(values.categories):
-        decline("a categorical without categories")
+        decline(Kind.DATA, "a categorical without categories")
     categories = arrays.values_of(values.categories, ranges=True)
     if isinstance(categories, pd.MultiIndex):
-        decline("categories that are tuples")
+        decline(Kind.DTYPE, "categories that are tuples")
     codes = values.codes
     return per_value.spread(categories, np.maximum(codes, 0).astype(np.intp)), codes < 0
 
@@ -102,7 +102,7 @@ def _require_one_null(objects: Array, nulls: Array) -> None:
     """`x is np.nan` tells one NaN from another."""
     addresses = _addresses(objects[nulls])
     if (addresses != addresses[:1]).any():
-        decline("more than one kind of null among objects")
+        decline(Kind.FUNCTION, "more than one kind of null among objects")
 
 
 def find_distinct(values: Values, share: float) -> Distinct | None:
@@ -130,4 +130,4 @@ def are_immutable(objects: Collection[object]) -> bool:
 
 def require_immutable(objects: Collection[object]) -> None:
     if not are_immutable(objects):
-        decline("values that a function could change")
+        decline(Kind.FUNCTION, "values that a function could change")

@@ -25,7 +25,7 @@ from towpath.rules.callbacks.row_program import (
     storage_of,
     unsupported,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 _ARITHMETIC = {
     "+": "add",
@@ -149,7 +149,7 @@ def round_number(scope: Scope, x: Term, ndigits: Term | None = None) -> Term:
         return _whole("rint", scope, x, takes_numpy_ints=True)
     places = constant_of(ndigits, int)
     if not 0 <= places <= 22:
-        decline("rounding to a negative or large number of places")
+        decline(Kind.FUNCTION, "rounding to a negative or large number of places")
     if storage_of(x) != "f":
         return unary(scope, "+", x)
     if kind_of(x) is float:
@@ -168,14 +168,14 @@ def _whole(name: str, scope: Scope, x: Term, *, takes_numpy_ints: bool = False) 
 
 def _truncate(scope: Scope, x: Term) -> Register:
     if kind_of(x) not in (bool, int, float, np.float64):
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
     return to_int(scope, x)
 
 
 def of_floats(name: str, count: int) -> Callable[..., Register]:
     def compile_(scope: Scope, *terms: Term) -> Register:
         if len(terms) != count:
-            decline(ERROR)
+            decline(Kind.FUNCTION, ERROR)
         return scope.compute(float, name, *(scope.load(term, "f") for term in terms))
 
     return compile_

@@ -16,7 +16,7 @@ from towpath.rules.callbacks.row_program import (
     storage_of,
     unsupported,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 # Their bits depend on NumPy's version and on the processor, so a plan calls NumPy's own loop.
 _BY_LOOP = "exp expm1 log log1p log2 log10 sqrt cbrt sin cos tan arcsin arccos arctan tanh radians"
@@ -46,7 +46,7 @@ def _by_loop(name: str, scope: Scope, x: Term) -> Register:
     ufunc = vars(np)[name]
     operand = scope.load(_as_numpy(scope, x, "if"), "f")
     if not _treats_scalars_alike(ufunc):
-        decline("a NumPy function that treats scalars and arrays differently")
+        decline(Kind.FUNCTION, "a NumPy function that treats scalars and arrays differently")
     return scope.compute(np.float64, "ufunc", operand, source=ufunc)
 
 

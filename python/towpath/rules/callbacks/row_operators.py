@@ -24,7 +24,7 @@ from towpath.rules.callbacks.row_program import (
     storage_of,
     unsupported,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 _UNARY: dict[str, Callable[[Any], Any]] = {
     "-": operator.neg,
@@ -141,11 +141,15 @@ def _is_same(scope: Scope, a: Term, b: Term) -> Term:
 
 def _contains(scope: Scope, owner: Term, key: Term) -> Term | Value:
     if kind_of(owner) is str:
-        return row_text.contains(scope, owner, key) if kind_of(key) is str else decline(ERROR)
+        return (
+            row_text.contains(scope, owner, key)
+            if kind_of(key) is str
+            else decline(Kind.FUNCTION, ERROR)
+        )
     if isinstance(owner, Items) and owner.kind is not slice:
         return _is_among(owner.values, scope, key)
     if not isinstance(owner, Constant) or kind_of(owner) not in COLLECTIONS:
-        decline(ERROR) if kind_of(owner) in SCALARS else unsupported("in", owner)
+        decline(Kind.FUNCTION, ERROR) if kind_of(owner) in SCALARS else unsupported("in", owner)
     if are_known(key):
         row_collections.require_plain_keys(vars(owner)["value"])
         return fold(operator.contains, owner, key)
@@ -171,7 +175,7 @@ def item(scope: Scope, owner: Term, key: Term) -> Term | Value:
     if isinstance(owner, Items) and kind is not slice:
         return scope.each(lambda _, term: term, fold(owner.values.__getitem__, _int(key)).value)
     if not isinstance(owner, Constant) or kind not in (dict, list, tuple):
-        decline(ERROR) if kind in SCALARS else unsupported("an item", owner)
+        decline(Kind.FUNCTION, ERROR) if kind in SCALARS else unsupported("an item", owner)
     collection = vars(owner)["value"]
     if are_known(key):
         return fold(operator.getitem, owner, key)

@@ -14,8 +14,9 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 import numpy as np
 
 from towpath._engine import Declined
+from towpath.compat.declines import Reason
 from towpath.rules.callbacks.expressions import Constant
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 EVERY_ROW = -1
 ERROR = "an error, a warning or an overflow in the function"
@@ -90,13 +91,13 @@ def is_numpy(*terms: Term) -> bool:
 
 def constant_of(term: Term, kind: type) -> Any:
     if not isinstance(term, Constant) or type(term.value) is not kind:
-        decline(f"an argument that is not a constant {kind.__name__}")
+        decline(Kind.FUNCTION, f"an argument that is not a constant {kind.__name__}")
     return term.value
 
 
 def unsupported(operation: str, *terms: Term) -> NoReturn:
     kinds = " and ".join(kind_of(term).__name__ for term in terms)
-    decline(f"a function that uses {operation} on {kinds or 'nothing'}")
+    decline(Kind.FUNCTION, f"a function that uses {operation} on {kinds or 'nothing'}")
 
 
 def fold(function: Callable[..., Any], *terms: Term) -> Constant:
@@ -105,7 +106,7 @@ def fold(function: Callable[..., Any], *terms: Term) -> Constant:
         with np.errstate(all="raise", under="ignore"):
             return Constant(function(*(vars(term)["value"] for term in terms)))
     except Exception:
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
 
 
 def table_of(storage: str, values: Sequence[Any]) -> object:
@@ -114,7 +115,7 @@ def table_of(storage: str, values: Sequence[Any]) -> object:
     try:
         return tuple(value.encode() + _SLACK for value in values)
     except UnicodeError:
-        decline("a lone surrogate")
+        decline(Kind.DATA, "a lone surrogate")
 
 
 class Program:
@@ -181,10 +182,10 @@ class Scope:
         """The term in a register, widened to `storage`. `exactly` forbids rounding an int."""
         own = storage_of(term)
         if own is None or (own != storage and own + storage not in ("bi", "bf", "if")):
-            decline(f"a {kind_of(term).__name__} where the plan needs another type")
+            decline(Kind.FUNCTION, f"a {kind_of(term).__name__} where the plan needs another type")
         if isinstance(term, Constant):
             if exactly and own == "i" and abs(int(term.value)) > 2**53:
-                decline(ERROR)
+                decline(Kind.FUNCTION, ERROR)
             return self.emit(f"constant_{storage}", source=table_of(storage, [term.value]))
         assert isinstance(term, Register)
         if own == storage:
@@ -210,7 +211,7 @@ class Scope:
         except Declined as declined:
             if not self.mask:
                 raise
-            self.emit("fault", fault=str(declined))
+            self.emit("fault", fault=Reason.of(declined).text)
             return []
         return result if isinstance(result, list) else self.only(result)
 

@@ -29,7 +29,7 @@ from towpath.rules.callbacks.row_program import (
     kind_of,
     storage_of,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 _DTYPES = {"b": np.dtype(bool), "i": np.dtype(np.int64), "f": np.dtype(np.float64)}
 _MASKED = {"b": pd.BooleanDtype(), "i": pd.Int64Dtype(), "f": pd.Float64Dtype()}
@@ -39,14 +39,14 @@ def compile_cases(scope: Scope, graph: Node, inputs: dict[Node, Value]) -> Value
     try:
         cases = scope.each(_require_scalar, row_compiler.evaluate(scope, graph, inputs))
     except (TooLongError, RecursionError):
-        decline("a function with many paths or long loops")
+        decline(Kind.FUNCTION, "a function with many paths or long loops")
     faults = (each.fault for each in scope.program.instructions if each.name == "fault")
-    return cases or decline(next(faults, ERROR))
+    return cases or decline(Kind.FUNCTION, next(faults, ERROR))
 
 
 def _require_scalar(_: Scope, term: Term) -> Term:
     if not storage_of(term) and (kind_of(term) not in SCALARS or not pd.isna(_value_of(term))):
-        decline(f"a function that returns a {kind_of(term).__name__}")
+        decline(Kind.FUNCTION, f"a function that returns a {kind_of(term).__name__}")
     return term
 
 
@@ -100,7 +100,7 @@ class Results:
                 if np.array_equal(masked[rows].isna(), model.isna()):
                     return masked
         if type(model) is not np.ndarray or model.dtype != object:
-            decline(f"a result of dtype {model.dtype}")
+            decline(Kind.DTYPE, f"a result of dtype {model.dtype}")
         return self._objects()
 
     def _each_case(self) -> Iterable[tuple[Term, Array]]:

@@ -13,9 +13,10 @@ import pandas as pd
 from towpath._engine import Declined
 from towpath.compat import arrays, columns, elements
 from towpath.compat.arrays import Array
+from towpath.compat.declines import Reason
 from towpath.rules import engine, per_value
 from towpath.rules.callbacks import purity, row_inputs
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 _TRIAL_ROWS = 200
 _SHARE = 0.5
@@ -81,7 +82,7 @@ class _Runner:
     def __init__(self, call: Any, positions: dict[object, int], dtype: Any) -> None:
         self.call, self.positions, self.dtype = call, positions, dtype
         self.read: set[int] = set()
-        self.objection = ""
+        self.objection: Reason | None = None
 
     def run(self, rows: Array | None) -> list[Any]:
         """The results for some rows, or for all."""
@@ -112,9 +113,9 @@ class _Runner:
             items.clear()  # The class is in a cycle, which would keep them.
             attributes.clear()
             if self.objection:
-                decline(self.objection)
+                decline(*self.objection)
         if not row_inputs.are_immutable(results) and not all(map(_is_plain, results)):
-            decline("results that may hold on to their rows")
+            decline(Kind.FUNCTION, "results that may hold on to their rows")
         return results
 
     def _column(self, label: object, rows: Array | None) -> list[Any]:
@@ -126,13 +127,19 @@ class _Runner:
             if elements.columns_of(self.call.obj)[position].dtype.kind == "O":
                 row_inputs.require_immutable(fields)
         except Exception as error:
-            self.objection = str(error) if isinstance(error, Declined) else "an error in stock"
+            self.objection = (
+                Reason.of(error)
+                if isinstance(error, Declined)
+                else Reason(Kind.DATA, "an error in stock")
+            )
             raise
         return fields
 
     def _stop(self) -> NoReturn:
-        self.objection = "a function that does more with a row than read its columns by name"
-        raise Declined(self.objection)
+        self.objection = Reason(
+            Kind.FUNCTION, "a function that does more with a row than read its columns by name"
+        )
+        decline(*self.objection)
 
 
 def _is_plain(result: Any) -> bool:

@@ -19,7 +19,7 @@ from towpath.rules.callbacks.row_program import (
     storage_of,
     unsupported,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 _NONE, _EMPTY, _ZERO, _SPACE = Constant(None), Constant(""), Constant(0), Constant(" ")
 _END = Constant(2**63 - 1)
@@ -40,7 +40,7 @@ def _of_texts(kind: type, name: str, scope: Scope, *texts: Term, option: int = 0
 
 def _index(scope: Scope, term: Term) -> int:
     if storage_of(term) != "i" and kind_of(term) is not bool:
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
     return scope.load(term, "i")
 
 
@@ -48,7 +48,7 @@ def concatenate(scope: Scope, *texts: Term) -> Term:
     parts = [part for part in texts if not isinstance(part, Constant) or _is_needed(part)]
     result, rest = (parts[0], parts[1:]) if parts else (_EMPTY, [])
     if storage_of(result) != "t":
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
     for start in range(0, len(rest), 2):
         result = _of_texts(str, "concatenate", scope, result, *[*rest[start:], _EMPTY][:2])
     return result
@@ -79,7 +79,7 @@ def item(scope: Scope, text: Term, key: Term) -> Term | Value:
 
     def cut(scope: Scope, start: Term, stop: Term, step: Term) -> Register:
         if kind_of(step) is not type(None):
-            decline("a slice with a step")
+            decline(Kind.FUNCTION, "a slice with a step")
         start = _ZERO if kind_of(start) is type(None) else start
         stop = _END if kind_of(stop) is type(None) else stop
         bounds = _index(scope, start), _index(scope, stop)
@@ -99,7 +99,7 @@ def piece(scope: Scope, pieces: Pieces, key: Term) -> Register:
 
 def pad(align: str, scope: Scope, text: Term, width: Term, fill: Term = _SPACE) -> Register:
     if len(constant_of(fill, str)) != 1:
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
     operands = scope.load(text, "t"), _index(scope, width), scope.load(fill, "t")
     return scope.compute(str, "pad", *operands, option=ord(align))
 
@@ -123,7 +123,11 @@ def _remove_affix(at_end: bool, scope: Scope, text: Term, affix: Term) -> Value:
 def _split(scope: Scope, text: Term, separator: Term = _NONE) -> Pieces:
     if kind_of(separator) is type(None):
         return Pieces(list, text, None)
-    return Pieces(list, text, separator) if constant_of(separator, str) else decline(ERROR)
+    return (
+        Pieces(list, text, separator)
+        if constant_of(separator, str)
+        else decline(Kind.FUNCTION, ERROR)
+    )
 
 
 def _strip(sides: int, scope: Scope, text: Term, characters: Term = _NONE) -> Register:

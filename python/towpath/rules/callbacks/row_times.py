@@ -19,7 +19,7 @@ from towpath.rules.callbacks.row_program import (
     kind_of,
     unsupported,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 KINDS = (pd.Timestamp, pd.Timedelta)
 # pandas computes these for the whole column.
@@ -78,7 +78,7 @@ def field(scope: Scope, time: Time, name: str) -> Term:
         seconds = row_numbers.arithmetic(scope, "//", time.ticks, Constant(time.per_second))
         return row_numbers.arithmetic(scope, "//" if name == "days" else "%", seconds, _DAY)
     if time.kind is not pd.Timestamp or not hasattr(pd.Timestamp, name):
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
     if name not in _CALENDAR:
         getattr(pd.Timestamp(0), name)  # An old spelling may warn, which ends the plan.
     values: Any = getattr(time.array, name.replace("dayof", "day_of_"))
@@ -90,12 +90,12 @@ def field(scope: Scope, time: Time, name: str) -> Term:
 
 def method(scope: Scope, time: Time, name: str) -> Term:
     if not hasattr(time.kind, name):
-        decline(ERROR)
+        decline(Kind.FUNCTION, ERROR)
     if name != "total_seconds":
         weekday = field(scope, time, "day_of_week")
         return row_numbers.arithmetic(scope, "+", weekday, Constant(int(name == "isoweekday")))
     if time.per_second > 10**6:
-        decline("the seconds in a duration that counts nanoseconds")
+        decline(Kind.FUNCTION, "the seconds in a duration that counts nanoseconds")
     per_second = Constant(time.per_second)
     whole, part = (row_numbers.arithmetic(scope, s, time.ticks, per_second) for s in ("//", "%"))
     fraction = row_numbers.arithmetic(scope, "/", part, per_second)

@@ -9,12 +9,13 @@ import pandas as pd
 from towpath._engine import Declined
 from towpath.compat import arrays, elements
 from towpath.compat.arrays import Array, Values
+from towpath.compat.declines import Reason
 from towpath.rules import per_value, tally
 from towpath.rules.callbacks import branches, row_inputs, row_results, row_stand_ins, tracing
 from towpath.rules.callbacks.elements import require_default_errors
 from towpath.rules.callbacks.expressions import Argument, Attribute, Call, Constant, Item, Node
 from towpath.rules.callbacks.row_program import Program, Scope
-from towpath.rules.rule import decline, pass_on, replaces
+from towpath.rules.rule import Kind, decline, pass_on, replaces
 
 # Stock spends microseconds on a row.
 _MIN_ROWS = 5_000
@@ -27,13 +28,13 @@ def apply_to_rows(self: Any) -> pd.Series | pd.DataFrame:
     if type(self) is not elements.FrameColumnApply or self.engine != "python":
         pass_on()
     if type(frame) is not pd.DataFrame:
-        decline("a subclass of DataFrame")
+        decline(Kind.DTYPE, "a subclass of DataFrame")
     require_default_errors()
     positions, dtype = _positions_of(frame.columns), _row_dtype(frame)
     try:
         values = _by_plan(self, positions, dtype)
     except Declined as declined:
-        tally.note(str(declined))
+        tally.note(Reason.of(declined))
         return row_stand_ins.apply(self, positions, dtype)
     return elements.series_of_results(values, frame.index)
 
@@ -48,7 +49,7 @@ def generate_rows(self: Any) -> Iterator[pd.Series]:
     if type(self.obj) is not pd.DataFrame or not len(self.obj):
         pass_on()
     if not isinstance(elements.row_dtype(self.obj), np.dtype):
-        decline("rows of an extension dtype")
+        decline(Kind.DTYPE, "rows of an extension dtype")
     return elements.generate_rows(self)
 
 
@@ -56,7 +57,7 @@ def _positions_of(labels: pd.Index) -> dict[object, int]:
     """Where `row[label]` is. Other kinds of index read more into a label."""
     is_plain = type(labels) in (pd.Index, pd.RangeIndex) and labels.is_unique
     if not is_plain or not set(map(type, labels)) <= {str, int}:
-        decline("columns whose labels repeat, or are not strings or integers")
+        decline(Kind.DATA, "columns whose labels repeat, or are not strings or integers")
     return {label: position for position, label in enumerate(labels)}
 
 
@@ -71,7 +72,7 @@ def _row_dtype(frame: pd.DataFrame) -> Any:
         else:
             is_safe = values.categories.dtype == dtype
         if not is_safe and values.dtype != dtype:
-            decline("columns that are converted to make a row")
+            decline(Kind.DTYPE, "columns that are converted to make a row")
     return dtype
 
 
@@ -122,7 +123,9 @@ def _find_reads(graph: Node, row: Argument, positions: dict[object, int]) -> dic
         if type(label) in (str, int) and label in positions:
             reads[node] = positions[label]
         elif node is row:
-            decline("a function that does more with a row than read its columns by name")
+            decline(
+                Kind.FUNCTION, "a function that does more with a row than read its columns by name"
+            )
         else:
             waiting += {*branches.operands(node)} - met
             met.update(waiting)

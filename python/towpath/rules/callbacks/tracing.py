@@ -13,7 +13,7 @@ from towpath.rules.callbacks import branches, bytecode, flow, functions
 from towpath.rules.callbacks.branches import Paused
 from towpath.rules.callbacks.expressions import After, Call, Choice, Closure, Constant, Node, Raise
 from towpath.rules.callbacks.machine import Generator, Loop, Machine, Yield
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 MAX_STEPS = 5_000
 
@@ -29,7 +29,7 @@ def trace(
         callee = function if isinstance(function, Node) else Constant(function)
         return _Tracer().call(callee, arguments, keywords or {})
     except RecursionError:
-        decline("a function that recurses or nests deeply")
+        decline(Kind.FUNCTION, "a function that recurses or nests deeply")
 
 
 class _Tracer:
@@ -63,7 +63,7 @@ class _Tracer:
         code = function.code
         is_expression = code.co_name == "<genexpr>"
         if code.co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR) and not is_expression:
-            decline("a generator")
+            decline(Kind.FUNCTION, "a generator")
         last_first = code.co_varnames[: code.co_argcount][::-1]
         defaults = dict(zip(last_first, function.defaults[::-1], strict=False), **named_defaults)
         variables = {**function.cells, **functions.bind(code, defaults, arguments, keywords)}
@@ -111,7 +111,7 @@ class _Frame:
         while position != stop:
             self.tracer.steps_left -= 1
             if self.tracer.steps_left < 0:
-                decline("a function with many paths or long loops")
+                decline(Kind.FUNCTION, "a function with many paths or long loops")
             step, following = self.steps[position], position + 1
             match step.name:
                 case "return":
@@ -154,7 +154,7 @@ class _Frame:
                 slots[name] = values.pop()
                 continue
             if any(isinstance(value, Loop) for value in values):
-                decline("a loop whose length is not known")
+                decline(Kind.FUNCTION, "a loop whose length is not known")
             slots[name] = project(paths, name, whole=not merged)
             merged.append(slots[name])
             machine.shared |= values

@@ -8,7 +8,7 @@ from towpath.compat.arrays import Array
 from towpath.rules import windows
 from towpath.rules.callbacks.segments.plan import Callback, WindowKernel
 from towpath.rules.group_layout import Layout
-from towpath.rules.rule import decline, replaces
+from towpath.rules.rule import Kind, decline, replaces
 
 # Stock spends microseconds on each row, and a plan a fraction of a millisecond on starting.
 MIN_ROWS = 1_000
@@ -22,14 +22,15 @@ MIN_ROWS = 1_000
 )
 def apply(self: Any, func: Any, raw: bool = False, args: Any = None, kwargs: Any = None) -> Any:
     if type(args) not in (tuple, type(None)) or type(kwargs) not in (dict, type(None)):
-        decline("arguments that are not a tuple and a dict")
+        decline(Kind.ARGUMENT, "arguments that are not a tuple and a dict")
     if compat.prefers_numba():
-        decline("a function, Numba or a kind of window that is not built in")
+        decline(Kind.ARGUMENT, "a function, Numba or a kind of window that is not built in")
     kernel = WindowKernel(Callback(func, args or (), kwargs or {}), raw)
 
     def compute(layout: Layout, values: list[Array]) -> Array:
         if not raw and layout.starts[-1] < len(self.obj):
-            decline("windows as Series, and rows in no group")  # Stock fails to label them.
+            # Stock fails to label them.
+            decline(Kind.DATA, "windows as Series, and rows in no group")
         bounds, fewest = windows.windows_of(self, layout)
         is_steady = bounds.times is None and len(layout.starts) == 2
         if not is_steady or bounds.behind + bounds.ahead >= len(values[0]) // 2:

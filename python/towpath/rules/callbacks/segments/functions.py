@@ -37,7 +37,7 @@ from towpath.rules.callbacks.segments.values import (
     require_numbers,
     truth,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 Function = Callable[..., Value]
 
@@ -71,7 +71,7 @@ _AS_METHODS = (
 
 def _vector(value: Value) -> Vector:
     if not isinstance(value, Vector):
-        decline("a function of arrays that is given something else")
+        decline(Kind.FUNCTION, "a function of arrays that is given something else")
     return value
 
 
@@ -88,7 +88,7 @@ def _as_array(value: Value, /) -> Value:
 
 def _as_method(name: str, owner: Value, *args: Value, **options: Value) -> Value:
     if "skipna" in options:
-        decline("an argument that NumPy lacks")
+        decline(Kind.FUNCTION, "an argument that NumPy lacks")
     return methods.attribute(owner if is_array(owner) else _vector(owner), name).run(
         *args, **options
     )
@@ -106,7 +106,7 @@ def _skipping(name: str, value: Value, **options: Value) -> Value:
     series = array.view(array.segments, Labels())
     require_numbers(series, kinds="f")
     if name != "sum" and not (series.counts > options.get("ddof", 0)).all():
-        decline("a statistic of an empty array")
+        decline(Kind.DATA, "a statistic of an empty array")
     return _as_method(name, series, **options)
 
 
@@ -118,13 +118,13 @@ def _range(value: Value) -> Value:
 
 def _percentile(a: Value, q: Value) -> Value:
     if type(q) not in (int, float):
-        decline("a quantile that is not a number from 0 to 1")
+        decline(Kind.ARGUMENT, "a quantile that is not a number from 0 to 1")
     return reductions.quantile(_array(a), q / 100)
 
 
 def _quantile(a: Value, q: Value) -> Value:
     if type(q) is not float:  # NumPy picks an element then.
-        decline("a quantile that is not a number from 0 to 1")
+        decline(Kind.ARGUMENT, "a quantile that is not a number from 0 to 1")
     return reductions.quantile(_array(a), q)
 
 
@@ -166,18 +166,18 @@ def dot(a: Value, b: Value) -> Value:
     vectors = [one for one in (a, b) if not is_array(one)]
     constants = [one for one in (a, b) if is_array(one)]
     if not vectors or "f" not in (kind_of(a), kind_of(b)) or not _has_openblas():
-        decline("a dot product of constants or integers, or without OpenBLAS")
+        decline(Kind.FUNCTION, "a dot product of constants or integers, or without OpenBLAS")
     if any(one.may_be_strided for one in vectors) or not all(
         x.flags.c_contiguous for x in constants
     ):
-        decline("a dot product with a strided array")
+        decline(Kind.DATA, "a dot product with a strided array")
     lengths = vectors[0].segments.lengths
     operators.require_aligned(vectors[-1], vectors[0])
     same(lengths)
     rows = (one if is_array(one) else one.flat.reshape(len(lengths), -1) for one in (a, b))
     results = np.vecdot(*(one.astype(np.float64, copy=False) for one in rows))
     if not np.isfinite(results).all() or (lengths[0] == 1 and not results.all()):
-        decline("a dot product whose sign depends on how NumPy was compiled")
+        decline(Kind.VERSION, "a dot product whose sign depends on how NumPy was compiled")
     return Scalars(results)
 
 
@@ -194,7 +194,7 @@ def _choose(condition: Value, x: Value, y: Value, /) -> Value:
     operands = [one.unlabelled() if isinstance(one, Vector) else one for one in (condition, x, y)]
     model, flats = operators.aligned(*operands)
     if any(np.asarray(one).dtype.kind == "i" and np.asarray(one).itemsize < 8 for one in flats):
-        decline("integers of different widths")
+        decline(Kind.DTYPE, "integers of different widths")
     return model.like(np.where(*flats))
 
 
@@ -218,7 +218,9 @@ def _extreme(builtin: Function, symbol: str, first: Value, /, *others: Value) ->
     elif not others:
         vector = _vector(first)
         if not vector.segments.lengths.all() or (vector.counts < vector.segments.lengths).any():
-            decline(f"the builtin {builtin.__name__} of no values, or of missing ones")
+            decline(
+                Kind.FUNCTION, f"the builtin {builtin.__name__} of no values, or of missing ones"
+            )
         found = reductions.lowest(vector) if builtin is min else reductions.highest(vector)
         return Scalars(found.values, bool(vector.labels) and kind_of(vector) in "bif")
     for other in others:
@@ -237,10 +239,10 @@ def _sum(value: Value, /) -> Value:
         if not reductions.sums_are_exact(vector.segments, vector.values) or not (
             vector.labels or vector.values.dtype in (bool, np.int64)
         ):
-            decline("a sum of integers that may overflow")
+            decline(Kind.DATA, "a sum of integers that may overflow")
         return Scalars(reductions.total(vector).values, bool(vector.labels))
     if vector.labels and sum([1e100, 1.0, -1e100]):
-        decline("the builtin sum of floats, which this Python compensates")
+        decline(Kind.VERSION, "the builtin sum of floats, which this Python compensates")
     running = sequences.running(Fold.SUM, vector.unlabelled())
     return Scalars(0.0 + selection.item(running, -1).values, bool(vector.labels))
 
@@ -284,13 +286,13 @@ def _record(data: Value, index: Value = None) -> Value:
         or not all(type(one) is str for one in index)
         or not all(map(is_scalar, data))
     ):
-        decline("a Series of anything but scalars with text for labels")
+        decline(Kind.FUNCTION, "a Series of anything but scalars with text for labels")
     return Record(index, list(data))
 
 
 def _constant(make: Function, *args: Value, **options: Value) -> Value:
     if not all(map(is_plain, (*args, *options.values()))):
-        decline("a constant that is made from these arguments")
+        decline(Kind.FUNCTION, "a constant that is made from these arguments")
     if make is pd.Timestamp:
         require_date(args[0] if args else options.get("ts_input"))
     return make(*args, **options)
@@ -365,13 +367,13 @@ def compiled(function: object) -> Function:
         return _BY_IDENTITY[id(function)]
     name = name_of(function)
     if getattr(pd.Series, name, None) is not function:
-        decline(f"a function that calls {name}")
+        decline(Kind.FUNCTION, f"a function that calls {name}")
     return lambda owner, *args, **options: _as_method(name, _series(owner), *args, **options)
 
 
 def _series(value: Value) -> Vector:
     if not _vector(value).labels:
-        decline("a function of arrays that is given something else")
+        decline(Kind.FUNCTION, "a function of arrays that is given something else")
     return _vector(value)
 
 

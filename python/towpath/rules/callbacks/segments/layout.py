@@ -10,7 +10,7 @@ from towpath import _engine
 from towpath.compat.arrays import Array, Values
 from towpath.rules import probe
 from towpath.rules.engine import Codes
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 # The elements of a batch, unless one segment has more. pandas gives numexpr no array this short.
 BATCH = 2**18
@@ -42,7 +42,7 @@ def same(values: Array) -> int:
     order = np.argsort(values, kind="stable")
     edges = np.flatnonzero(np.diff(values[order])) + 1
     if len(edges) > 16 + len(values) // 256:
-        decline("a dot product or a range, of many different lengths")
+        decline(Kind.FUNCTION, "a dot product or a range, of many different lengths")
     raise Split(np.split(order, edges))
 
 

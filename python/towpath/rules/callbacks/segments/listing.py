@@ -17,7 +17,7 @@ from towpath.rules.callbacks.segments.values import (
     kind_of,
     unboxed,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 
 def _lists(vector: Vector, *, as_python: bool) -> list[list[Any]]:
@@ -32,7 +32,7 @@ def _iterables(value: Value) -> list[Any]:
     if isinstance(value, Vector):
         return _lists(value, as_python=bool(value.labels))
     if not isinstance(value, Listed):
-        decline("a collection of anything but a group's values")
+        decline(Kind.FUNCTION, "a collection of anything but a group's values")
     return value.collections
 
 
@@ -42,7 +42,7 @@ def to_list(vector: Vector) -> Listed:
 
 def collect(builtin: Callable[..., Any], value: Value, /, **options: Value) -> Listed:
     if not all(map(is_plain, options.values())):
-        decline("a sort with a key")
+        decline(Kind.FUNCTION, "a sort with a key")
     return Listed([builtin(one, **options) for one in _iterables(value)])
 
 
@@ -59,6 +59,6 @@ def contains(container: Value, item: Value) -> Value:
         return apply(lambda one: item in one, container)
     is_array = isinstance(container, Vector) and not container.labels
     if not is_array or type(item) is not (str if kind_of(container) == "O" else int):
-        decline("the operator in")
+        decline(Kind.FUNCTION, "the operator in")
     marks = np.asarray(container.flat == item)
     return Scalars(container.packed.count(marks) > 0, are_python=True)

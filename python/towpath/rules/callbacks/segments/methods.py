@@ -36,7 +36,7 @@ from towpath.rules.callbacks.segments.values import (
     require_numbers,
     require_stock,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 _FIELDS = ("days", "seconds", "year", "quarter", "month", "day", "hour", "minute", "second")
 _DT_FIELDS = (*_FIELDS, "weekday", "dayofweek", "day_of_week")
@@ -84,7 +84,7 @@ def _cast(vector: Vector, dtype: Value) -> Vector:
         return vector.like(vector.series().astype(str))
     require_numbers(vector)
     if type(dtype) not in (type, str) or dtype not in _CASTS:
-        decline("a cast to anything but int, float, bool or str")
+        decline(Kind.FUNCTION, "a cast to anything but int, float, bool or str")
     return vector.like((vector.series() if vector.labels else vector.flat).astype(dtype))
 
 
@@ -93,7 +93,7 @@ def _is_in(vector: Vector, values: Value) -> Vector:
     if type(values) not in (list, tuple, set, frozenset) or any(
         type(x) not in types for x in values
     ):
-        decline("a test for anything but constant numbers or text")
+        decline(Kind.FUNCTION, "a test for anything but constant numbers or text")
     return vector.like(vector.series().isin(values))
 
 
@@ -105,7 +105,7 @@ def _between(vector: Vector, left: Value, right: Value) -> Value:
 def _replace(vector: Vector, to_replace: Value, value: Value) -> Vector:
     olds = to_replace if type(to_replace) is list and kind_of(vector) == "f" else [to_replace]
     if not all(type(one) in (int, float) for one in (*olds, value)) or np.isnan(olds).any():
-        decline("a replacement of anything but constant numbers")
+        decline(Kind.FUNCTION, "a replacement of anything but constant numbers")
     marks = np.zeros(len(vector.flat), bool)
     for old in olds:
         marks |= operators.binary("==", vector, old).flat
@@ -205,7 +205,7 @@ def attribute(owner: Value, name: str) -> Value:
     else:
         found = _of_scalar(owner, name) if is_scalar(owner) or is_array(owner) else None
     if found is None:
-        decline(f"a function that uses .{name}")
+        decline(Kind.FUNCTION, f"a function that uses .{name}")
     return found
 
 
@@ -267,7 +267,7 @@ def _of_accessor(accessor: Accessor, name: str) -> Value:
     if not is_field and name not in _ACCESSED[accessor.name]:
         return None
     if accessor.name == "str" and not arrays.is_arrow_text(vector.values):
-        decline("a step that is compiled only for other types")
+        decline(Kind.FUNCTION, "a step that is compiled only for other types")
     if is_field or name == "len":
         uniform(vector.counts < vector.segments.lengths)  # A null makes floats of integers.
     owner = getattr(vector.series(), accessor.name)
@@ -276,7 +276,7 @@ def _of_accessor(accessor: Accessor, name: str) -> Value:
     def call(*args: Value, **options: Value) -> Vector:
         are_flags = all(type(one) is bool for one in options.values())
         if not are_flags or len(args) > 1 or not all(map(is_plain, args)):
-            decline(f"{name} with these arguments")
+            decline(Kind.FUNCTION, f"{name} with these arguments")
         return vector.like(getattr(owner, name)(*args, **options))
 
     return vector.like(getattr(owner, name)) if is_field else Method(name, call)

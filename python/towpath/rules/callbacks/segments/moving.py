@@ -21,7 +21,7 @@ from towpath.rules.callbacks.segments.values import (
     require_stock,
 )
 from towpath.rules.group_layout import Layout
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 _OF_WINDOWS = ("sum", "mean", "min", "max", "var", "std", "median", "quantile", "count")
 STATISTICS = {"rolling": _OF_WINDOWS, "expanding": _OF_WINDOWS, "ewm": ("mean", "var", "std")}
@@ -54,7 +54,7 @@ def _require_options(args: tuple[Value, ...], options: dict[str, Value]) -> None
         for name, one in (*enumerate(args), *options.items())
     )
     if len(args) > 2 or options.keys() - _OPTIONS or not are_plain:
-        decline("a window within a function, with these options")
+        decline(Kind.FUNCTION, "a window within a function, with these options")
 
 
 def start(shape: str, vector: Vector, *args: Value, **options: Value) -> Moving:
@@ -68,7 +68,7 @@ def statistic(name: str, moving: Moving, *args: Value, **options: Value) -> Vect
     _require_options(args, options)
     require_stock(type(moving.window), name)
     if args and name != "quantile":
-        decline("a window within a function, with these options")
+        decline(Kind.FUNCTION, "a window within a function, with these options")
     if (moving.shape, name) == ("ewm", "std"):
         variances = statistic("var", moving, **options).flat
         with np.errstate(all="ignore"):

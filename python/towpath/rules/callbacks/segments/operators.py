@@ -26,7 +26,7 @@ from towpath.rules.callbacks.segments.values import (
     require_stock,
     scalars_from,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 COMPARISONS = {"<": "lt", "<=": "le", "==": "eq", "!=": "ne", ">": "gt", ">=": "ge"}
 ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "truediv"}
@@ -48,7 +48,7 @@ def unary(symbol: str, operand: Value) -> Value:
 
 def binary(symbol: str, left: Value, right: Value) -> Value:
     if symbol not in _BINARY:
-        decline(f"the operator {symbol}")
+        decline(Kind.FUNCTION, f"the operator {symbol}")
     function = getattr(operator, f"__{_BINARY[symbol]}__")
     if isinstance(left, Vector) or isinstance(right, Vector):
         return _on_vectors(symbol, function, left, right)
@@ -62,7 +62,7 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
 def ufunc(function: np.ufunc, *operands: Value) -> Value:
     require_numbers(*operands)
     if len(operands) != function.nin:
-        decline("a function that changes an array in place")
+        decline(Kind.FUNCTION, "a function that changes an array in place")
     if any(isinstance(one, Vector) for one in operands):
         model, flats = aligned(*operands)
         _require_same_width(*operands)
@@ -83,9 +83,9 @@ def aligned(*operands: Value) -> tuple[Vector, list[Values]]:
 def require_aligned(vector: Vector, model: Vector | Frame) -> None:
     if vector.labels and model.labels:
         if vector.labels is not model.labels:
-            decline("Series whose indexes would be aligned")
+            decline(Kind.FUNCTION, "Series whose indexes would be aligned")
     elif (vector.segments.lengths != model.segments.lengths).any():
-        decline("arrays of different lengths")
+        decline(Kind.FUNCTION, "arrays of different lengths")
 
 
 def flattened(operand: Value, model: Vector) -> Values:
@@ -96,10 +96,10 @@ def flattened(operand: Value, model: Vector) -> Values:
         return model.packed.spread(operand.values)
     if is_array(operand):
         if (model.segments.lengths != len(operand)).any():
-            decline("arrays of different lengths")
+            decline(Kind.FUNCTION, "arrays of different lengths")
         return np.tile(operand, len(model.packed))
     if not is_plain(operand):
-        decline("an object that a compiled function cannot use")
+        decline(Kind.FUNCTION, "an object that a compiled function cannot use")
     return operand
 
 
@@ -115,9 +115,9 @@ def _on_vectors(symbol: str, function: Callable[..., Any], left: Value, right: V
     if symbol in ("+", "*"):
         _require_one_nan(*flats)
     if symbol in ("//", "%") and "f" not in kinds and not np.all(flats[1]):
-        decline("a division of integers by zero")
+        decline(Kind.DATA, "a division of integers by zero")
     if symbol == "**" and isinstance(right, Scalars):  # NumPy has shortcuts for some scalars.
-        decline("an exponent that differs by group")
+        decline(Kind.FUNCTION, "an exponent that differs by group")
     if model.labels:
         for name in {_BINARY[symbol], *([] if symbol in COMPARISONS else [f"r{_BINARY[symbol]}"])}:
             require_stock(pd.Series, f"__{name}__")
@@ -136,7 +136,7 @@ def _require_plain_times(symbol: str, *operands: Value) -> None:
     is_ratio = symbol == "/" and (kinds == ["m", "m"] or any(map(is_plain, operands)))
     is_sum = symbol in ("+", "-") and not set(kinds) & set("bif") and set(kinds) != {"O"}
     if not (symbol in COMPARISONS or is_ratio or is_sum):
-        decline(f"the operator {symbol} on times or text")
+        decline(Kind.FUNCTION, f"the operator {symbol} on times or text")
 
 
 def _require_same_width(*operands: Value) -> None:
@@ -145,7 +145,7 @@ def _require_same_width(*operands: Value) -> None:
     has_scalars = any(isinstance(one, Scalars) for one in operands)
     is_narrow = any(dtype.kind == "i" and dtype.itemsize < 8 for dtype in dtypes)
     if has_scalars and is_narrow and len(dtypes) > 1 and np.dtype(np.float64) not in dtypes:
-        decline("integers of different widths")
+        decline(Kind.DTYPE, "integers of different widths")
 
 
 def _require_one_nan(*flats: Values) -> None:
@@ -165,7 +165,7 @@ def _require_no_ties(*flats: Values) -> None:
 
 def _require_same_bits(left: Array, right: Array, where: Array) -> None:
     if (where & (left.view(np.int64) != right.view(np.int64))).any():
-        decline("a result whose sign depends on how NumPy was compiled")
+        decline(Kind.VERSION, "a result whose sign depends on how NumPy was compiled")
 
 
 def _is_python(value: Value) -> bool:

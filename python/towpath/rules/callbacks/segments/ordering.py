@@ -21,7 +21,7 @@ from towpath.rules.callbacks.segments.values import (
     require_numbers,
     require_one_zero,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 
 def _key(vector: Vector) -> columns.Column:
@@ -35,7 +35,7 @@ def _order(keys: Sequence[Vector], ascending: Value) -> Array:
     """Stable, with nulls last."""
     directions = ascending if type(ascending) is list else [ascending] * len(keys)
     if len(directions) != len(keys) or any(type(one) is not bool for one in directions):
-        decline("an ascending that is not a bool")
+        decline(Kind.FUNCTION, "an ascending that is not a bool")
     segments = columns.numbers(keys[0].packed.codes.values)
     return engine.sort_rows([segments, *map(_key, keys)], [True, *directions], nulls_first=False)[0]
 
@@ -56,10 +56,10 @@ def sort_series(vector: Vector, *, ascending: Value = True) -> Vector:
 def sort_frame(frame: Frame, by: Value, *, ascending: Value = True, kind: Value = None) -> Value:
     keys = [frame.column(name) for name in (by if type(by) is list else [by])]
     if not keys or type(kind) not in (str, type(None)) or kind not in (None, "stable", "mergesort"):
-        decline("a sort by no column, or of another kind")
+        decline(Kind.FUNCTION, "a sort by no column, or of another kind")
     is_stable = len(keys) > 1 or kind is not None
     if not is_stable and (reductions.count_distinct(keys[0]).values < keys[0].counts).any():
-        decline("ties in a sort that is not stable")
+        decline(Kind.DATA, "ties in a sort that is not stable")
     return _sorted(frame, keys, ascending)
 
 
@@ -68,9 +68,9 @@ def extremes(ascending: bool, owner: Vector | Frame, n: Value = 5, columns: Valu
     key = owner.column(columns) if isinstance(owner, Frame) else owner
     require_numbers(key, kinds="ifMm")
     if integer(n) < 1 or (key is owner and columns is not None):
-        decline("no extremes, or a way to keep ties")
+        decline(Kind.FUNCTION, "no extremes, or a way to keep ties")
     if key is not owner and key.nulls.any():
-        decline("a frame's extremes among missing values")
+        decline(Kind.DATA, "a frame's extremes among missing values")
     return selection.head(_sorted(owner, [key], ascending), n)
 
 
@@ -121,7 +121,7 @@ def mode(vector: Vector) -> Vector:
 
 def value_counts(vector: Vector, normalize: Value = False) -> Vector:
     if type(normalize) is not bool or type(vector.values) is pd.Categorical:
-        decline("counts of categories, or a normalize that is not a bool")
+        decline(Kind.FUNCTION, "counts of categories, or a normalize that is not a bool")
     distinct, counts = _tallied(vector)
     rows = _order([counts], False)
     values = counts.flat[rows]

@@ -42,7 +42,7 @@ from towpath.rules.callbacks.segments.values import (
     truth,
 )
 from towpath.rules.per_value import quiet_stock
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 # Beyond this mean length, stock's cost for each call no longer matters.
 _LONGEST_WINDOW = {True: 2_000, False: 20_000}
@@ -70,7 +70,7 @@ class Piece(NamedTuple):
 class Plan:
     def __init__(self, callback: Callback) -> None:
         if compat.unboxes_scalars() or np.geterr()["under"] != "ignore":
-            decline("the option python_scalars, or reports of underflow")
+            decline(Kind.SETTING, "the option python_scalars, or reports of underflow")
         for owner in (pd.Series, pd.DataFrame):
             for name in ("__getitem__", "__getattr__", "__len__", "__iter__", "__array__"):
                 require_stock(owner, name)
@@ -96,7 +96,7 @@ class Plan:
                     self.packs |= isinstance(split, Crowded)
                     splits_left -= 0 if isinstance(split, Crowded) else len(split.parts) - 1
                     if splits_left < 0:
-                        decline("a function that treats most groups differently")
+                        decline(Kind.FUNCTION, "a function that treats most groups differently")
                     if isinstance(numbers, slice):
                         numbers = np.arange(numbers.start, numbers.stop)
                     waiting += [numbers[part] for part in split.parts]
@@ -114,7 +114,7 @@ class Plan:
             return  # The function around it is confirmed.
         with _quietly():
             if not agrees(self.call(argument)):
-                decline("a function whose compiled result differs from its own")
+                decline(Kind.FUNCTION, "a function whose compiled result differs from its own")
 
 
 @contextmanager
@@ -162,7 +162,10 @@ class _Walk:
             case graph.Display(kind, items) if kind != "set":
                 return _display(kind, [value(one) for one in items])
         if not isinstance(node, graph.Raise):
-            decline("a function that makes text, a set or a generator, or uses an outer group")
+            decline(
+                Kind.FUNCTION,
+                "a function that makes text, a set or a generator, or uses an outer group",
+            )
         raise RuntimeError
 
 
@@ -182,7 +185,7 @@ def _item(owner: Value, key: Value) -> Value:
         return listing.apply(operator.itemgetter(integer(key)), owner)
     is_looked_up = type(owner) is dict and all(map(is_plain, owner)) and is_plain(key)
     if not is_looked_up and not (type(owner) in (tuple, list) and type(key) is int):
-        decline("an item of an object that is not a group, a list or a dict")
+        decline(Kind.FUNCTION, "an item of an object that is not a group, a list or a dict")
     return owner[key]
 
 
@@ -195,7 +198,7 @@ def _call(callee: Value, args: Sequence[Value], kwargs: Mapping[str, Value]) -> 
     try:
         return run(*args, **kwargs)
     except TypeError:
-        decline(f"{name} with these arguments")
+        decline(Kind.FUNCTION, f"{name} with these arguments")
 
 
 def _binary(symbol: str, left: Value, right: Value) -> Value:
@@ -206,7 +209,7 @@ def _binary(symbol: str, left: Value, right: Value) -> Value:
         return truth(listing.contains(right, left)) == (symbol == "in")
     if symbol.endswith("=") and symbol not in operators.COMPARISONS:
         if not is_scalar(left):
-            decline("a function that changes an array in place")
+            decline(Kind.FUNCTION, "a function that changes an array in place")
         symbol = symbol[:-1]
     if symbol == "@" and isinstance(left, Vector) and isinstance(right, Vector):
         operators.require_aligned(left, right)
@@ -216,7 +219,7 @@ def _binary(symbol: str, left: Value, right: Value) -> Value:
 def _display(kind: str, items: list[Value]) -> Value:
     if kind == "dict":
         if not all(map(is_plain, items[::2])):
-            decline("a dict whose keys are not constants")
+            decline(Kind.FUNCTION, "a dict whose keys are not constants")
         return dict(zip(items[::2], items[1::2], strict=True))
     return slice(*items) if kind == "slice" else tuple(items) if kind == "tuple" else items
 
@@ -230,7 +233,7 @@ class WindowKernel:
 
     def __init__(self, callback: Callback, raw: object) -> None:
         if type(raw) is not bool:
-            decline("a raw that is not a bool")
+            decline(Kind.ARGUMENT, "a raw that is not a bool")
         self._plan, self._raw, self._is_confirmed = Plan(callback), raw, False
 
     def __call__(self, values: Array, begins: Array, ends: Array, fewest: int) -> Array:
@@ -260,7 +263,7 @@ class WindowKernel:
 
     def _batches(self, start: int, stop: int, length: int) -> Iterator[slice]:
         if length > _LONGEST_WINDOW[self._raw]:
-            decline("a function of long windows")
+            decline(Kind.SIZE, "a function of long windows")
         while start < stop:
             count = 1 + layout.BATCH // (length + 2) if self._plan.packs else _WINDOWS_AT_ONCE
             yield slice(start, start := min(start + count, stop))
@@ -277,7 +280,7 @@ class WindowKernel:
             out[:], full = np.nan, np.flatnonzero(is_full)
         for piece in self._plan.run(windows, full, bind) if is_full.any() else ():
             if not is_scalar(piece.result) or kind_of(piece.result) not in "bif":
-                decline("a function of a window that does not give a number")
+                decline(Kind.FUNCTION, "a function of a window that does not give a number")
             out[piece.numbers] = getattr(piece.result, "values", piece.result)
             if not self._is_confirmed:
                 self._confirm(piece.argument, out[piece.numbers][0])

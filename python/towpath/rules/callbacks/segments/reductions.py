@@ -27,7 +27,7 @@ from towpath.rules.callbacks.segments.values import (
     require_one_zero,
     scalars_from,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 Reduction = Callable[..., Value]
 
@@ -41,15 +41,15 @@ def _of_values(name: str, kinds: str) -> Callable[[Reduction], Reduction]:
             require_numbers(vector, kinds=kinds)
             if not vector.labels:
                 if not vector.segments.lengths.all():
-                    decline("a statistic of an empty array")
+                    decline(Kind.DATA, "a statistic of an empty array")
             elif name not in ("mean", "quantile") and segments.uses_bottleneck():
-                decline("a statistic that bottleneck computes")
+                decline(Kind.SETTING, "a statistic that bottleneck computes")
             elif uniform(vector.counts == 0):
                 is_empty = uniform(vector.segments.lengths == 0)
                 sample = vector.values[:0] if is_empty else vector.values[vector.nulls][:1]
                 inspect.signature(reduce).bind(vector, *args, **kwargs)
                 if not all(type(one) in (int, float) for one in (*args, *kwargs.values())):
-                    decline("an argument that is not a plain number")
+                    decline(Kind.FUNCTION, "an argument that is not a plain number")
                 return getattr(pd.Series(sample), name)(*args, **kwargs)
             return reduce(vector, *args, **kwargs)
 
@@ -87,7 +87,7 @@ def require_one_nan(values: Array) -> None:
     bits = values[np.isnan(values)].view(np.int64)
     may_make_another = not warns() and np.isinf(values).any()
     if len(bits) and (bits.min() != bits.max() or may_make_another):
-        decline("a result whose sign depends on how NumPy was compiled")
+        decline(Kind.VERSION, "a result whose sign depends on how NumPy was compiled")
 
 
 def _fold(over: Segments, fold: Fold, values: Array) -> Array:
@@ -120,7 +120,8 @@ def total(vector: Vector) -> Value:
         return Scalars(vector.segments.count(vector.values))
     values = numbers_of(vector, 0)
     if kind_of(vector) == "m" and not sums_are_exact(vector.segments, values):
-        decline("durations that are too long for floats")  # Before 3.1, pandas adds floats.
+        # Before 3.1, pandas adds floats.
+        decline(Kind.DATA, "durations that are too long for floats")
     return _typed(vector, _fold(vector.segments, Fold.SUM, values))
 
 
@@ -141,7 +142,7 @@ def _variance(vector: Vector, *, ddof: Value) -> Value:
     freedom = counts - integer(ddof)
     if not (freedom > 0).all():
         if not vector.labels:
-            decline("a variance of too few values")
+            decline(Kind.DATA, "a variance of too few values")
         counts, freedom = (np.where(freedom > 0, one, np.nan) for one in (counts, freedom))
     packed = vector.like(vector.flat)
     values = numbers_of(packed, 0)
@@ -177,7 +178,7 @@ def _with_nans(vector: Vector, results: Array) -> Array:
     if not (has_nan := vector.counts < vector.segments.lengths).any():
         return results
     if (vector.values[vector.nulls].view(np.int64) != np.array(np.nan).view(np.int64)).any():
-        decline("a result whose sign depends on how NumPy was compiled")
+        decline(Kind.VERSION, "a result whose sign depends on how NumPy was compiled")
     return np.where(has_nan, np.nan, results)
 
 
@@ -203,11 +204,12 @@ def place_of_extreme(fold: Fold, vector: Vector) -> Scalars:
     """The first one. Stock raises or warns where there is none, and NumPy's NaN is one."""
     require_numbers(vector, kinds="bifMm")
     if not vector.counts.all() or (not vector.labels and vector.nulls.any()):
-        decline("the place of an extreme among missing values")
+        decline(Kind.DATA, "the place of an extreme among missing values")
     packed = vector.like(vector.flat)
     extremes = _extremes(fold, packed)
     if kind_of(vector) == "f" and packed.nulls.any() and np.isinf(extremes).any():
-        decline("the place of an extreme among missing values")  # pandas fills them with one.
+        # pandas fills them with one.
+        decline(Kind.DATA, "the place of an extreme among missing values")
     places = engine.marked_rows(numbers_of(packed) == packed.packed.spread(extremes))
     begins = packed.segments.begins
     return Scalars(places[np.searchsorted(places, begins)] - begins)
@@ -216,7 +218,7 @@ def place_of_extreme(fold: Fold, vector: Vector) -> Scalars:
 def _floats(vector: Vector) -> Array:
     values = numbers_of(vector).astype(np.float64, copy=False)
     if vector.nulls.any() and not vector.labels and np.isinf(values).any():
-        decline("a quantile of both NaN and infinity")
+        decline(Kind.DATA, "a quantile of both NaN and infinity")
     return np.where(vector.nulls, np.nan, values) if kind_of(vector) in "Mm" else values
 
 
@@ -232,13 +234,13 @@ def median(vector: Vector) -> Value:
 def quantile(vector: Vector, q: Value = 0.5) -> Value:
     """NumPy's linear rule, which works from the nearer of the two neighbours."""
     if type(q) not in (int, float, np.float64) or not 0 <= q <= 1:
-        decline("a quantile that is not a number from 0 to 1")
+        decline(Kind.ARGUMENT, "a quantile that is not a number from 0 to 1")
     require_exact(vector.values)
     if (
         kind_of(vector) == "i"
         and np.ptp(vector.values.astype(np.int64)) > np.iinfo(vector.values.dtype).max
     ):
-        decline("a quantile of integers whose differences overflow")
+        decline(Kind.DATA, "a quantile of integers whose differences overflow")
     last = vector.counts - 1
     places = last * float(q)
     ranks = np.where(places >= last, -1, places.astype(np.int64))
@@ -263,7 +265,7 @@ def distinct_pairs(vector: Vector, *, keep_nulls: bool) -> Array:
 
 def count_distinct(vector: Vector, dropna: Value = True) -> Value:
     if type(dropna) is not bool:
-        decline("a dropna that is not a bool")
+        decline(Kind.FUNCTION, "a dropna that is not a bool")
     groups = vector.packed.codes
     pairs = columns.codes(distinct_pairs(vector, keep_nulls=not dropna))
     once_each = groups.values[engine.first_rows(pairs, keep_nulls=False)]

@@ -25,7 +25,7 @@ from towpath.rules.callbacks.segments.values import (
     kind_of,
     scalars_from,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 
 @dataclass
@@ -57,19 +57,19 @@ class Row:
         dtype = whole.iloc[0].dtype
         are_numbers = all(isinstance(one, np.dtype) and one.kind in "if" for one in whole.dtypes)
         if dtype != np.dtype(object) and not (are_numbers and dtype.itemsize == 8):
-            decline("a row of a frame that is neither of objects nor of wide numbers")
+            decline(Kind.DTYPE, "a row of a frame that is neither of objects nor of wide numbers")
         return dtype
 
     def field(self, name: Value) -> Value:
         if type(name) is not str:
-            decline("a key that is not one column's name")
+            decline(Kind.FUNCTION, "a key that is not one column's name")
         value = _by_place(self.frame.column(name), self.place)
         return value if self.dtype.kind == "O" else Scalars(value.values.astype(self.dtype))
 
     def record(self) -> Record:
         columns = self.frame.whole.columns
         if not self.frame.whole.index.is_unique or not columns.identical(pd.Index(list(columns))):
-            decline("a row of a frame with labels that repeat, or with named columns")
+            decline(Kind.DATA, "a row of a frame with labels that repeat, or with named columns")
         return Record(list(columns), [self.field(name) for name in columns], self.dtype)
 
 
@@ -107,7 +107,7 @@ def _by_label(owner: Vector | Frame, key: Value) -> Value:
         return _by_place(owner, key)
     is_found = isinstance(key, Found) and key.labels is owner.labels
     if not is_found or (key.labels.are_rows and not key.labels.index.is_unique):
-        decline("a look-up by label")
+        decline(Kind.FUNCTION, "a look-up by label")
     return _by_place(owner, key.place)
 
 
@@ -154,7 +154,7 @@ def sliced(owner: Vector | Frame, start: Value, stop: Value) -> Value:
 
 def masked(owner: Vector | Frame, mask: Vector) -> Value:
     if kind_of(mask) != "b":
-        decline("a selection by anything but a mask")
+        decline(Kind.FUNCTION, "a selection by anything but a mask")
     operators.require_aligned(mask, owner)
     rows = engine.marked_rows(mask.flat)
     segments = Packed(mask.packed.count(mask.flat))
@@ -189,9 +189,9 @@ def label_of_extreme(fold: Fold, vector: Vector) -> Value:
 def _label_at(owner: Vector | Frame, place: Value) -> Value:
     labels = owner.labels
     if labels is None or labels.index is None or labels.rows is None:
-        decline("a label of a window, or of sorted values")
+        decline(Kind.FUNCTION, "a label of a window, or of sorted values")
     found = labels.index.take(labels.rows[_rows_at(owner.segments.packed, place)])
     if found.nlevels > 1 or found.hasnans or found.dtype.kind not in "iMO":
-        decline("labels that are not integers, times or text")
+        decline(Kind.DTYPE, "labels that are not integers, times or text")
     values = scalars_from(checked(arrays.values_of(found, ranges=True))).values
     return Found(values, labels=labels, place=place)

@@ -21,7 +21,7 @@ from towpath.rules.callbacks.segments.values import (
     require_one_zero,
     truth,
 )
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 
 def _lagged(name: str, vector: Vector, periods: Value, fill: Value = None) -> Vector:
@@ -29,12 +29,12 @@ def _lagged(name: str, vector: Vector, periods: Value, fill: Value = None) -> Ve
     periods = integer(periods)
     holders = {int: "if", float: "f", bool: "b"}.get(type(fill), "")
     if periods == 0 or (fill is not None and (kind_of(vector) not in holders or np.isnan(fill))):
-        decline("no periods, or a fill value of another type")
+        decline(Kind.FUNCTION, "no periods, or a fill value of another type")
     if kind_of(vector) == "i":
         uniform(vector.segments.lengths == 0)  # The dtype may depend on it.
     options = {} if fill is None else {"fill_value": fill}
     if type(fill) is int and (vector.values.itemsize < 8 or abs(fill) >= 2**31):
-        decline("a large fill value, or one for narrow integers")
+        decline(Kind.FUNCTION, "a large fill value, or one for narrow integers")
     result = vector.like(getattr(vector.series(), name)(periods, **options))
     ends = (
         vector.packed.sliced(None, periods) if periods > 0 else vector.packed.sliced(periods, None)
@@ -56,7 +56,7 @@ def difference(vector: Vector, periods: Value = 1) -> Vector:
 def change(vector: Vector, periods: Value = 1, fill_method: Value = None) -> Value:
     require_numbers(vector, kinds="if")
     if fill_method is not None:
-        decline("a fill method")
+        decline(Kind.FUNCTION, "a fill method")
     return operators.binary("-", operators.binary("/", vector, shift(vector, periods)), 1)
 
 
@@ -99,9 +99,9 @@ def interpolate(
     """NumPy's own line, which depends on the places only through their exact differences."""
     require_numbers(vector, kinds="if")
     if type(method) is not str or method != "linear":
-        decline("an interpolation that is not linear")
+        decline(Kind.FUNCTION, "an interpolation that is not linear")
     if type(limit_direction) is not str or limit_direction not in ("forward", "both"):
-        decline("an interpolation that goes backward")
+        decline(Kind.FUNCTION, "an interpolation that goes backward")
     values, nulls = vector.flat, np.isnan(vector.flat)
     gaps, known = np.flatnonzero(nulls), np.flatnonzero(~nulls)
     if not len(gaps) or not len(known):
@@ -140,11 +140,11 @@ def replace_where(vector: Vector, marks: Array, other: Value) -> Vector:
     if not uniform(vector.packed.count(marks) > 0):
         return vector
     if vector.values.itemsize < 8 or not (kind_of(other) == "i" or is_scalar(other)):
-        decline("a replacement that may change the dtype of integers")
+        decline(Kind.FUNCTION, "a replacement that may change the dtype of integers")
     if kind_of(other) == "f":
         number = np.atleast_1d(other.values if isinstance(other, Scalars) else other)
         if (np.abs(number) > 2**52).any():
-            decline("a replacement that may change the dtype of integers")
+            decline(Kind.FUNCTION, "a replacement that may change the dtype of integers")
         if not uniform(number == np.floor(number)):
             require_exact(vector.values)
             return replace_where(vector.like(vector.flat.astype(np.float64)), marks, other)
@@ -153,7 +153,7 @@ def replace_where(vector: Vector, marks: Array, other: Value) -> Vector:
 
 def where(keeps: bool, vector: Vector, cond: Value, other: Value = np.nan) -> Vector:
     if not isinstance(cond, Vector) or kind_of(cond) != "b":
-        decline("a condition that is not a mask")
+        decline(Kind.FUNCTION, "a condition that is not a mask")
     return replace_where(vector, operators.flattened(cond, vector) ^ keeps, other)
 
 
@@ -166,13 +166,13 @@ def fill_nulls(vector: Vector, value: Value) -> Vector:
         fills = pd.array(value.values, vector.values.dtype)
         is_text = kind_of(vector) == "O" and set(map(type, value.values)) == {str}
         if not (is_text or value.values.dtype == fills.dtype) or fills.isna().any():
-            decline("a fill value of another type")
+            decline(Kind.FUNCTION, "a fill value of another type")
         return vector.like(vector.series().fillna(pd.Series(vector.packed.spread(fills))))
     require_numbers(vector, kinds="if")
     if not (is_scalar(value) or (isinstance(value, Vector) and value.labels)):
-        decline("a fill value that is neither a scalar nor a Series")
+        decline(Kind.FUNCTION, "a fill value that is neither a scalar nor a Series")
     if isinstance(value, Vector) and vector.labels and not _has_unique_labels(vector):
-        decline("Series whose indexes would be aligned")
+        decline(Kind.FUNCTION, "Series whose indexes would be aligned")
     return replace_where(vector, np.isnan(vector.flat), value)
 
 
@@ -184,7 +184,7 @@ def clip(vector: Vector, lower: Value = None, upper: Value = None) -> Vector:
     """pandas ignores a bound that is NaN, and puts two bounds in order."""
     require_numbers(vector, *(one for one in (lower, upper) if one is not None), kinds="if")
     if not (is_scalar(lower) and is_scalar(upper)):
-        decline("bounds that are not scalars")
+        decline(Kind.FUNCTION, "bounds that are not scalars")
     if lower is not None and upper is not None:
         if truth(operators.binary(">", lower, upper)):
             lower, upper = upper, lower

@@ -16,7 +16,7 @@ from towpath.compat import arrays, columns
 from towpath.compat.arrays import Array, Values
 from towpath.rules import engine, tally
 from towpath.rules.callbacks.segments.layout import Packed, Segments, Split, uniform
-from towpath.rules.rule import decline
+from towpath.rules.rule import Kind, decline
 
 Value: TypeAlias = Any
 
@@ -136,7 +136,7 @@ class Frame:
 
     def column(self, name: Value) -> Vector:
         if type(name) not in (str, int) or name not in self.whole.columns:
-            decline("a key that is not one column's name")
+            decline(Kind.FUNCTION, "a key that is not one column's name")
         if name not in self._loaded:
             self._loaded[name] = self.load(name)
         return self._loaded[name]
@@ -198,18 +198,18 @@ def checked(values: Values) -> Values:
     else:
         is_known = type(values) in _TIME_ARRAYS or (arrays.is_arrow_text(values) and dtype == "str")
     if not is_known:
-        decline(f"a function of values of dtype {dtype}")
+        decline(Kind.DTYPE, f"a function of values of dtype {dtype}")
     return values
 
 
 def require_numbers(*values: Value, kinds: str = "bif") -> None:
     if any(kind_of(value) not in kinds for value in values):
-        decline("a step that is compiled only for other types")
+        decline(Kind.FUNCTION, "a step that is compiled only for other types")
 
 
 def require_exact(integers: Array) -> None:
     if not are_exact(integers):
-        decline("integers that are too large for floats")
+        decline(Kind.DATA, "integers that are too large for floats")
 
 
 def are_exact(numbers: Array) -> bool:
@@ -222,20 +222,20 @@ def are_exact(numbers: Array) -> bool:
 def require_one_zero(values: Array) -> None:
     """Which of 0.0 and -0.0 is an extreme or a quantile depends on NumPy's vector instructions."""
     if values.dtype.kind == "f" and len(np.unique(np.signbit(values[values == 0]))) > 1:
-        decline("a result that may be either 0.0 or -0.0")
+        decline(Kind.DATA, "a result that may be either 0.0 or -0.0")
 
 
 def require_date(text: Value) -> None:
     """Other text may mean the present time."""
     if type(text) is str and not re.match(r"\d{4}-\d\d", text):
-        decline("a time that is not written as in ISO 8601")
+        decline(Kind.FUNCTION, "a time that is not written as in ISO 8601")
 
 
 def require_stock(owner: type, name: str) -> None:
     """A method may hand its work to that of a base class."""
     bases = (base for base in owner.__mro__ if base.__module__.startswith("pandas"))
     if not all(_is_stock(getattr(base, name)) for base in bases if name in vars(base)):
-        decline("a method that the program has replaced")
+        decline(Kind.SETTING, "a method that the program has replaced")
 
 
 def _is_stock(attribute: object) -> bool:
@@ -248,7 +248,7 @@ def _is_stock(attribute: object) -> bool:
 
 def integer(value: Value) -> int:
     if type(value) not in (int, np.int64) or abs(int(value)) >= 2**31:
-        decline("an argument that is not one small integer for every group")
+        decline(Kind.FUNCTION, "an argument that is not one small integer for every group")
     return int(value)
 
 
@@ -259,14 +259,14 @@ def scalars_from(values: Values) -> Value:
     if type(values) in _TIME_ARRAYS:
         return pd.NaT if uniform(values.isna()) else Scalars(values)
     if type(values) is pd.Categorical and values.categories.dtype != "str":
-        decline("an element of categories that are not text")
+        decline(Kind.DTYPE, "an element of categories that are not text")
     return np.nan if uniform(np.asarray(values.isna())) else Scalars(np.asarray(values, object))
 
 
 def each(function: Callable[..., Any], *operands: Value) -> Value:
     """Calls a pure function on each segment's scalars, or once if they are constants."""
     if not all(is_scalar(one) or is_array(one) for one in operands):
-        decline("an object that a compiled function cannot use")
+        decline(Kind.FUNCTION, "an object that a compiled function cannot use")
     varying = [one for one in operands if isinstance(one, Scalars)]
     if not varying:
         return function(*operands)
@@ -282,7 +282,7 @@ def unboxed(results: Sequence[Any]) -> Value:
     if kinds[0] in NUMBERS:
         return Scalars(np.array(results, kinds[0]), kinds[0] in PYTHON_NUMBERS)
     if not is_plain(results[0]):
-        decline("an object that a compiled function cannot use")
+        decline(Kind.FUNCTION, "an object that a compiled function cannot use")
     return Scalars(np.fromiter(results, object, len(results)))
 
 
