@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include "memory/pool.h"
+#include "os/roster.h"
 #include "runtime/cpu.h"
 #include "runtime/parallel.h"
 
@@ -13,6 +14,15 @@ static PyObject *set_threads(PyObject *Py_UNUSED(module), PyObject *args) {
     int count;
     if (!PyArg_ParseTuple(args, "i", &count)) return NULL;
     tow_threads_set(count);
+    Py_RETURN_NONE;
+}
+
+static PyObject *join_team(PyObject *Py_UNUSED(module), PyObject *args) {
+    unsigned int team;
+    int callers;
+    if (!PyArg_ParseTuple(args, "Ii", &team, &callers)) return NULL;
+    tow_roster_join((int)(team % TOW_ROSTER_TEAMS),
+                    Py_MAX(0, Py_MIN(callers, TOW_ROSTER_MOST_CALLERS)));
     Py_RETURN_NONE;
 }
 
@@ -59,6 +69,7 @@ static PyObject *fail_after(PyObject *Py_UNUSED(module), PyObject *args) {
 static PyMethodDef functions[] = {
     {"get_threads", get_threads, METH_NOARGS, NULL},
     {"set_threads", set_threads, METH_VARARGS, NULL},
+    {"join_team", join_team, METH_VARARGS, NULL},
     {"supported_isas", supported_isas, METH_NOARGS, NULL},
     {"get_isa", get_isa, METH_NOARGS, NULL},
     {"set_isa", set_isa, METH_VARARGS, NULL},

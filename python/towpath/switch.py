@@ -4,7 +4,7 @@ import functools
 import sys
 from contextlib import AbstractContextManager
 
-from towpath import _engine, import_watch, options, thread_control
+from towpath import _engine, import_watch, options, thread_control, workers
 from towpath.memory import coverage, limit
 from towpath.rules.scope import in_stock
 
@@ -41,13 +41,14 @@ def install(
     isa = options.read_isa(isa)
     limit.install(memory_limit, spill_dir)
     if limit.current:
-        coverage.cover(_notify_once)
+        coverage.cover(notify_once)
     _engine.set_isa(isa)
     _engine.set_threads(threads or 0)
     _installed, _min_rows = True, min_rows
     import_watch.when_imported("numpy", _use_pool)
     import_watch.when_imported("pandas", _hook_pandas)
     import_watch.when_imported("threadpoolctl", thread_control.register)
+    workers.pass_on(install, locals())
 
 
 def uninstall() -> None:
@@ -58,6 +59,7 @@ def uninstall() -> None:
     _installed = False
     import_watch.forget_all()
     limit.uninstall()
+    workers.stop_passing_on()
     if hooks := sys.modules.get("towpath.rules.hooks"):
         hooks.remove_all()
     if _major_version("numpy") >= 2:
@@ -85,18 +87,18 @@ def _use_pool() -> None:
 
 def _hook_pandas() -> None:
     if _major_version("pandas") < 3 or _major_version("numpy") < 2:
-        _notify_once("the fast paths need pandas 3 and NumPy 2, or later; running in stock pandas")
+        notify_once("the fast paths need pandas 3 and NumPy 2, or later; running in stock pandas")
         return
     try:
         from towpath.rules import catalogue, hooks
     except ImportError as error:
-        _notify_once(f"the fast paths cannot load ({error}); running in stock pandas")
+        notify_once(f"the fast paths cannot load ({error}); running in stock pandas")
         return
     hooks.place_all(catalogue.RULES, _min_rows)
 
 
 @functools.cache
-def _notify_once(notice: str) -> None:
+def notify_once(notice: str) -> None:
     """Not a warning, which a program's filters could turn into an error."""
     if sys.stderr is not None:
         print(f"towpath: {notice}", file=sys.stderr)

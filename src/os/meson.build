@@ -6,6 +6,7 @@ engine_sources += files(
   'pages.c',
   'preload.c',
   'process.c',
+  'roster.c',
   'scratch.c',
   'thread.c',
 )

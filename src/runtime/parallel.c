@@ -13,6 +13,7 @@
 #include "base/integer.h"
 #include "os/clock.h"
 #include "os/machine.h"
+#include "os/roster.h"
 #include "os/thread.h"
 #include "runtime/relay.h"
 
@@ -57,7 +58,12 @@ static _Atomic int thread_setting;
 
 int tow_threads_get(void) {
     const int setting = thread_setting;
-    return (int)tow_min(setting > 0 ? setting : tow_machine_processors(), TOW_THREADS_MAX);
+    const int most =
+        (int)tow_min(setting > 0 ? setting : tow_machine_processors(), TOW_THREADS_MAX);
+    const int callers = tow_roster_count();
+    if (callers == 1) return most;
+    /* A team shares the processors, or as many threads as were asked for if that is more. */
+    return (int)tow_max(1, tow_min(most, tow_max(most, tow_machine_processors()) / callers));
 }
 
 void tow_threads_set(int count) {

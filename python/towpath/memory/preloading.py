@@ -1,9 +1,12 @@
-"""Starts Python again with the shim preloaded, which is the only way to stand in for `malloc`."""
+"""Starts Python again with the shim preloaded, which is the only way to stand in for `malloc`.
+
+It also runs as a script, outside the package, in front of a worker's command.
+"""
 
 import os
 import sys
-
-from towpath import _engine
+from collections.abc import Sequence
+from typing import NoReturn
 
 # Tells the new Python what to put back: "=" and the old LD_PRELOAD, or "-" if there was none.
 _FORMER = "_TOWPATH_FORMER_PRELOAD"
@@ -13,14 +16,23 @@ _DESCRIPTOR = "_TOWPATH_SHIM_DESCRIPTOR"
 def restart_with_shim() -> None:
     """Returns in the new Python, whose children will not inherit the shim, or if it cannot."""
     if _FORMER in os.environ:
-        _restore_environment()
+        restore_environment()
     elif _is_own_command_line():
-        former = os.environ.get("LD_PRELOAD")
-        environment = {**os.environ, _FORMER: "-" if former is None else f"={former}"}
-        environment["LD_PRELOAD"] = ":".join(filter(None, [_name_shim(environment), former]))
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
-        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], environment)
+        _execute([sys.executable, *sys.orig_argv[1:]])
+
+
+def with_shim(command: Sequence[str | bytes]) -> list[str | bytes]:
+    """A command that becomes this one, which should then call `restore_environment`."""
+    return [sys.executable, "-IS", __file__, *command]
+
+
+def _execute(command: list[str]) -> NoReturn:
+    former = os.environ.get("LD_PRELOAD")
+    environment = {**os.environ, _FORMER: "-" if former is None else f"={former}"}
+    environment["LD_PRELOAD"] = ":".join(filter(None, [_name_shim(environment), former]))
+    os.execve(command[0], command, environment)
 
 
 def _is_own_command_line() -> bool:
@@ -30,7 +42,7 @@ def _is_own_command_line() -> bool:
 
 
 def _name_shim(environment: dict[str, str]) -> str:
-    path = os.path.join(os.path.dirname(_engine.__file__), "_shim.so")
+    path = os.path.join(os.path.dirname(os.path.dirname(__file__)), "_shim.so")
     if not set(path) & set(" :$"):  # LD_PRELOAD has no way to quote these.
         return path
     descriptor = os.open(path, os.O_RDONLY)
@@ -39,11 +51,16 @@ def _name_shim(environment: dict[str, str]) -> str:
     return f"/proc/self/fd/{descriptor}"
 
 
-def _restore_environment() -> None:
-    former = os.environ.pop(_FORMER)
+def restore_environment() -> None:
+    if (former := os.environ.pop(_FORMER, None)) is None:
+        return
     if former.startswith("="):
         os.environ["LD_PRELOAD"] = former[1:]
     else:
         os.environ.pop("LD_PRELOAD", None)
     if descriptor := os.environ.pop(_DESCRIPTOR, None):
         os.close(int(descriptor))
+
+
+if __name__ == "__main__":
+    _execute(sys.argv[1:])
