@@ -68,7 +68,7 @@ build/c-%/build.ninja: | $(VENV)/base.stamp
 
 # ---- Checking
 
-test: lint test-c test-python test-sanitized ## Run the linters, the C tests and the Python tests
+test: lint test-c test-python test-device test-sanitized ## Run the linters, the C tests and the Python tests
 
 # $(call tidy,BUILD,FOLDERS). A template compiles only inside the files that include it.
 tidy = printf '%s\n' $(filter-out %_tmpl.h,$(call c_files,$(2))) | xargs -P $(JOBS) -n 1 \
@@ -137,7 +137,7 @@ test-callbacks: ## Run the tests of callbacks, which read bytecode, on another P
 
 test-slow: test-pandas test-packaging test-oldest test-conformance-mxnet test-conformance-kokkos ## Run the slow checks
 
-include tests/ecosystem/slow.mk tests/fuzz/fuzz.mk
+include tests/device/device.mk tests/ecosystem/slow.mk tests/fuzz/fuzz.mk
 
 # ---- Measuring and tidying
 

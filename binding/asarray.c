@@ -2,11 +2,13 @@
  * works. Whatever the request still lacks is then mended in one copy. */
 #include "asarray.h"
 
+#include "buffer.h"
 #include "devices.h"
 #include "errors.h"
 #include "ndarray.h"
 #include "protocols.h"
 #include "python_calls.h"
+#include "transfer.h"
 
 /* A dict from a type to its adapter's `read_array`, or None, which fills itself on a miss. */
 static PyObject *adapters;
@@ -27,7 +29,10 @@ static PyObject *mend(PyObject *array, const tow_py_reading *reading) {
         allowed = tow_py_allow_copy(request.copy, "the array %s", tow_py_describe_lack(lacking));
     else if (request.copy != TOW_COPY_ALWAYS || (reading->copied && !found->readonly))
         return array;
-    Py_SETREF(array, allowed ? tow_py_array_copy(array, reading->swapped, request.dtype) : NULL);
+    const bool stays = !(request.traits & TOW_ON_HOST) && !tow_device_is_host(found->device);
+    const DLDevice device = stays ? found->device : TOW_CPU;
+    Py_SETREF(array,
+              allowed ? tow_py_copy_to(array, reading->swapped, request.dtype, device) : NULL);
     return array;
 }
 
@@ -74,6 +79,10 @@ static PyObject *read_by_protocol(PyObject *object, tow_py_reading *reading) {
         read_array_method,          tow_py_read_nested,
     };
     if (Py_IS_TYPE(object, &tow_py_array_type)) return Py_NewRef(object);
+    /* Its interface would pin it for life. */
+    if (PyObject_TypeCheck(object, &tow_py_buffer_type) &&
+        tow_py_array_of(object)->device.device_type != kDLCPU)
+        return tow_py_view_part(&tow_py_array_type, object, *tow_py_array_of(object));
     tow_py_pending first = {0};
     PyObject *array = NULL;
     /* A class has its instances' protocols as attributes, but is no array. */
@@ -134,21 +143,44 @@ PyObject *tow_py_asarray(PyObject *object, tow_py_request request) {
     return mend(array, &reading);
 }
 
-/* Any memory that the CPU can read counts as "cpu". */
-static PyObject *on_device(PyObject *(*read)(PyObject *, tow_py_request), PyObject *object,
-                           tow_py_request request, PyObject *name) {
+typedef PyObject *read_fn(PyObject *object, tow_py_request request);
+
+static PyObject *read_onto_cpu(read_fn *read, PyObject *object, tow_py_request request) {
+    request.traits |= TOW_ON_HOST;
+    PyObject *array = read(object, request);
+    if (!array || tow_py_array_of(array)->device.device_type == kDLCPU) return array;
+    tow_array pinned = *tow_py_array_of(array);
+    pinned.device = TOW_CPU;
+    Py_SETREF(array, tow_py_view_part(&tow_py_array_type, array, pinned));
+    return array;
+}
+
+/* A move is a copy, so none is asked for until it is known that the array will stay. */
+static PyObject *read_onto(read_fn *read, PyObject *object, tow_py_request request,
+                           DLDevice device) {
+    if (device.device_type == kDLCPU) return read_onto_cpu(read, object, request);
+    const tow_copy_rule copy = request.copy;
+    if (copy == TOW_COPY_ALWAYS) request.copy = TOW_COPY_IF_NEEDED;
+    PyObject *array = read(object, request);
+    if (!array) return NULL;
+    const DLDevice found = tow_py_array_of(array)->device;
+    if (copy != TOW_COPY_ALWAYS && tow_device_equal(found, device)) return array;
+    const bool allowed =
+        tow_py_allow_copy(copy, "the array must go from the device '%s' to '%s'",
+                          tow_device_name(found).text, tow_device_name(device).text);
+    Py_SETREF(array, allowed ? tow_py_copy_to(array, false, TOW_ANY_DTYPE, device) : NULL);
+    return array;
+}
+
+PyObject *tow_py_asarray_on(PyObject *object, tow_py_request request, DLDevice device) {
+    return read_onto(tow_py_asarray, object, request, device);
+}
+
+static PyObject *on_device(read_fn *read, PyObject *object, tow_py_request request,
+                           PyObject *name) {
     DLDevice device;
     if (name == Py_None) return read(object, request);
-    if (!tow_py_device_parse(name, &device)) return NULL;
-    if (device.device_type == kDLCPU) request.traits |= TOW_ON_HOST;
-    PyObject *const array = read(object, request);
-    if (!array || device.device_type == kDLCPU ||
-        tow_device_equal(tow_py_array_of(array)->device, device))
-        return array;
-    Py_DECREF(array);
-    return TOW_PY_REFUSE("towpath cannot move an array to the device %R: move it in a library that "
-                         "runs there, such as CuPy or PyTorch",
-                         name);
+    return tow_py_device_parse(name, &device) ? read_onto(read, object, request, device) : NULL;
 }
 
 static PyObject *asarray(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,

@@ -9,7 +9,7 @@ typedef struct tow_py_request {
     tow_dtype dtype; /* May be TOW_ANY_DTYPE. */
     tow_copy_rule copy;
     /* What the result must have, other than TOW_FORTRAN_ORDER. For TOW_ON_HOST, a producer on a
-     * device is asked to copy. */
+     * device that towpath cannot drive is asked to copy. */
     unsigned traits;
 } tow_py_request;
 
@@ -17,5 +17,8 @@ typedef struct tow_py_request {
 
 /* Copies at most once. */
 PyObject *tow_py_asarray(PyObject *object, tow_py_request request);
+
+/* The same, on `device`. Any memory that the CPU can read counts as the CPU's. */
+PyObject *tow_py_asarray_on(PyObject *object, tow_py_request request, DLDevice device);
 
 #endif

@@ -7,6 +7,7 @@
 #include "memory/budget.h"
 #include "protocols.h"
 #include "python_calls.h"
+#include "transfer.h"
 
 typedef struct buffer {
     tow_py_view view;
@@ -93,11 +94,27 @@ static PyObject *share(PyTypeObject *type, PyObject *object) {
 }
 
 static PyObject *spillable_copy_of(PyObject *dense) {
-    if (!tow_py_view_require_host(dense)) return NULL;
     tow_buffer *const copy = tow_py_copy_to_spill(tow_py_array_of(dense)->data, size_of(dense));
     PyObject *const self = copy ? tow_py_buffer_adopt(copy) : NULL;
     tow_buffer_release(copy);
     return self;
+}
+
+/* A new buffer of a view's items, in C order. A card's own memory can always spill. */
+static PyObject *copy_onto(PyObject *view, DLDevice device) {
+    PyObject *copy = tow_py_copy_to(view, false, TOW_ANY_DTYPE, device);
+    if (!copy) return NULL;
+    PyTypeObject *const type =
+        tow_py_view_has_handle(copy) ? &tow_py_spillable_type : chosen_type();
+    Py_SETREF(copy, bytes_of(type, copy, 0, size_of(copy), NULL));
+    return copy;
+}
+
+static PyObject *to_device(PyObject *self, PyObject *args, PyObject *keywords) {
+    DLDevice device;
+    if (!tow_py_parse_destination(args, keywords, &device)) return NULL;
+    if (tow_device_equal(tow_py_array_of(self)->device, device)) return Py_NewRef(self);
+    return copy_onto(self, device);
 }
 
 /* The bytes keep their order in memory if they are contiguous, and else come in C order. */
@@ -107,11 +124,12 @@ static PyObject *copy_of(PyObject *object) {
     const bool is_dense = tow_array_is(tow_py_array_of(view), TOW_DENSE);
     const bool must_spill = chosen_type() == &tow_py_spillable_type;
     if (is_dense) Py_SETREF(view, bytes_of(&tow_py_buffer_type, view, 0, size_of(view), NULL));
-    if (view && !(is_dense && must_spill))
-        Py_SETREF(view, tow_py_array_copy(view, false, TOW_ANY_DTYPE));
-    if (view)
-        Py_SETREF(view, must_spill ? spillable_copy_of(view)
-                                   : tow_py_buffer_adopt(tow_py_array_of(view)->owner));
+    if (!view) return NULL;
+    const DLDevice device = tow_py_array_of(view)->device;
+    const bool on_host = tow_device_is_host(device);
+    if (!(on_host && is_dense && must_spill))
+        Py_SETREF(view, copy_onto(view, on_host ? TOW_CPU : device));
+    if (view && on_host && must_spill) Py_SETREF(view, spillable_copy_of(view));
     return view;
 }
 
@@ -250,6 +268,7 @@ static PyMethodDef methods[] = {
     {"from_pointer", TOW_PY_METHOD(from_pointer), METH_VARARGS | METH_KEYWORDS | METH_CLASS,
      "from_pointer($type, /, ptr, size, owner, *, device='cpu', readonly=False)\n--\n\n"
      "`size` bytes at the address `ptr`, which stay valid as long as `owner` lives."},
+    {"to_device", TOW_PY_METHOD(to_device), METH_VARARGS | METH_KEYWORDS, TOW_PY_TO_DEVICE_DOC},
     {"__reduce_ex__", buffer_reduce, METH_O, NULL},
     {0},
 };

@@ -1,31 +1,13 @@
 #include "devices.h"
 
-static const char *const names[] = {
-    [kDLCPU] = "cpu",          [kDLCUDA] = "cuda",           [kDLCUDAHost] = "pinned",
-    [kDLOpenCL] = "opencl",    [kDLVulkan] = "vulkan",       [kDLMetal] = "metal",
-    [kDLVPI] = "vpi",          [kDLROCM] = "rocm",           [kDLROCMHost] = "rocm_pinned",
-    [kDLExtDev] = "extension", [kDLCUDAManaged] = "managed", [kDLOneAPI] = "oneapi",
-    [kDLWebGPU] = "webgpu",    [kDLHexagon] = "hexagon",     [kDLMAIA] = "maia",
-    [kDLTrn] = "trainium",
-};
+#include "device/card.h"
+#include "errors.h"
 
-enum { TYPE_COUNT = sizeof names / sizeof *names };
+static bool is_chosen;
+static DLDevice chosen;
 
 PyObject *tow_py_device_name(DLDevice device) {
-    const unsigned type = device.device_type;
-    if (type >= TYPE_COUNT || !names[type])
-        return PyUnicode_FromFormat("unknown%d:%d", (int)type, device.device_id);
-    if (device.device_id == 0) return PyUnicode_FromString(names[type]);
-    return PyUnicode_FromFormat("%s:%d", names[type], device.device_id);
-}
-
-/* What follows a device's type: nothing, or a colon and a number. -1 for anything else. */
-static long parse_id(const char *text, const char *end) {
-    if (text == end) return 0;
-    if (text[0] != ':' || !Py_ISDIGIT(text[1])) return -1;
-    char *stop;
-    const long id = strtol(text + 1, &stop, 10);
-    return stop == end && id <= INT32_MAX ? id : -1;
+    return PyUnicode_FromString(tow_device_name(device).text);
 }
 
 bool tow_py_device_parse(PyObject *name, DLDevice *device) {
@@ -36,15 +18,63 @@ bool tow_py_device_parse(PyObject *name, DLDevice *device) {
     Py_ssize_t size;
     const char *const text = PyUnicode_AsUTF8AndSize(name, &size);
     if (!text) return false;
-    const size_t length = strcspn(text, ":");
-    const long id = parse_id(text + length, text + size);
-    for (int type = 0; type < TYPE_COUNT && id >= 0; type++) {
-        if (!names[type] || strlen(names[type]) != length || memcmp(names[type], text, length) != 0)
-            continue;
-        if (type == kDLCPU && id != 0) break;
-        *device = (DLDevice){(DLDeviceType)type, (int32_t)id};
-        return true;
-    }
+    if (strlen(text) == (size_t)size && tow_device_parse(text, device)) return true;
     PyErr_Format(PyExc_ValueError, "unknown device %R: use a name such as 'cpu' or 'cuda:0'", name);
     return false;
+}
+
+/* `source` is where the name came from. The device is opened, so that a missing one fails now. */
+static bool parse_default(const char *source, const char *name, DLDevice *device) {
+    const bool is_known = tow_device_parse(name, device);
+    if (is_known && device->device_type == kDLCPU) return true;
+    if (!is_known || !tow_device_is_gpu(*device) || tow_device_space(*device) != TOW_SPACE_DEVICE) {
+        PyErr_Format(PyExc_ValueError, "%s must be cpu, cuda, cuda:N or emulated, not '%s'", source,
+                     name);
+        return false;
+    }
+    const tow_card *card;
+    tow_error error;
+    if (tow_card_open(*device, &card, &error) == TOW_OK) return true;
+    PyErr_Format(tow_py_device_error, "cannot use the device '%s': %s", name, error.message);
+    return false;
+}
+
+static bool read_variable(DLDevice *device) {
+    const char *const name = getenv("TOWPATH_DEVICE");
+    *device = TOW_CPU;
+    return !name || !*name || parse_default("TOWPATH_DEVICE", name, device);
+}
+
+bool tow_py_device_default(DLDevice *device) {
+    *device = chosen;
+    return is_chosen || read_variable(device);
+}
+
+static PyObject *default_device(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+    DLDevice device;
+    return tow_py_device_default(&device) ? tow_py_device_name(device) : NULL;
+}
+
+static PyObject *check_default_device(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *name;
+    DLDevice device;
+    if (!PyArg_ParseTuple(args, "z", &name)) return NULL;
+    const bool is_usable = name ? parse_default("device", name, &device) : read_variable(&device);
+    return is_usable ? tow_py_device_name(device) : NULL;
+}
+
+static PyObject *set_default_device(PyObject *Py_UNUSED(module), PyObject *name) {
+    if (name != Py_None && !tow_py_device_parse(name, &chosen)) return NULL;
+    is_chosen = name != Py_None;
+    Py_RETURN_NONE;
+}
+
+int tow_py_add_devices(PyObject *module) {
+    static PyMethodDef functions[] = {
+        {"default_device", default_device, METH_NOARGS, NULL},
+        {"check_default_device", check_default_device, METH_VARARGS, NULL},
+        {"set_default_device", set_default_device, METH_O, NULL},
+        {0},
+    };
+    return PyModule_AddFunctions(module, functions);
 }

@@ -1,4 +1,4 @@
-/* The names of devices: "cpu", "cuda", "cuda:1" and so on. The first of a kind has no number. */
+/* Devices by their names, and the default one. */
 #ifndef TOW_BINDING_DEVICES_H
 #define TOW_BINDING_DEVICES_H
 
@@ -10,5 +10,9 @@ PyObject *tow_py_device_name(DLDevice device);
 
 /* False with an exception set, if `name` is no device's. */
 bool tow_py_device_parse(PyObject *name, DLDevice *device);
+
+/* Where new arrays go: what `install` chose, or else TOWPATH_DEVICE, or else the CPU. False with an
+ * exception set, if the variable names no device that can be used. */
+bool tow_py_device_default(DLDevice *device);
 
 #endif

@@ -9,9 +9,10 @@
 /* `towpath.ExchangeError`. The protocols differ on whether a refusal is a ValueError or a
  * BufferError, so it is both. */
 extern PyObject *tow_py_exchange_error;
+extern PyObject *tow_py_device_error;
 
-/* True for TOW_OK. Otherwise raises: TypeError for TOW_DECLINED, and ExchangeError for
- * TOW_REFUSED. */
+/* True for TOW_OK. Otherwise raises: TypeError for TOW_DECLINED, ExchangeError for TOW_REFUSED, and
+ * DeviceError for TOW_DEVICE_FAILED. */
 bool tow_py_succeeded(tow_status status, const tow_error *error);
 
 /* Raises ExchangeError, and gives NULL. */

@@ -32,7 +32,7 @@ PyObject *tow_py_read_capsule(PyObject *object, tow_py_reading *reading) {
                                        DLPACK_FLAG_BITMASK_IS_COPIED;
     /* A producer that is given no stream makes its data ready on the legacy default one. */
     const bool has_streams =
-        tow_device_is_cuda(array->device) || array->device.device_type == kDLROCM;
+        tow_device_is_gpu(array->device) || array->device.device_type == kDLROCM;
     PyObject *const result = tow_py_array_new(array, NULL);
     if (result && has_streams) ((tow_py_view *)result)->stream = TOW_LEGACY_STREAM;
     return result;
@@ -87,12 +87,12 @@ PyObject *tow_py_read_dlpack(PyObject *object, tow_py_reading *reading) {
     const tow_copy_rule copy = reading->request.copy;
     PyObject *array = fetch(method, false, reading);
     if (array && !tow_device_is_host(tow_py_array_of(array)->device)) {
-        if (reading->request.traits & TOW_ON_HOST) {
+        if (reading->request.traits & TOW_ON_HOST && !tow_py_view_card(array)) {
             Py_CLEAR(array);
             if (tow_py_allow_copy(copy, "the array must come from a device to the CPU"))
                 array = fetch(method, true, reading);
         } else {
-            /* Only the producer can make another stream wait for its data. */
+            /* Without a driver, only the producer can make another stream wait for its data. */
             ((tow_py_view *)array)->base = Py_NewRef(object);
         }
     }
@@ -144,7 +144,7 @@ static bool parse_pair(PyObject *object, const char *name, long pair[2]) {
     return !PyErr_Occurred();
 }
 
-/* towpath calls no device's driver, so it has the producer do the waiting. */
+/* For a device whose driver towpath lacks. */
 static bool ask_producer_to_order(const tow_py_view *view, PyObject *stream) {
     PyObject *const method = view->base ? tow_py_find(view->base, &dlpack_method) : NULL;
     if (!method) {
@@ -171,15 +171,17 @@ static bool ask_producer_to_order(const tow_py_view *view, PyObject *stream) {
 }
 
 /* Makes the data safe to use on the consumer's stream. */
-static bool order_before(const tow_py_view *view, PyObject *stream) {
+static bool order_before(PyObject *array, PyObject *stream) {
     enum { NO_WAIT = -1 };
+    const tow_py_view *const view = (tow_py_view *)array;
     const DLDevice device = view->array->device;
-    if (stream == Py_None && view->stream <= TOW_LEGACY_STREAM) return true;
+    const tow_stream pending = tow_py_view_stream(array);
+    if (stream == Py_None && pending <= TOW_LEGACY_STREAM) return true;
     if (device.device_type == kDLCPU) {
         PyErr_Format(tow_py_exchange_error, "stream must be None on the CPU, not %R", stream);
         return false;
     }
-    if (!tow_device_is_cuda(device))
+    if (!tow_device_is_gpu(device))
         return tow_device_is_host(device) || ask_producer_to_order(view, stream);
     const long long number = stream == Py_None ? TOW_LEGACY_STREAM : PyLong_AsLongLong(stream);
     if (PyErr_Occurred()) return false;
@@ -188,10 +190,13 @@ static bool order_before(const tow_py_view *view, PyObject *stream) {
                      stream);
         return false;
     }
+    if (number == NO_WAIT || pending == TOW_NO_STREAM || pending == (tow_stream)number) return true;
+    const tow_card *const card = tow_py_view_card(array);
+    tow_error error;
+    if (card)
+        return tow_py_succeeded(tow_card_order(card, pending, (tow_stream)number, &error), &error);
     /* The per-thread default stream waits for the legacy one. */
-    return number == NO_WAIT || view->stream == TOW_NO_STREAM ||
-           view->stream == (uintptr_t)number ||
-           (view->stream == TOW_LEGACY_STREAM && number == TOW_PER_THREAD_STREAM) ||
+    return (pending == TOW_LEGACY_STREAM && number == TOW_PER_THREAD_STREAM) ||
            ask_producer_to_order(view, stream);
 }
 
@@ -203,11 +208,18 @@ static bool is_called_by_torch(void) {
            PyUnicode_CompareWithASCIIString(module, "torch.utils.dlpack") == 0;
 }
 
-static PyObject *fit_for_export(PyObject *self, tow_copy_rule copy) {
+static PyObject *fit_for_export(PyObject *self, tow_copy_rule copy, DLDevice device) {
     const tow_array *const array = tow_py_array_of(self);
     tow_py_request wanted = {TOW_ANY_DTYPE, copy, TOW_WHOLE_STEPS};
     if (!tow_array_is(array, TOW_FORWARD) && is_called_by_torch()) wanted.traits |= TOW_FORWARD;
-    return tow_py_asarray(self, wanted);
+    if (tow_device_equal(device, array->device)) return tow_py_asarray(self, wanted);
+    return tow_py_asarray_on(self, wanted, device);
+}
+
+static bool can_reach(DLDevice device) {
+    const tow_card *card;
+    return tow_device_equal(device, TOW_CPU) ||
+           (device.device_id >= 0 && tow_card_open(device, &card, NULL) == TOW_OK);
 }
 
 PyObject *tow_py_export_dlpack(PyObject *self, PyObject *const *args, Py_ssize_t count,
@@ -215,26 +227,29 @@ PyObject *tow_py_export_dlpack(PyObject *self, PyObject *const *args, Py_ssize_t
     static const tow_py_signature signature = {
         "__dlpack__", 0, 0, {"stream", "max_version", "dl_device", "copy"}};
     PyObject *values[4];
-    const DLDevice own = tow_py_array_of(self)->device;
+    const DLDevice own = tow_device_shown(tow_py_array_of(self)->device);
     long version[2] = {0, 0}, device[2] = {own.device_type, own.device_id};
     tow_copy_rule copy;
     if (!tow_py_parse(&signature, args, count, keywords, values) ||
         !parse_pair(values[1], "max_version", version) ||
         !parse_pair(values[2], "dl_device", device) || !tow_py_copy_rule_parse(values[3], &copy))
         return NULL;
-    const bool to_cpu = device[0] == kDLCPU && device[1] == 0 && tow_device_is_host(own);
-    if (!to_cpu && (device[0] != own.device_type || device[1] != own.device_id))
+    const DLDevice wanted = {(DLDeviceType)device[0], (int32_t)device[1]};
+    const bool is_exact = wanted.device_type == device[0] && wanted.device_id == device[1];
+    if (!is_exact || !(tow_device_equal(wanted, own) || can_reach(wanted)))
         return TOW_PY_REFUSE(
             "the array is on DLPack device (%d, %d), and towpath cannot move it to %R",
             (int)own.device_type, own.device_id, values[2]);
-    if (!order_before((tow_py_view *)self, values[0])) return NULL;
 
-    PyObject *const fitted = fit_for_export(self, copy);
-    tow_array *const lent = fitted ? tow_py_array_lend(fitted) : NULL;
-    const bool copied = fitted != self;
+    PyObject *const fitted = fit_for_export(self, copy, wanted);
+    const bool is_ready = fitted && order_before(fitted, values[0]);
+    tow_array *const lent = is_ready ? tow_py_array_lend(fitted) : NULL;
+    const bool copied =
+        is_ready && fitted != self &&
+        (copy == TOW_COPY_ALWAYS || tow_py_array_of(fitted)->data != tow_py_array_of(self)->data);
     Py_XDECREF(fitted);
     if (!lent) return NULL;
-    if (to_cpu) lent->device = TOW_CPU;
+    lent->device = tow_device_shown(lent->device);
     PyObject *const capsule =
         version[0] >= DLPACK_MAJOR_VERSION ? versioned_capsule(lent, copied) : legacy_capsule(lent);
     tow_array_free(lent);
@@ -242,7 +257,7 @@ PyObject *tow_py_export_dlpack(PyObject *self, PyObject *const *args, Py_ssize_t
 }
 
 PyObject *tow_py_export_dlpack_device(PyObject *self, PyObject *Py_UNUSED(none)) {
-    const DLDevice device = tow_py_array_of(self)->device;
+    const DLDevice device = tow_device_shown(tow_py_array_of(self)->device);
     return Py_BuildValue("ii", (int)device.device_type, device.device_id);
 }
 

@@ -2,6 +2,7 @@
 #include "protocols.h"
 
 #include "base/integer.h"
+#include "device/cuda/driver.h"
 #include "errors.h"
 #include "python_calls.h"
 
@@ -152,17 +153,26 @@ static PyObject *read_host(interface *self, PyObject *object, tow_py_reading *re
     return array;
 }
 
-/* The interface does not say which device it is, so it counts as the first. */
+/* Where towpath can drive the card, its own stream waits for the producer's at once. */
+static bool follow_stream(PyObject *array, tow_stream stream) {
+    const tow_card *const card = stream > TOW_LEGACY_STREAM ? tow_py_view_card(array) : NULL;
+    tow_error error;
+    ((tow_py_view *)array)->stream = card ? TOW_LEGACY_STREAM : stream;
+    return !card ||
+           tow_py_succeeded(tow_card_order(card, stream, TOW_LEGACY_STREAM, &error), &error);
+}
+
 static PyObject *read_cuda(interface *self, PyObject *object, tow_py_reading *reading) {
-    self->array.device = (DLDevice){kDLCUDA, 0};
     PyObject *const given = entry(self, "stream");
-    uintptr_t stream = TOW_NO_STREAM;
+    tow_stream stream = TOW_NO_STREAM;
     if (given && (!read_address(given, &stream) || stream == 0)) {
         refuse(self, "stream", "None or a positive integer");
         return NULL;
     }
-    PyObject *const array = read_pointer(self) ? describe(self, object, reading) : NULL;
-    if (array) ((tow_py_view *)array)->stream = stream;
+    if (!read_pointer(self)) return NULL;
+    self->array.device = (DLDevice){kDLCUDA, tow_cuda_locate(self->array.data)};
+    PyObject *array = describe(self, object, reading);
+    if (array && !follow_stream(array, stream)) Py_CLEAR(array);
     return array;
 }
 
@@ -214,9 +224,13 @@ PyObject *tow_py_export_array_interface(PyObject *self, void *Py_UNUSED(closure)
 
 PyObject *tow_py_export_cuda_interface(PyObject *self, void *Py_UNUSED(closure)) {
     const tow_array *const array = tow_py_array_of(self);
-    const uintptr_t pending = ((tow_py_view *)self)->stream;
-    PyObject *entries = new_entries(array, tow_device_is_cuda(array->device),
-                                    tow_array_size(array) ? array->data : NULL);
+    const tow_stream pending = tow_py_view_stream(self);
+    const bool is_there = tow_device_is_cuda(array->device);
+    void *address = NULL;
+    if (is_there && array->dtype != TOW_BF16 && tow_array_size(array) &&
+        !tow_py_view_pin(self, TOW_PIN_FOR_LIFE, &address))
+        return NULL;
+    PyObject *entries = new_entries(array, is_there, address);
     if (!entries) return NULL;
     PyObject *const stream = pending ? PyLong_FromSize_t(pending) : Py_NewRef(Py_None);
     if (!stream || PyDict_SetItemString(entries, "stream", stream) < 0) Py_CLEAR(entries);

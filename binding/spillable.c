@@ -3,6 +3,7 @@
 #include "buffer.h"
 
 #include "base/integer.h"
+#include "errors.h"
 #include "memory/spill.h"
 #include "view.h"
 
@@ -39,7 +40,17 @@ static bool is_pinned(bytes own) {
     return false;
 }
 
+static PyObject *spill_to_host(const void *handle) {
+    tow_error error;
+    PyThreadState *const suspended = PyEval_SaveThread();
+    const tow_status status = tow_allocation_spill(handle, &error);
+    PyEval_RestoreThread(suspended);
+    return tow_py_succeeded(status, &error) ? PyBool_FromLong(tow_allocation_is_spilled(handle))
+                                            : NULL;
+}
+
 static PyObject *spill(PyObject *self, PyObject *Py_UNUSED(none)) {
+    if (tow_py_view_has_handle(self)) return spill_to_host(tow_py_array_of(self)->data);
     const bytes own = spillable_bytes(self);
     if (!own.start || is_pinned(own)) Py_RETURN_FALSE;
     PyThreadState *const suspended = PyEval_SaveThread();
@@ -49,6 +60,8 @@ static PyObject *spill(PyObject *self, PyObject *Py_UNUSED(none)) {
 }
 
 static PyObject *get_is_spilled(PyObject *self, void *Py_UNUSED(closure)) {
+    if (tow_py_view_has_handle(self))
+        return PyBool_FromLong(tow_allocation_is_spilled(tow_py_array_of(self)->data));
     const bytes own = spillable_bytes(self);
     return PyBool_FromLong(own.start && tow_spill_is_out(own.start, own.size));
 }
@@ -61,6 +74,11 @@ static PyObject *pinned(PyObject *self, PyObject *Py_UNUSED(none)) {
 
 static PyObject *pin_enter(PyObject *object, PyObject *Py_UNUSED(none)) {
     pin *const self = (pin *)object;
+    if (tow_py_view_has_handle(self->buffer)) {
+        void *address;
+        if (!tow_py_view_pin(self->buffer, TOW_PIN_FOR_WORK, &address)) return NULL;
+        if (self->depth++ > 0) tow_allocation_unpin(tow_py_array_of(self->buffer)->data);
+    }
     const bytes own = spillable_bytes(self->buffer);
     if (own.start && self->depth++ == 0) {
         self->next = entered;
@@ -73,10 +91,14 @@ static PyObject *pin_enter(PyObject *object, PyObject *Py_UNUSED(none)) {
 }
 
 static void unpin(pin *self) {
+    const tow_array *const array = tow_py_array_of(self->buffer);
+    if (tow_py_view_has_handle(self->buffer)) {
+        tow_allocation_unpin(array->data);
+        return;
+    }
     pin **link = &entered;
     while (*link != self) link = &(*link)->next;
     *link = self->next;
-    const tow_array *const array = tow_py_array_of(self->buffer);
     tow_spill_unpin(array->data, tow_array_bytes(array));
 }
 
@@ -110,7 +132,8 @@ static PyTypeObject pin_type = {
 static PyMethodDef methods[] = {
     {"spill", spill, METH_NOARGS,
      "spill($self, /)\n--\n\n"
-     "Sends the bytes to disk now, and returns whether they went. Pointers to them stay valid."},
+     "Sends the bytes to disk now, or from a device to the host, and returns whether they went.\n"
+     "Pointers to them stay valid."},
     {"pinned", pinned, METH_NOARGS,
      "pinned($self, /)\n--\n\nA `with` block in which the bytes stay in memory."},
     {0},
@@ -121,13 +144,16 @@ PyTypeObject tow_py_spillable_type = {
     .ob_base = PyVarObject_HEAD_INIT(NULL, 0)
     .tp_name = "towpath.SpillableBuffer",
     /* clang-format on */
-    .tp_doc = "What as_buffer returns under a memory limit. Any use of its bytes brings them back.",
+    .tp_doc =
+        "What as_buffer returns under a memory limit, and to_device for a GPU. Any use of its "
+        "bytes brings them back.",
     .tp_base = &tow_py_buffer_type,
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .tp_methods = methods,
-    .tp_getset = (PyGetSetDef[]){{"is_spilled", get_is_spilled, NULL,
-                                  "Whether the bytes are on disk alone.", NULL},
-                                 {0}},
+    .tp_getset =
+        (PyGetSetDef[]){{"is_spilled", get_is_spilled, NULL,
+                         "Whether the bytes are on disk alone, or have left their device.", NULL},
+                        {0}},
 };
 
 tow_buffer *tow_py_copy_to_spill(const char *from, int64_t size) {

@@ -2,6 +2,7 @@
 
 #include "devices.h"
 #include "errors.h"
+#include "lending.h"
 
 /* A producer's deleter may run here. */
 static void free_array(tow_array *array) {
@@ -52,7 +53,8 @@ int tow_py_view_traverse(PyObject *self, visitproc visit, void *arg) {
 }
 
 PyObject *tow_py_view_get_pointer(PyObject *self, void *Py_UNUSED(closure)) {
-    return PyLong_FromVoidPtr(tow_py_array_of(self)->data);
+    void *address;
+    return tow_py_view_pin(self, TOW_PIN_FOR_LIFE, &address) ? PyLong_FromVoidPtr(address) : NULL;
 }
 
 PyObject *tow_py_view_get_bytes(PyObject *self, void *Py_UNUSED(closure)) {
@@ -68,13 +70,58 @@ PyObject *tow_py_view_get_readonly(PyObject *self, void *Py_UNUSED(closure)) {
 }
 
 bool tow_py_view_require_host(PyObject *self) {
-    if (tow_device_is_host(tow_py_array_of(self)->device)) return true;
-    PyObject *const name = tow_py_view_get_device(self, NULL);
-    if (name)
-        PyErr_Format(tow_py_exchange_error,
-                     "the memory is on the device %R, which the CPU cannot read: move it to the "
-                     "CPU in its own library first",
-                     name);
-    Py_XDECREF(name);
+    const DLDevice device = tow_py_array_of(self)->device;
+    if (tow_device_is_host(device)) return true;
+    PyErr_Format(tow_py_exchange_error,
+                 "the memory is on the device '%s', which the CPU cannot read: move it first, %s",
+                 tow_device_name(device).text,
+                 tow_card_find(device) ? "by to_device('cpu')" : "in its own library");
     return false;
+}
+
+const tow_card *tow_py_view_card(PyObject *self) {
+    const DLDevice device = tow_py_array_of(self)->device;
+    const tow_card *card;
+    return tow_device_is_gpu(device) && tow_card_open(device, &card, NULL) == TOW_OK ? card : NULL;
+}
+
+static bool is_on_open_card(const tow_array *array) {
+    return tow_device_is_gpu(array->device) && tow_card_find(array->device);
+}
+
+tow_stream tow_py_view_stream(PyObject *self) {
+    const tow_py_view *const view = (tow_py_view *)self;
+    return !view->stream && is_on_open_card(view->array) ? TOW_LEGACY_STREAM : view->stream;
+}
+
+bool tow_py_view_has_handle(PyObject *self) {
+    const tow_array *const array = tow_py_array_of(self);
+    return tow_is_handle(array->data) && is_on_open_card(array) && tow_array_size(array) > 0;
+}
+
+bool tow_py_view_pin(PyObject *self, tow_pin_kind kind, void **address) {
+    const tow_array *const array = tow_py_array_of(self);
+    if (!tow_py_view_has_handle(self)) {
+        *address = is_on_open_card(array) && tow_array_size(array) == 0 ? NULL : array->data;
+        return true;
+    }
+    tow_error error;
+    PyThreadState *const suspended = PyEval_SaveThread();
+    const tow_status status = tow_allocation_pin(array->data, kind, address, &error);
+    PyEval_RestoreThread(suspended);
+    return tow_py_succeeded(status, &error);
+}
+
+static void unpin(void *handle) {
+    tow_allocation_unpin(handle);
+}
+
+/* Where a pin does not keep the memory, the loan is of the whole view, so a producer's deleter
+ * always runs with the GIL, and never after the interpreter has ended. */
+tow_buffer *tow_py_view_lend(PyObject *self, void **address) {
+    if (!tow_py_view_pin(self, TOW_PIN_FOR_EXPORT, address)) return NULL;
+    if (!tow_py_view_has_handle(self)) return tow_py_lend(self);
+    tow_buffer *const loan = tow_buffer_guard(unpin, tow_py_array_of(self)->data);
+    if (!loan) PyErr_NoMemory();
+    return loan;
 }

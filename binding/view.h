@@ -7,15 +7,13 @@
 #include <stddef.h>
 
 #include "array/array.h"
-
-/* CUDA's streams, as DLPack and the CUDA array interface number them. Others are addresses. */
-enum { TOW_NO_STREAM = 0, TOW_LEGACY_STREAM = 1, TOW_PER_THREAD_STREAM = 2 };
+#include "device/allocation.h"
 
 typedef struct tow_py_view {
     PyObject_HEAD
-    tow_array *array; /* Never changes. Its owner, or `base`, or both, keep the memory alive. */
-    PyObject *base;   /* May be NULL. It is held here so that the collector can see it. */
-    uintptr_t stream; /* The one on which the memory may still be being written. */
+    tow_array *array;  /* Never changes. Its owner, or `base`, or both, keep the memory alive. */
+    PyObject *base;    /* May be NULL. It is held here so that the collector can see it. */
+    tow_stream stream; /* The one on which its producer may still be writing. */
     PyObject *weak_references;
 } tow_py_view;
 
@@ -40,5 +38,21 @@ PyObject *tow_py_view_get_readonly(PyObject *self, void *closure);
 
 /* Raises ExchangeError unless the CPU can read the memory. */
 bool tow_py_view_require_host(PyObject *self);
+
+/* The card that the memory is on, which is opened if need be. NULL, with no exception set, on the
+ * host and wherever towpath has no driver that works. */
+const tow_card *tow_py_view_card(PyObject *self);
+
+/* The stream that a consumer must wait for, or TOW_NO_STREAM. */
+tow_stream tow_py_view_stream(PyObject *self);
+
+/* Whether its `data` is a handle, as device/allocation.h explains. */
+bool tow_py_view_has_handle(PyObject *self);
+
+/* The real address of the first item. Only memory that has a handle is pinned by this. */
+bool tow_py_view_pin(PyObject *self, tow_pin_kind kind, void **address);
+
+/* What keeps the memory at `*address` for C code, which may release it on any thread. */
+tow_buffer *tow_py_view_lend(PyObject *self, void **address);
 
 #endif

@@ -16,6 +16,7 @@ typedef enum tow_status {
     TOW_NO_MEMORY,   /* The inputs are untouched. */
     TOW_INTERRUPTED, /* A signal's handler asked to stop. Only calls from Python are interrupted. */
     TOW_REFUSED,     /* The input is malformed, its producer failed, or a value would change. */
+    TOW_DEVICE_FAILED, /* A device is missing, or its driver reports an error. */
 } tow_status;
 
 /* The caller's. A function that takes one writes the cause to it on failure, unless it is NULL. */

@@ -21,9 +21,8 @@ tow_status tow_array_check_ndim(int64_t ndim, tow_error *error) {
                       TOW_MAX_DIMENSIONS, ndim);
 }
 
-/* Finds the bytes that the items would fill side by side. An axis of no items does not excuse the
- * others from fitting, since they still give the strides. */
-static tow_status measure(const tow_array *array, int64_t *bytes, tow_error *error) {
+/* An axis of no items does not excuse the others from fitting, since they still give strides. */
+tow_status tow_array_measure(const tow_array *array, int64_t *bytes, tow_error *error) {
     TOW_TRY(tow_array_check_dtype(array->dtype, error));
     TOW_TRY(tow_array_check_ndim(array->ndim, error));
     if (array->ndim > 0 && !array->shape) return TOW_REFUSE(error, "the array's shape is NULL");
@@ -65,7 +64,7 @@ static tow_status check_memory(const tow_array *array, int64_t bytes, tow_error 
 
 tow_status tow_array_view(const tow_array *description, tow_array **out, tow_error *error) {
     int64_t bytes;
-    TOW_TRY(measure(description, &bytes, error));
+    TOW_TRY(tow_array_measure(description, &bytes, error));
     const int ndim = description->ndim;
     storage *const self = malloc(sizeof *self + 2 * (size_t)ndim * sizeof *self->extents);
     if (!self) return TOW_LACK_MEMORY(error);
@@ -107,7 +106,7 @@ tow_status tow_array_new(tow_dtype dtype, int32_t ndim, const int64_t *shape, to
                          tow_error *error) {
     tow_array description = {.shape = shape, .ndim = ndim, .dtype = dtype, .device = TOW_CPU};
     int64_t bytes;
-    TOW_TRY(measure(&description, &bytes, error));
+    TOW_TRY(tow_array_measure(&description, &bytes, error));
     tow_buffer *const owner = tow_buffer_new(bytes);
     if (!owner) {
         tow_error_set(error, "no memory for an array of %" PRId64 " bytes", bytes);

@@ -18,6 +18,9 @@ TOW_CHECKED tow_status tow_array_view(const tow_array *description, tow_array **
 TOW_CHECKED tow_status tow_array_check_dtype(tow_dtype dtype, tow_error *error);
 TOW_CHECKED tow_status tow_array_check_ndim(int64_t ndim, tow_error *error);
 
+/* The bytes that a new array of this dtype and shape needs. Both are checked. */
+TOW_CHECKED tow_status tow_array_measure(const tow_array *array, int64_t *bytes, tow_error *error);
+
 /* The bytes that its items would fill side by side. */
 static inline int64_t tow_array_bytes(const tow_array *array) {
     return tow_array_size(array) * tow_dtype_width(array->dtype);

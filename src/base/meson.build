@@ -1,1 +1,1 @@
-engine_sources += files('dtype.c', 'status.c', 'version.c')
+engine_sources += files('device.c', 'dtype.c', 'status.c', 'version.c')

@@ -18,6 +18,7 @@ __attribute__((cold, format(printf, 2, 3))) void tow_error_set(tow_error *error,
 /* Each sets the message and gives its status. As macros, they let an analyser see which. */
 #define TOW_REFUSE(error, ...) (tow_error_set(error, __VA_ARGS__), TOW_REFUSED)
 #define TOW_DECLINE(error, ...) (tow_error_set(error, __VA_ARGS__), TOW_DECLINED)
+#define TOW_FAIL_DEVICE(error, ...) (tow_error_set(error, __VA_ARGS__), TOW_DEVICE_FAILED)
 #define TOW_LACK_MEMORY(error) (tow_error_set(error, "out of memory"), TOW_NO_MEMORY)
 
 #endif

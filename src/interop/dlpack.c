@@ -31,7 +31,7 @@ static tow_status find_dtype(DLDataType type, tow_dtype *out, tow_error *error) 
 
 /* On other devices `data` may be a handle, to which no offset can be added. */
 static bool has_addresses(DLDevice device) {
-    return tow_device_is_host(device) || tow_device_is_cuda(device) ||
+    return tow_device_is_host(device) || tow_device_is_gpu(device) ||
            device.device_type == kDLROCM || device.device_type == kDLOneAPI;
 }
 

@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "device/card.h"
 #include "interop/arrow_build.h"
 #include "interop/arrow_format.h"
 #include "ops/bitmap.h"
@@ -71,18 +73,46 @@ static tow_status share_values(tow_call *call, const tow_array *array, struct Ar
     return tow_arrow_share_array(levels, &owner, 1, out, &call->error);
 }
 
+/* What a batch's `sync_event` points into. */
+typedef struct readiness {
+    tow_event *event;
+    const tow_card *card;
+} readiness;
+
+static void forget_readiness(void *context) {
+    readiness *const self = context;
+    if (self->event) self->card->driver->forget(self->card->ordinal, self->event);
+    free(self);
+}
+
+/* Gives the batch an event for all that towpath has queued, which lasts as long as `*keep`. */
+static tow_status record_readiness(const tow_card *card, struct ArrowDeviceArray *batch,
+                                   tow_buffer **keep, tow_error *error) {
+    readiness *const self = malloc(sizeof *self);
+    if (!self) return TOW_LACK_MEMORY(error);
+    *self = (readiness){NULL, card};
+    *keep = tow_buffer_guard(forget_readiness, self);
+    if (!*keep) return TOW_LACK_MEMORY(error);
+    batch->sync_event = &self->event;
+    return card->driver->record(card->ordinal, TOW_LEGACY_STREAM, &self->event, error);
+}
+
 tow_status tow_numbers_to_table(tow_call *call, const tow_array *array, tow_table **out) {
+    const DLDevice device = tow_device_shown(array->device);
+    const tow_card *const card = tow_device_is_gpu(device) ? tow_card_find(device) : NULL;
+    tow_import_options options = {.as_column = true};
     struct ArrowSchema schema;
     struct ArrowDeviceArray batch = {
-        .device_type = (ArrowDeviceType)array->device.device_type,
-        .device_id = array->device.device_type == kDLCPU ? -1 : array->device.device_id,
+        .device_type = (ArrowDeviceType)device.device_type,
+        .device_id = device.device_type == kDLCPU ? -1 : device.device_id,
     };
     TOW_TRY(tow_numbers_schema(array, &schema, &call->error));
-    const tow_status status = share_values(call, array, &batch.array);
-    if (status != TOW_OK) {
+    tow_status status = card ? record_readiness(card, &batch, &options.keep, &call->error) : TOW_OK;
+    if (status == TOW_OK) status = share_values(call, array, &batch.array);
+    if (status == TOW_OK)
+        status = tow_table_import_batch(call, &schema, &batch, options, out);
+    else
         schema.release(&schema);
-        return status;
-    }
-    return tow_table_import_batch(call, &schema, &batch, (tow_import_options){.as_column = true},
-                                  out);
+    tow_buffer_release(options.keep);
+    return status;
 }

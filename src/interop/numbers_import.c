@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "device/card.h"
 #include "interop/arrow_format.h"
 #include "ops/stack.h"
 
@@ -128,6 +129,18 @@ static const char *find_obstacle(const numbers *self) {
     return self->input.packed && self->filled_batches ? "Arrow's booleans are bits" : NULL;
 }
 
+/* Makes towpath's stream wait until the batch is ready. */
+static tow_status follow_event(DLDevice device, const struct ArrowDeviceArray *batch,
+                               tow_error *error) {
+    if (!batch->sync_event) return TOW_OK;
+    const tow_card *card;
+    if (tow_card_open(device, &card, NULL) != TOW_OK)
+        return TOW_REFUSE(error, "the data is not ready until a device's event, for which towpath "
+                                 "cannot wait without that device's driver: use DLPack");
+    tow_event *const *const event = batch->sync_event;
+    return card->driver->follow(card->ordinal, TOW_LEGACY_STREAM, *event, error);
+}
+
 tow_status tow_numbers_share(tow_call *call, const tow_table *table, int64_t column,
                              tow_array **out, const char **obstacle) {
     numbers self;
@@ -141,10 +154,7 @@ tow_status tow_numbers_share(tow_call *call, const tow_table *table, int64_t col
                       .device = tow_table_device(table),
                       .readonly = true};
     if (self.filled_batches) {
-        if (tow_table_batch(table, self.last_filled)->sync_event)
-            return TOW_REFUSE(&call->error,
-                              "the data is not ready until a device's event, for which "
-                              "towpath cannot wait: use DLPack");
+        TOW_TRY(follow_event(view.device, tow_table_batch(table, self.last_filled), &call->error));
         view.data = (void *)self.input.column.chunks[self.last_filled].values;
         view.owner = tow_table_owner(table, self.last_filled);
     }

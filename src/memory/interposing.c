@@ -6,6 +6,7 @@
 #include "memory/budget.h"
 #include "memory/slabs.h"
 #include "memory/spill.h"
+#include "os/library.h"
 #include "os/preload.h"
 #include "os/process.h"
 
@@ -21,7 +22,7 @@ static bool wants(size_t size) {
 static void *allocate(size_t size, size_t alignment, bool zeroed, const void *caller) {
     const int64_t unit = alignment > INT64_MAX ? INT64_MAX : (int64_t)alignment;
     void *const block = tow_spill_allocate((int64_t)size, unit, zeroed ? TOW_ZEROED : 0);
-    if (!block && strstr(tow_preload_locate(caller), careless_path))
+    if (!block && strstr(tow_library_path(caller), careless_path))
         tow_process_fail("stopping, since memory has run out in code that would crash on that", 0);
     return block;
 }

@@ -1,7 +1,9 @@
 engine_sources += files(
   'cgroup.c',
   'clock.c',
+  'fiber.c',
   'file.c',
+  'library.c',
   'machine.c',
   'pages.c',
   'preload.c',

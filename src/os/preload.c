@@ -8,8 +8,3 @@ bool tow_preload_attach(const tow_shim_heap *heap) {
     if (attach) attach(heap);
     return attach != NULL;
 }
-
-const char *tow_preload_locate(const void *code) {
-    Dl_info found;
-    return dladdr(code, &found) && found.dli_fname ? found.dli_fname : "";
-}

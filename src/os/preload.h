@@ -27,7 +27,4 @@ void tow_shim_attach(const tow_shim_heap *given);
 /* Calls that, if the shim is preloaded. */
 bool tow_preload_attach(const tow_shim_heap *heap);
 
-/* The path of the program or library that holds `code`, or "". */
-const char *tow_preload_locate(const void *code);
-
 #endif

@@ -11,6 +11,8 @@
 #define TOW_FORK_ORDER_SPILL 101
 #define TOW_FORK_ORDER_MEMORY 102
 #define TOW_FORK_ORDER_WORKERS 103
+#define TOW_FORK_ORDER_DRIVER 104
+#define TOW_FORK_ORDER_DEVICE 105
 
 /* Starts a joinable thread that takes no asynchronous signal, so that those reach the program's
  * own threads. `name` has at most 15 characters. False if the system refuses. */

@@ -1,3 +1,4 @@
+import os
 import random
 
 import pytest
@@ -22,6 +23,11 @@ settings.register_profile(
 settings.load_profile("quick")
 
 pytest.register_assert_rewrite("comparison", "interpreter")
+
+
+def pytest_configure():
+    # These tests make up CUDA addresses, which must not reach a real GPU.
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 
 @pytest.fixture(autouse=True)

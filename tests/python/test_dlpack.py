@@ -253,5 +253,5 @@ def test_the_producer_is_asked_to_come_to_the_cpu():
     assert towpath.explain(Movable(), "numpy").action == "copies"
     with pytest.raises(CopyNeeded, match="from a device"):
         towpath.from_dlpack(Movable(), device="cpu", copy=False)
-    with pytest.raises(ExchangeError, match="cannot move"):
-        towpath.asarray([1], device="cuda")
+    with pytest.raises(ExchangeError, match="no driver for the device 'opencl'"):
+        towpath.asarray([1], device="opencl")

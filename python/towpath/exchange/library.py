@@ -194,7 +194,7 @@ class ArrayLibrary(Library):
     def receive(self, obj: Any, source: Source, copy: Copy) -> Any:
         if source is self and isinstance(obj, self.array_type):
             return self.clone(obj) if copy else obj
-        array = asarray(obj, device=self.device, copy=copy)
+        array = self._read(obj, copy)
         self.check(array)
         # copy=False is how a caller opts in to sharing read-only memory.
         protects = self.ignores_readonly and copy is None
@@ -207,17 +207,31 @@ class ArrayLibrary(Library):
         if source is self and isinstance(obj, self.array_type):
             return None
         try:
-            array = asarray(obj, device=self.device, copy=False)
+            array = self._read(obj, False)
         except (CopyNeeded, TypeError):
             return super().foresee(obj, source)
         self.check(array)
         lack = find_lack(array, self.needs)
         if lack is None and not (self.ignores_readonly and array.readonly):
             return None
-        asarray(array[(slice(0),) * array.ndim], copy=True)  # Refuses memory on a device.
+        asarray(array[(slice(0),) * array.ndim], copy=True)  # Refuses an unknown device.
         if lack is None:
             return f"the array is read-only, which {self.title} ignores (copy=False accepts that)"
         return self._reason(lack)
+
+    def _read(self, obj: Any, copy: Copy) -> Array:
+        array = asarray(obj, device=self.device, copy=copy)
+        if (device := array.device) == "cpu":
+            return array
+        # Other libraries know neither the emulator nor, for the most part, the other spaces.
+        known = (
+            "cpu"
+            if device.startswith(("emulated", "pinned"))
+            else device.replace("managed", "cuda")
+        )
+        return (
+            array if known == device else asarray(array, device=known, copy=None if copy else copy)
+        )
 
     def _reason(self, lack: str) -> str:
         return f"the array {lack}, which {self.title} cannot take"

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from types import FrameType
 from typing import Any
 
-from towpath._engine import Dispatcher
+from towpath._engine import Dispatcher, device_traffic
 from towpath.compat.declines import Kind, Reason
 
 SMALL = "a small input"
@@ -21,12 +21,14 @@ class CallStats:
         steps: How often each hooked function ran fast.
         reasons: How often a step ran in stock, for each reason.
         kinds: The same counts by the kind of reason, such as "dtype" or "size".
+        nbytes: What was moved, under "to_device" and "to_host", whose steps are transfers.
     """
 
     def __init__(self) -> None:
         self.steps: Counter[str] = Counter()
         self.reasons: Counter[str] = Counter()
         self.kinds: Counter[str] = Counter()
+        self.nbytes = 0
 
     @property
     def fast(self) -> int:
@@ -63,6 +65,9 @@ def stats() -> dict[str, CallStats]:
     for name, dispatcher in _dispatchers.items():
         if dispatcher.small_calls:
             snapshot[name].count(Reason(Kind.SIZE, SMALL), dispatcher.small_calls)
+    for name, (count, size) in zip(("to_device", "to_host"), device_traffic(), strict=True):
+        if count:
+            snapshot[name].steps["transfer"], snapshot[name].nbytes = count, size
     return dict(snapshot)
 
 

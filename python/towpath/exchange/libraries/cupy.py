@@ -13,6 +13,7 @@ from towpath._engine import (
     ExchangeError,
     allow_copy,
     asarray,
+    device_usage,
     find_lack,
     read,
 )
@@ -40,9 +41,11 @@ class CuPy(Library):
         if reason := _reason_to_copy(array, protects=copy is None):
             allow_copy(copy, reason)
         if not _is_on_gpu(array):
-            return cupy.asarray(array.__array__())
-        # It waits for the interface's stream, and finds the device from the pointer.
-        shared = cupy.asarray(array)
+            return cupy.asarray(asarray(array, device="cpu").__array__())
+        if array.device in device_usage():  # The interface would pin it for life.
+            shared = cupy.from_dlpack(read(array, readonly=False))
+        else:  # It waits for the interface's stream, and finds the device from the pointer.
+            shared = cupy.asarray(array)
         return shared.copy(order="K") if copy or reason else shared
 
     def foresee(self, obj: Any, source: Source) -> str | None:
@@ -55,13 +58,15 @@ class CuPy(Library):
 
 
 def _is_on_gpu(array: Array) -> bool:
-    return hasattr(array, "__cuda_array_interface__")
+    return array.device.startswith(("cuda", "managed"))
 
 
 def _reason_to_copy(array: Array, protects: bool) -> str | None:
     if array.dtype == "bfloat16":
         raise TypeError("CuPy's interface cannot describe bfloat16: cast to float32")
     if not _is_on_gpu(array):
+        if array.device.startswith("emulated"):
+            return "the array must go from the emulated device to the GPU"
         array.__array__()  # Refuses any other device.
         return "the array must go from the CPU to the GPU"
     if lack := find_lack(array, ALIGNED | WHOLE_STEPS):  # Even a copy would fault on the GPU.

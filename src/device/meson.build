@@ -1,0 +1,28 @@
+# Each is built here for the emulator, and embedded with the headers that it includes for NVRTC.
+device_kernels = files(
+  'kernels/move.c',
+)
+
+engine_sources += device_kernels
+engine_sources += custom_target(
+  input: device_kernels,
+  output: 'embedded.c',
+  depfile: 'embedded.d',
+  command: [find_program('embed.py'), meson.project_source_root(), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
+)
+
+engine_sources += files(
+  'allocation.c',
+  'card.c',
+  'cuda/cache.c',
+  'cuda/compiler.c',
+  'cuda/driver.c',
+  'emulator/driver.c',
+  'emulator/grid.c',
+  'emulator/memory.c',
+  'emulator/shared.c',
+  'emulator/streams.c',
+  'pool.c',
+  'transfer.c',
+  'work.c',
+)

@@ -1,0 +1,111 @@
+#include "device/transfer.h"
+
+#include <string.h>
+
+#include "device/kernels/move.h"
+#include "ops/copy.h"
+
+/* Adds a slower axis, or lengthens the last if it continues that one. */
+static void add_axis(tow_move_arguments *move, tow_move_axis axis) {
+    if (axis.length == 1) return;
+    move->units *= axis.length;
+    tow_move_axis *const last = move->axis_count ? &move->axes[move->axis_count - 1] : NULL;
+    int64_t to_next, from_next;
+    if (last && tow_multiply(last->to_stride, last->length, &to_next) &&
+        tow_multiply(last->from_stride, last->length, &from_next) && to_next == axis.to_stride &&
+        from_next == axis.from_stride)
+        last->length *= axis.length;
+    else
+        move->axes[move->axis_count++] = axis;
+}
+
+/* The widest unit that every item of the array is aligned to. */
+static int64_t widest_unit(const tow_array *array, const void *address) {
+    uint64_t bits = sizeof(uint64_t) | (uint64_t)tow_dtype_width(array->dtype) | (uintptr_t)address;
+    for (int axis = 0; axis < array->ndim; axis++)
+        if (array->shape[axis] > 1) bits |= (uint64_t)array->strides[axis];
+    return (int64_t)(bits & -bits);
+}
+
+tow_status tow_work_move(tow_work *work, const tow_array *to, const tow_array *from) {
+    void *target, *source;
+    TOW_TRY(tow_work_use(work, to, &target));
+    TOW_TRY(tow_work_use(work, from, &source));
+    if (tow_array_is(to, TOW_C_ORDER) && tow_array_is(from, TOW_C_ORDER))
+        return tow_work_copy(work, target, source, tow_array_bytes(from));
+
+    const int64_t unit = tow_min(widest_unit(to, target), widest_unit(from, source));
+    tow_move_arguments move = {.to = target, .from = source, .units = 1};
+    add_axis(&move, (tow_move_axis){tow_dtype_width(from->dtype) / unit, unit, unit});
+    for (int i = from->ndim - 1; i >= 0; i--)
+        add_axis(&move, (tow_move_axis){from->shape[i], to->strides[i], from->strides[i]});
+    tow_launch launch = tow_work_spread(work, &tow_kernel_move, &move, move.units);
+    launch.choices[TOW_MOVE_UNIT] = (int32_t)unit;
+    return tow_work_launch(work, &launch);
+}
+
+/* `host` is in C order. */
+static tow_status upload(tow_work *work, const tow_array *to, const tow_array *host) {
+    void *address;
+    TOW_TRY(tow_work_use(work, to, &address));
+    return tow_work_upload(work, address, host->data, tow_array_bytes(host));
+}
+
+static tow_status download(tow_work *work, const tow_array *host, const tow_array *from) {
+    void *address;
+    if (tow_array_is(from, TOW_C_ORDER)) {
+        TOW_TRY(tow_work_use(work, from, &address));
+    } else {
+        tow_array *packed;
+        TOW_TRY(tow_work_new_array(work, from->dtype, from->ndim, from->shape, &packed, &address));
+        const tow_status status = tow_work_move(work, packed, from);
+        tow_array_free(packed); /* The work still holds its memory. */
+        TOW_TRY(status);
+    }
+    return tow_work_download(work, host->data, address, tow_array_bytes(host));
+}
+
+/* Between arrays that need no stop on the way. */
+static tow_status copy_directly(const tow_array *to, const tow_array *from, tow_error *error) {
+    const bool to_host = tow_device_is_host(to->device),
+               from_host = tow_device_is_host(from->device);
+    if (tow_array_size(from) == 0) return TOW_OK;
+    if (to_host && from_host) {
+        memcpy(to->data, from->data, (size_t)tow_array_bytes(from));
+        return TOW_OK;
+    }
+    tow_work work;
+    TOW_TRY(tow_work_begin(&work, to_host ? from->device : to->device, error));
+    if (to_host) return tow_work_end(&work, download(&work, to, from));
+    return tow_work_end(&work,
+                        from_host ? upload(&work, to, from) : tow_work_move(&work, to, from));
+}
+
+static tow_status transfer_directly(const tow_array *source, DLDevice device, tow_array **out,
+                                    tow_error *error) {
+    tow_array *copy;
+    TOW_TRY(tow_array_new_on(device, source->dtype, source->ndim, source->shape, &copy, error));
+    const tow_status status = copy_directly(copy, source, error);
+    if (status == TOW_OK)
+        *out = copy;
+    else
+        tow_array_free(copy);
+    return status;
+}
+
+tow_status tow_transfer(tow_call *call, const tow_array *source, DLDevice device, tow_array **out) {
+    tow_array *stop = NULL; /* A copy on the CPU, for what cannot go directly. */
+    if (tow_device_is_host(source->device)) {
+        if (device.device_type == kDLCPU) return tow_copy(call, source, false, TOW_ANY_DTYPE, out);
+        if (!tow_array_is(source, TOW_C_ORDER))
+            TOW_TRY(tow_copy(call, source, false, TOW_ANY_DTYPE, &stop));
+    } else if (tow_device_is_gpu(device)) {
+        const tow_card *card;
+        TOW_TRY(tow_card_open(device, &card, &call->error));
+        if (tow_card_find(source->device) != card)
+            TOW_TRY(transfer_directly(source, TOW_CPU, &stop, &call->error));
+    }
+    const tow_status status = transfer_directly(stop ? stop : source, device, out, &call->error);
+    tow_array_free(stop);
+    return status;
+}

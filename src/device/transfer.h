@@ -1,0 +1,17 @@
+/* Copies of whole arrays, within a card and between devices. */
+#ifndef TOW_DEVICE_TRANSFER_H
+#define TOW_DEVICE_TRANSFER_H
+
+#include "device/work.h"
+#include "ops/call.h"
+
+/* Copies the items between two arrays on the work's card. They have the same shape and width, and
+ * do not overlap. Any strides and alignment will do. */
+TOW_CHECKED tow_status tow_work_move(tow_work *work, const tow_array *to, const tow_array *from);
+
+/* A new array in C order on `device`, with the same items. Either side may be the CPU or any space
+ * of any card, and both may be the same. */
+TOW_CHECKED tow_status tow_transfer(tow_call *call, const tow_array *source, DLDevice device,
+                                    tow_array **out);
+
+#endif
