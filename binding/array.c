@@ -1,5 +1,6 @@
 #include "array.h"
 
+#include "computing.h"
 #include "dtypes.h"
 #include "errors.h"
 #include "invocation.h"
@@ -83,39 +84,29 @@ static PyObject *array_row(PyObject *self, Py_ssize_t index) {
     return row;
 }
 
-static PyObject *convert_item(PyObject *self, unaryfunc convert) {
-    PyObject *const item = tow_py_array_item(self, NULL);
-    PyObject *const converted = item ? convert(item) : NULL;
-    Py_XDECREF(item);
-    return converted;
+static PyObject *array_item(PyObject *self, PyObject *const *args, Py_ssize_t count) {
+    if (count == 0) return tow_py_array_item(self, NULL);
+    PyObject *const index = PyTuple_New(count);
+    for (Py_ssize_t i = 0; index && i < count; i++) PyTuple_SET_ITEM(index, i, Py_NewRef(args[i]));
+    PyObject *const item =
+        index ? tow_py_defer("item_at", (PyObject *[]){self, index}, 2, NULL) : NULL;
+    Py_XDECREF(index);
+    return item;
 }
 
-static PyObject *array_int(PyObject *self) {
-    return convert_item(self, PyNumber_Long);
-}
-
-static PyObject *array_float(PyObject *self) {
-    return convert_item(self, PyNumber_Float);
-}
-
-static int array_bool(PyObject *self) {
-    PyObject *const item = tow_py_array_item(self, NULL);
-    const int truth = item ? PyObject_IsTrue(item) : -1;
-    Py_XDECREF(item);
+static int array_contains(PyObject *self, PyObject *value) {
+    PyObject *const found = tow_py_defer("contains", (PyObject *[]){self, value}, 2, NULL);
+    const int truth = found ? PyObject_IsTrue(found) : -1;
+    Py_XDECREF(found);
     return truth;
 }
 
 static PyObject *array_repr(PyObject *self) {
-    const tow_array *const array = tow_py_array_of(self);
-    PyObject *const shape = get_shape(self, NULL);
-    PyObject *const device = shape ? tow_py_view_get_device(self, NULL) : NULL;
-    PyObject *const text = device ? PyUnicode_FromFormat("<towpath.Array %S %s on %S%s>", shape,
-                                                         tow_dtype_name(array->dtype), device,
-                                                         array->readonly ? ", read-only" : "")
-                                  : NULL;
-    Py_XDECREF(device);
-    Py_XDECREF(shape);
-    return text;
+    return tow_py_defer("array_repr", &self, 1, NULL);
+}
+
+static PyObject *array_str(PyObject *self) {
+    return tow_py_defer("array_str", &self, 1, NULL);
 }
 
 static PyGetSetDef attributes[] = {
@@ -141,8 +132,9 @@ enum { FAST = METH_FASTCALL | METH_KEYWORDS, SLOW = METH_VARARGS | METH_KEYWORDS
 static PyMethodDef methods[] = {
     {"tolist", tow_py_array_tolist, METH_NOARGS,
      "tolist($self, /)\n--\n\nThe items as nested lists of Python numbers."},
-    {"item", tow_py_array_item, METH_NOARGS,
-     "item($self, /)\n--\n\nThe only item, as a Python number."},
+    {"item", TOW_PY_METHOD(array_item), METH_FASTCALL,
+     "item($self, /, *index)\n--\n\n"
+     "As a Python number: the only item, or that at a flat index, or at one for each axis."},
     {"__array__", TOW_PY_METHOD(tow_py_export_ndarray), FAST,
      "__array__($self, /, dtype=None, copy=None)\n--\n\n"},
     {"__dlpack__", TOW_PY_METHOD(tow_py_export_dlpack), FAST,
@@ -161,23 +153,39 @@ PyTypeObject tow_py_array_type = {
     .ob_base = PyVarObject_HEAD_INIT(NULL, 0)
     .tp_name = "towpath.Array",
     /* clang-format on */
-    .tp_doc = "A strided array of numbers that any library can take. `asarray` makes one.",
+    .tp_doc = "An array of numbers that behaves as NumPy's does, and that any library can take.",
     .tp_basicsize = sizeof(tow_py_view),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .tp_weaklistoffset = offsetof(tow_py_view, weak_references),
     .tp_dealloc = tow_py_view_dealloc,
     .tp_traverse = tow_py_view_traverse,
     .tp_repr = array_repr,
+    .tp_str = array_str,
     .tp_iter = array_iterate,
     .tp_getset = attributes,
     .tp_methods = methods,
     .tp_as_buffer = &(PyBufferProcs){.bf_getbuffer = tow_py_export_buffer},
-    .tp_as_mapping = &(PyMappingMethods){.mp_subscript = tow_py_array_subscript},
-    .tp_as_sequence = &(PySequenceMethods){.sq_length = array_length, .sq_item = array_row},
-    .tp_as_number =
-        &(PyNumberMethods){.nb_bool = array_bool, .nb_int = array_int, .nb_float = array_float},
+    .tp_as_mapping = &(PyMappingMethods){.mp_subscript = tow_py_array_subscript,
+                                         .mp_ass_subscript = tow_py_array_assign_subscript},
+    .tp_as_sequence = &(PySequenceMethods){.sq_length = array_length,
+                                           .sq_item = array_row,
+                                           .sq_contains = array_contains},
+    .tp_as_number = &tow_py_array_operators,
+    .tp_richcompare = tow_py_array_compare,
 };
 
+/* The methods that are written in Python join the type this way, since it allows no assignment. */
+static PyObject *extend_array(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *name, *value;
+    if (!PyArg_ParseTuple(args, "UO", &name, &value) ||
+        PyDict_SetItem(tow_py_array_type.tp_dict, name, value) < 0)
+        return NULL;
+    PyType_Modified(&tow_py_array_type);
+    Py_RETURN_NONE;
+}
+
 int tow_py_add_array(PyObject *module) {
-    return PyModule_AddType(module, &tow_py_array_type);
+    static PyMethodDef functions[] = {{"extend_array", extend_array, METH_VARARGS, NULL}, {0}};
+    if (PyModule_AddType(module, &tow_py_array_type) < 0) return -1;
+    return PyModule_AddFunctions(module, functions);
 }

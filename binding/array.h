@@ -20,7 +20,22 @@ tow_array *tow_py_array_lend(PyObject *array);
 /* tow_copy, from a view to a new Array. */
 PyObject *tow_py_array_copy(PyObject *view, bool swapped, tow_dtype dtype);
 
+static inline bool tow_py_array_is_index(PyObject *self) {
+    return tow_py_array_of(self)->ndim == 0 && tow_dtype_is_integer(tow_py_array_of(self)->dtype);
+}
+
+/* array_writes.c. These work on any device that towpath computes on. */
+bool tow_py_array_assign(const tow_array *to, PyObject *value);
+PyObject *tow_py_array_cast(const tow_array *from, tow_dtype dtype, bool keeps_order);
+/* An Array whose writes reach `object`. */
+PyObject *tow_py_share(PyObject *object);
+
+/* array_operators.c */
+extern PyNumberMethods tow_py_array_operators;
+PyObject *tow_py_array_compare(PyObject *self, PyObject *other, int comparison);
+
 /* array_index.c */
+int tow_py_array_assign_subscript(PyObject *self, PyObject *key, PyObject *value);
 PyObject *tow_py_array_subscript(PyObject *self, PyObject *key);
 PyObject *tow_py_array_transpose(PyObject *self, void *closure);
 

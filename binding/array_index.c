@@ -1,5 +1,5 @@
-/* Views of an Array: by integers, slices, an ellipsis and new axes, and with its axes reversed. */
-#include "array.h"
+/* Indexing. Integers, slices, an ellipsis and new axes give views, and arrays go to Python. */
+#include "computing.h"
 
 typedef struct selection {
     const tow_array *whole;
@@ -30,7 +30,7 @@ static bool select_along_axis(selection *self, PyObject *key) {
         const Py_ssize_t count = PySlice_AdjustIndices(length, &start, &stop, step);
         if (count > 0) self->offset += start * stride;
         add_axis(self, count, count > 1 ? step * stride : stride);
-    } else if (PyIndex_Check(key) && !PyBool_Check(key)) {
+    } else {
         const Py_ssize_t index = PyNumber_AsSsize_t(key, PyExc_IndexError);
         if (PyErr_Occurred()) return false;
         if (index < -length || index >= length) {
@@ -39,10 +39,6 @@ static bool select_along_axis(selection *self, PyObject *key) {
             return false;
         }
         self->offset += (index < 0 ? index + length : index) * stride;
-    } else {
-        PyErr_Format(PyExc_IndexError, "an Array takes integers, slices, ... and None, not %s",
-                     Py_TYPE(key)->tp_name);
-        return false;
     }
     self->axis++;
     return true;
@@ -68,29 +64,89 @@ static bool select_all(selection *self, PyObject *const *keys, Py_ssize_t count)
             return false;
     }
     keep_axes(self, self->whole->ndim - self->axis);
-    return true;
+    if (self->ndim <= TOW_MAX_DIMENSIONS) return true;
+    PyErr_Format(PyExc_IndexError, "the index gives more than %d dimensions", TOW_MAX_DIMENSIONS);
+    return false;
 }
 
-static PyObject *view_of(PyObject *whole, const selection *chosen) {
-    tow_array part = *chosen->whole;
-    if (tow_array_size(&part) > 0) part.data = (char *)part.data + chosen->offset;
-    part.ndim = chosen->ndim;
-    part.shape = chosen->shape;
-    part.strides = chosen->strides;
-    return tow_py_view_part(&tow_py_array_type, whole, part);
+static void begin_selection(selection *self, PyObject *whole) {
+    self->whole = tow_py_array_of(whole);
+    self->axis = self->ndim = 0;
+    self->offset = 0;
 }
 
+static tow_array describe(const selection *self) {
+    tow_array part = *self->whole;
+    if (tow_array_size(&part) > 0) part.data = (char *)part.data + self->offset;
+    part.ndim = self->ndim;
+    part.shape = self->shape;
+    part.strides = self->strides;
+    return part;
+}
+
+/* Every library's arrays offer `__index__`, whatever their shape. */
+static bool is_integer(PyObject *key) {
+    if (Py_IS_TYPE(key, &tow_py_array_type)) return tow_py_array_is_index(key);
+    return PyLong_CheckExact(key) ||
+           (PyIndex_Check(key) && !PyBool_Check(key) && !PySequence_Check(key));
+}
+
+typedef struct keys {
+    PyObject *const *items;
+    Py_ssize_t count;
+    bool are_basic;
+    bool are_integers;
+} keys;
+
+static keys read_keys(PyObject *const *key) {
+    keys found = {key, 1, true, true};
+    if (PyTuple_Check(*key)) {
+        found.items = PySequence_Fast_ITEMS(*key);
+        found.count = PyTuple_GET_SIZE(*key);
+    }
+    for (Py_ssize_t i = 0; i < found.count; i++) {
+        PyObject *const item = found.items[i];
+        if (is_integer(item)) continue;
+        found.are_integers = false;
+        found.are_basic &= PySlice_Check(item) || item == Py_None || item == Py_Ellipsis;
+    }
+    return found;
+}
+
+/* One item is a copy, as NumPy's scalars are. A view would break `a[i], a[j] = a[j], a[i]`. */
 PyObject *tow_py_array_subscript(PyObject *self, PyObject *key) {
-    selection chosen = {.whole = tow_py_array_of(self)};
-    const bool selected =
-        PyTuple_Check(key) ? select_all(&chosen, PySequence_Fast_ITEMS(key), PyTuple_GET_SIZE(key))
-                           : select_all(&chosen, &key, 1);
-    return selected ? view_of(self, &chosen) : NULL;
+    const keys given = read_keys(&key);
+    if (!given.are_basic) return tow_py_defer("take_items", (PyObject *[]){self, key}, 2, NULL);
+    selection chosen;
+    begin_selection(&chosen, self);
+    if (!select_all(&chosen, given.items, given.count)) return NULL;
+    const tow_array part = describe(&chosen);
+    if (given.are_integers && part.ndim == 0) return tow_py_array_cast(&part, part.dtype, false);
+    return tow_py_view_part(&tow_py_array_type, self, part);
+}
+
+int tow_py_array_assign_subscript(PyObject *self, PyObject *key, PyObject *value) {
+    if (!value) {
+        PyErr_SetString(PyExc_TypeError, "the items of an Array cannot be deleted");
+        return -1;
+    }
+    const keys given = read_keys(&key);
+    if (!given.are_basic) {
+        PyObject *const none = tow_py_defer("put_items", (PyObject *[]){self, key, value}, 3, NULL);
+        Py_XDECREF(none);
+        return none ? 0 : -1;
+    }
+    selection chosen;
+    begin_selection(&chosen, self);
+    if (!select_all(&chosen, given.items, given.count)) return -1;
+    const tow_array part = describe(&chosen);
+    return tow_py_array_assign(&part, value) ? 0 : -1;
 }
 
 PyObject *tow_py_array_transpose(PyObject *self, void *Py_UNUSED(closure)) {
-    selection chosen = {.whole = tow_py_array_of(self)};
+    selection chosen;
+    begin_selection(&chosen, self);
     for (int axis = chosen.whole->ndim - 1; axis >= 0; axis--)
         add_axis(&chosen, chosen.whole->shape[axis], chosen.whole->strides[axis]);
-    return view_of(self, &chosen);
+    return tow_py_view_part(&tow_py_array_type, self, describe(&chosen));
 }

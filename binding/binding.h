@@ -12,6 +12,8 @@
 /* Each adds its part to the module, and returns -1 with an exception set on failure. */
 int tow_py_add_allocator(PyObject *module);
 int tow_py_add_array(PyObject *module);
+int tow_py_add_array_views(PyObject *module);
+int tow_py_add_array_writes(PyObject *module);
 int tow_py_add_asarray(PyObject *module);
 int tow_py_add_buffer(PyObject *module);
 int tow_py_add_c_api(PyObject *module);
@@ -33,6 +35,7 @@ int tow_py_add_limit(PyObject *module);
 int tow_py_add_lists(PyObject *module);
 int tow_py_add_ndarray(PyObject *module);
 int tow_py_add_objects(PyObject *module);
+int tow_py_add_promotion(PyObject *module);
 int tow_py_add_reshape_ops(PyObject *module);
 int tow_py_add_row_ops(PyObject *module);
 int tow_py_add_row_plan(PyObject *module);
@@ -45,7 +48,9 @@ int tow_py_add_table_import(PyObject *module);
 int tow_py_add_take_ops(PyObject *module);
 int tow_py_add_text_cast_ops(PyObject *module);
 int tow_py_add_text_ops(PyObject *module);
+int tow_py_add_through_numpy(PyObject *module);
 int tow_py_add_time_ops(PyObject *module);
+int tow_py_add_ufunc(PyObject *module);
 int tow_py_add_window_ops(PyObject *module);
 
 #endif

@@ -82,6 +82,9 @@ static const tow_python_api api = {
     FUNCTION(table_to_array),
     FUNCTION(table_group_by),
     FUNCTION(table_join),
+    FUNCTION(array_map),
+    FUNCTION(array_reduce),
+    FUNCTION(array_scan),
 };
 
 int tow_py_add_c_api(PyObject *module) {

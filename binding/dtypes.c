@@ -1,5 +1,6 @@
 #include "dtypes.h"
 
+#include "asarray.h"
 #include "ndarray.h"
 #include "python_calls.h"
 
@@ -165,6 +166,22 @@ static PyObject *dtype_compare(PyObject *self, PyObject *other, int operation) {
     return PyBool_FromLong((dtype == ((dtype_object *)self)->dtype) == (operation == Py_EQ));
 }
 
+/* As NumPy's scalar types do, it makes a number. */
+static PyObject *dtype_call(PyObject *self, PyObject *args, PyObject *keywords) {
+    static char *names[] = {"", NULL};
+    PyObject *value = Py_False;
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "|O", names, &value)) return NULL;
+    const tow_py_request request = {((dtype_object *)self)->dtype, TOW_COPY_ALWAYS, 0};
+    return tow_py_asarray(value, request);
+}
+
+static PyObject *get_type(PyObject *self, void *Py_UNUSED(closure)) {
+    PyObject *const dtype = get_numpy_dtype(self, NULL);
+    PyObject *const type = dtype ? PyObject_GetAttrString(dtype, "type") : NULL;
+    Py_XDECREF(dtype);
+    return type;
+}
+
 static PyObject *get_module(PyObject *Py_UNUSED(self), void *Py_UNUSED(closure)) {
     return PyUnicode_FromString("towpath");
 }
@@ -174,6 +191,7 @@ static PyGetSetDef attributes[] = {
     {"itemsize", get_itemsize, NULL, "The bytes in one item.", NULL},
     {"kind", get_kind, NULL, "'b', 'i', 'u', 'f' or 'c', as in NumPy.", NULL},
     {"dtype", get_numpy_dtype, NULL, "NumPy's equal. With it, NumPy takes a DType.", NULL},
+    {"type", get_type, NULL, "NumPy's type of scalar.", NULL},
     {"__module__", get_module, NULL, "Where pickle finds it by name.", NULL},
     {0},
 };
@@ -190,6 +208,7 @@ static PyTypeObject dtype_type = {
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .tp_repr = dtype_repr,
     .tp_str = dtype_str,
+    .tp_call = dtype_call,
     .tp_hash = dtype_hash,
     .tp_richcompare = dtype_compare,
     .tp_getset = attributes,

@@ -82,10 +82,16 @@ void tow_py_begin(tow_invocation *invocation) {
     tow_py_release_gil(invocation);
 }
 
+bool tow_py_begin_brief(tow_invocation *invocation) {
+    invocation->call = (tow_call){.caller.threads = 1, .step = step, .room = INT64_MAX};
+    invocation->suspended = NULL;
+    return step == TOW_DEFAULT_STEP;
+}
+
 bool tow_py_end(tow_invocation *invocation, tow_status status) {
     tow_error error;
     status = tow_call_finish(&invocation->call, status, &error);
-    PyEval_RestoreThread(invocation->suspended);
+    if (invocation->suspended) PyEval_RestoreThread(invocation->suspended);
     return tow_py_succeeded(status, &error);
 }
 

@@ -38,6 +38,10 @@ bool tow_py_resume(tow_invocation *invocation, tow_status status);
 void tow_py_begin(tow_invocation *invocation);
 bool tow_py_end(tow_invocation *invocation, tow_status status);
 
+/* Begins one that keeps the GIL and runs on this thread alone. False if tests have shrunk the step,
+ * since they then want small inputs to meet the threads. */
+bool tow_py_begin_brief(tow_invocation *invocation);
+
 /* True for TOW_OK. Anything else is raised. */
 bool tow_py_check(const tow_invocation *invocation, tow_status status);
 

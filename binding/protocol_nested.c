@@ -23,8 +23,7 @@ typedef struct gathering {
     int64_t visits;
 } gathering;
 
-/* NumPy's float64 and complex128 are subclasses, and mean the same. */
-static tow_dtype dtype_of_number(PyObject *object) {
+tow_dtype tow_py_dtype_of_number(PyObject *object) {
     if (PyLong_Check(object)) return PyBool_Check(object) ? TOW_BOOL : TOW_I64;
     if (PyFloat_Check(object)) return TOW_F64;
     return PyComplex_Check(object) ? TOW_C128 : TOW_ANY_DTYPE;
@@ -107,7 +106,7 @@ static bool gather_sequence(gathering *self, PyObject *sequence, int depth) {
         if (++self->visits % ITEMS_BETWEEN_SIGNALS == 0 && PyErr_CheckSignals() < 0) return false;
         PyObject *const item = PySequence_GetItem(sequence, i);
         if (!item) return false;
-        const tow_dtype dtype = dtype_of_number(item);
+        const tow_dtype dtype = tow_py_dtype_of_number(item);
         if (dtype != TOW_ANY_DTYPE)
             sound = gather_number(self, item, dtype, depth + 1);
         else if (is_plain_sequence(item))
@@ -142,7 +141,7 @@ static bool write_integer(tow_run to, PyObject *integer) {
     return true;
 }
 
-static bool write_number(tow_run to, PyObject *number) {
+bool tow_py_write_number(tow_run to, PyObject *number) {
     Py_complex parts = {0, 0};
     const bool wants_integer = tow_dtype_is_integer(to.dtype);
     if (PyLong_Check(number)) {
@@ -176,7 +175,7 @@ static bool write_leaves(const tow_array *result, PyObject *leaves) {
             const tow_array *const array = tow_py_array_of(leaf);
             count = tow_array_size(array);
             if (count) tow_run_copy(to, tow_run_of(array->data, array->dtype), count);
-        } else if (!write_number(to, leaf)) {
+        } else if (!tow_py_write_number(to, leaf)) {
             return false;
         }
         to = tow_run_from(to, count);
@@ -199,11 +198,11 @@ static PyObject *build(const gathering *self, tow_dtype dtype) {
 }
 
 bool tow_py_is_nested(PyObject *object) {
-    return is_plain_sequence(object) || dtype_of_number(object) != TOW_ANY_DTYPE;
+    return is_plain_sequence(object) || tow_py_dtype_of_number(object) != TOW_ANY_DTYPE;
 }
 
 PyObject *tow_py_read_nested(PyObject *object, tow_py_reading *reading) {
-    const tow_dtype dtype = dtype_of_number(object);
+    const tow_dtype dtype = tow_py_dtype_of_number(object);
     if (dtype == TOW_ANY_DTYPE && (!PySequence_Check(object) || PyUnicode_Check(object) ||
                                    PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_MAPPING)))
         return NULL;

@@ -2,6 +2,7 @@
 #ifndef TOW_BINDING_PROTOCOLS_H
 #define TOW_BINDING_PROTOCOLS_H
 
+#include "array/run.h"
 #include "asarray.h"
 #include "dtypes.h"
 
@@ -30,6 +31,12 @@ tow_py_reader tow_py_read_nested; /* Python's numbers, and sequences. */
 /* Whether it is a Python number, list, tuple or range, for which no other protocol need be tried.
  */
 bool tow_py_is_nested(PyObject *object);
+
+/* TOW_ANY_DTYPE unless it is a Python number. NumPy's float64 and complex128 are subclasses. */
+tow_dtype tow_py_dtype_of_number(PyObject *object);
+
+/* Writes one of those as the run's first item. An integer that does not fit raises. */
+bool tow_py_write_number(tow_run to, PyObject *number);
 
 /* For a reader that has a typestr or a format: gives `description` that type, and makes the Array.
  * `spelling` is for the message. */

@@ -2,6 +2,7 @@
 install_headers(
   'towpath/array.h',
   'towpath/arrow.h',
+  'towpath/compute.h',
   'towpath/dlpack.h',
   'towpath/dtype.h',
   'towpath/query.h',

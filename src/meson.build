@@ -7,7 +7,7 @@ engine_needs = [dependency('threads'), cc.find_library('m'), dependency('dl')]
 engine_sources = []
 kernel_libraries = []
 
-foreach layer : ['base', 'os', 'runtime', 'memory', 'kernels', 'text', 'array', 'column', 'ops', 'plan', 'device', 'interop', 'csv']
+foreach layer : ['base', 'os', 'runtime', 'memory', 'kernels', 'text', 'array', 'column', 'ops', 'plan', 'device', 'interop', 'csv', 'compute']
   subdir(layer)
 endforeach
 

@@ -15,6 +15,7 @@ LAYERS = [
     ["python/towpath/rules"],
     ["python/towpath/compat"],
     ["binding"],
+    ["src/compute"],
     ["src/interop", "src/csv", "src/device", "src/plan"],
     ["src/ops"],
     ["src/array", "src/column"],

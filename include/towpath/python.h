@@ -13,7 +13,7 @@
 
 /* The table only ever grows at its end, and this number rises when it does. So a module runs with
  * the release that it was compiled for, and with every later one. */
-enum { TOW_PYTHON_API_VERSION = 1 };
+enum { TOW_PYTHON_API_VERSION = 2 };
 
 /* What a module needs of an array. With none, it is on the host and aligned for its type, and may
  * be read-only and have any strides that are whole items. It is copied only if it is not what was
@@ -72,6 +72,10 @@ typedef struct tow_python_api {
     TOW_PYTHON_FUNCTION(table_to_array);
     TOW_PYTHON_FUNCTION(table_group_by);
     TOW_PYTHON_FUNCTION(table_join);
+    /* Since version 2. */
+    TOW_PYTHON_FUNCTION(array_map);
+    TOW_PYTHON_FUNCTION(array_reduce);
+    TOW_PYTHON_FUNCTION(array_scan);
 #undef TOW_PYTHON_FUNCTION
 } tow_python_api;
 

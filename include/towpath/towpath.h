@@ -3,6 +3,7 @@
 #define TOWPATH_TOWPATH_H
 
 #include "towpath/array.h"
+#include "towpath/compute.h"
 #include "towpath/query.h"
 #include "towpath/table.h"
 

@@ -6,6 +6,7 @@ Importing towpath changes nothing. Call `install()`, or start the program by `py
 PYTEST_DONT_REWRITE: the package has a pytest plugin, and may be imported before pytest is.
 """
 
+from towpath import array_methods  # noqa: F401
 from towpath._engine import C_API as _C_API  # noqa: F401
 from towpath._engine import (
     VERSION,

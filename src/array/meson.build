@@ -1,1 +1,1 @@
-engine_sources += files('array.c', 'run.c')
+engine_sources += files('array.c', 'operation.c', 'run.c', 'walk.c')

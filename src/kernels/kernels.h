@@ -5,6 +5,7 @@
 #include "kernels/cast.h"
 #include "kernels/convert.h"
 #include "kernels/delimit.h"
+#include "kernels/elementwise.h"
 #include "kernels/gather.h"
 #include "kernels/probe.h"
 #include "kernels/reduce.h"
@@ -16,6 +17,7 @@ typedef struct tow_kernel_set {
     const tow_cast_kernels *cast;
     const tow_convert_kernels *convert;
     const tow_delimit_kernels *delimit;
+    const tow_elementwise_kernels *elementwise;
     const tow_gather_kernels *gather;
     const tow_probe_kernels *probe;
     const tow_reduce_kernels *reduce;

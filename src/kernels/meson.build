@@ -4,6 +4,7 @@ kernel_sources = files(
   'cast.c',
   'convert.c',
   'delimit.c',
+  'elementwise.c',
   'gather.c',
   'probe.c',
   'reduce.c',

@@ -18,6 +18,11 @@ static inline int64_t tow_pairwise_half(int64_t count) {
     return count / 2 / TOW_PAIRWISE_LANES * TOW_PAIRWISE_LANES;
 }
 
+/* The same for complex numbers, each of which counts as two. */
+static inline int64_t tow_pairwise_complex_half(int64_t count) {
+    return tow_pairwise_half(2 * count) / 2;
+}
+
 /* double tow_pairwise_sum_f64(const double *values, int64_t count) */
 #define T double
 #define SUFFIX f64

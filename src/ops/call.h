@@ -39,7 +39,8 @@ typedef struct tow_call {
     /* The most bytes that an op should touch at random, or INT64_MAX. Under a memory limit more
      * would come from disk an item at a time, so an op splits its work into parts that fit. */
     int64_t room;
-    int64_t splits;  /* How often an op has done so. Only tests read it. */
+    int64_t splits;          /* How often an op has done so. Only tests read it. */
+    _Atomic int float_flags; /* Those of <fenv.h> that the ops on strided arrays have raised. */
     tow_error error; /* Why the call declined or failed, if the status does not say enough. */
     tow_reason_kind reason_kind;
 } tow_call;

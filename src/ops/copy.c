@@ -1,11 +1,12 @@
-/* Axes that continue one another are merged. The last axis and one other are then cut into tiles,
- * which the threads share. A tile is a band of whole rows, unless the source runs faster down the
- * other axis: then it is a square whose source lines stay in the cache until each is used up. */
+/* Axes that continue one another are merged. The result's fastest axis and one other are then cut
+ * into tiles, which the threads share. A tile is a band of whole rows, unless the source runs
+ * faster down the other axis: then it is a square whose source lines stay in the cache until each
+ * is used up. */
 #include "ops/copy.h"
 
 #include <stdlib.h>
 
-#include "array/run.h"
+#include "array/walk.h"
 
 enum {
     SQUARE_SIDE = 64,
@@ -28,17 +29,13 @@ typedef struct copy_job {
 } copy_job;
 
 static void merge_axes(copy_job *job, const tow_array *to, const tow_array *from) {
-    for (int i = from->ndim - 1; i >= 0; i--) {
-        if (from->shape[i] == 1) continue;
-        axis *const faster = job->count ? &job->axes[job->count - 1] : NULL;
-        int64_t next;
-        if (faster && tow_multiply(faster->from_stride, faster->length, &next) &&
-            next == from->strides[i])
-            faster->length *= from->shape[i];
-        else
-            job->axes[job->count++] = (axis){from->shape[i], from->strides[i], to->strides[i], 1};
+    tow_walk walk;
+    tow_walk_init(&walk, (const tow_array *[]){to, from}, 2, 1);
+    job->count = 0;
+    while (walk.ndim > 0 || job->count < 2) {
+        const tow_walk_axis next = tow_walk_remove(&walk, 0);
+        job->axes[job->count++] = (axis){next.length, next.strides[1], next.strides[0], 1};
     }
-    while (job->count < 2) job->axes[job->count++] = (axis){.length = 1, .tile = 1};
 }
 
 static void exchange(axis *a, axis *b) {
@@ -55,8 +52,8 @@ static void cut_tiles(copy_job *job, int64_t step) {
                      : llabs(other->from_stride) < llabs(down->from_stride))
             exchange(down, other);
 
-    const bool transposed =
-        down->length > 1 && llabs(down->from_stride) < llabs(across->from_stride);
+    const bool transposed = down->length > 1 && down->from_stride != 0 &&
+                            llabs(down->from_stride) < llabs(across->from_stride);
     const int64_t area =
         is_short || transposed ? tow_min(step, (int64_t)SQUARE_SIDE * SQUARE_SIDE) : step;
     across->tile =
@@ -90,10 +87,9 @@ static tow_status copy_piece(void *job, tow_piece piece) {
     return TOW_OK;
 }
 
-static tow_status copy_into(tow_call *call, const tow_array *to, const tow_array *from,
-                            bool swapped) {
-    if (tow_array_size(from) == 0) return TOW_OK;
-    copy_job job = {.count = 0};
+tow_status tow_copy_into(tow_call *call, const tow_array *to, const tow_array *from, bool swapped) {
+    if (tow_array_size(to) == 0) return TOW_OK;
+    copy_job job;
     merge_axes(&job, to, from);
     cut_tiles(&job, call->step);
     job.to = (tow_run){to->data, job.axes[0].to_stride, to->dtype, false};
@@ -125,7 +121,7 @@ tow_status tow_copy(tow_call *call, const tow_array *source, bool swapped, tow_d
     TOW_TRY(tow_check_cast(source->dtype, dtype, &call->error));
     tow_array *copy;
     TOW_TRY(tow_array_new(dtype, source->ndim, source->shape, &copy, &call->error));
-    const tow_status status = copy_into(call, copy, source, swapped);
+    const tow_status status = tow_copy_into(call, copy, source, swapped);
     if (status == TOW_OK)
         *out = copy;
     else

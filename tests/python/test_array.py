@@ -261,14 +261,15 @@ def test_basic_indices_give_numpys_views(key, layout):
     key = key if isinstance(key, tuple) else (key,)
     expected = source[key if ... in key else (*key, ...)]
     view = towpath.asarray(source)[key]
-    assert_shares(view, expected)
-    assert_shares(view.T, expected.T)
+    if expected.ndim or ... in key:  # One item is a copy, as NumPy's scalar is.
+        assert_shares(view, expected)
+        assert_shares(view.T, expected.T)
     assert view.tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize(
     "key",
-    [3, -4, (0, 0), (..., ...), True, 1.0, [0], (None,) * 200, 2**70],
+    [3, -4, (0, 0), (..., ...), 1.0, [3], [0.5], "a", (None,) * 200, 2**70],
     ids=lambda key: str(key)[:12],
 )
 def test_bad_indices(key):
@@ -285,7 +286,7 @@ def test_items():
         False,
         0,
     )
-    assert repr(array) == "<towpath.Array (1, 2) float64 on cpu>"
+    assert repr(array) == "Array([[0. , 2.5]])"
     with pytest.raises(ValueError, match="2 items"):
         bool(array)
     with pytest.raises(TypeError, match="no dimensions"):

@@ -1,0 +1,139 @@
+"""The Array API standard, version 2025.12, with NumPy's usual spellings.
+
+Every function takes any array-like, shares its memory where it can, and gives `towpath.Array`.
+Where the standard and NumPy disagree, this follows the standard.
+"""
+
+# ruff: noqa: F401, F403
+from math import e, inf, nan, pi
+
+from towpath._engine import VERSION as __version__
+from towpath._engine import (
+    Array,
+    DType,
+    bfloat16,
+    complex64,
+    complex128,
+    float16,
+    float32,
+    float64,
+    from_dlpack,
+    int8,
+    int16,
+    int32,
+    int64,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+)
+from towpath._engine import bool_ as bool
+from towpath.xp import fft, linalg
+from towpath.xp.creation import (
+    arange,
+    array,
+    asarray,
+    ascontiguousarray,
+    asfortranarray,
+    copy,
+    empty,
+    empty_like,
+    eye,
+    full,
+    full_like,
+    identity,
+    linspace,
+    meshgrid,
+    ones,
+    ones_like,
+    tril,
+    triu,
+    zeros,
+    zeros_like,
+)
+from towpath.xp.data_types import (
+    astype,
+    can_cast,
+    finfo,
+    iinfo,
+    isdtype,
+    promote_types,
+    result_type,
+)
+from towpath.xp.elementwise import around, clip, imag, real, round
+from towpath.xp.inspection import Info as __array_namespace_info__
+from towpath.xp.joining import concat, concatenate, hstack, repeat, roll, stack, tile, vstack
+from towpath.xp.linalg import tensordot
+from towpath.xp.ordering import (
+    argsort,
+    histogram,
+    isin,
+    median,
+    percentile,
+    quantile,
+    sort,
+    unique,
+    unique_all,
+    unique_counts,
+    unique_inverse,
+    unique_values,
+)
+from towpath.xp.reductions import (
+    all,
+    amax,
+    amin,
+    any,
+    count_nonzero,
+    cumprod,
+    cumsum,
+    cumulative_prod,
+    cumulative_sum,
+    diff,
+    max,
+    mean,
+    min,
+    prod,
+    ptp,
+    std,
+    sum,
+    trace,
+    var,
+)
+from towpath.xp.searching import argmax, argmin, nonzero, searchsorted, take, take_along_axis, where
+from towpath.xp.spellings import *
+from towpath.xp.ufunc_types import ufunc
+from towpath.xp.ufuncs import *
+from towpath.xp.views import (
+    atleast_1d,
+    atleast_2d,
+    broadcast_arrays,
+    broadcast_shapes,
+    broadcast_to,
+    diagonal,
+    expand_dims,
+    flip,
+    matrix_transpose,
+    moveaxis,
+    permute_dims,
+    ravel,
+    reshape,
+    squeeze,
+    swapaxes,
+    transpose,
+    unstack,
+)
+
+__array_api_version__ = "2025.12"
+
+newaxis = None
+ndarray = Array
+asanyarray = asarray
+bool_, intp, int_, uintp, half, single, double = (
+    bool,
+    int64,
+    int64,
+    uint64,
+    float16,
+    float32,
+    float64,
+)

@@ -1,0 +1,78 @@
+"""The calls that towpath speeds up beneath NumPy. A large Array gets the same code, whether or not
+towpath is installed, and any other goes to NumPy."""
+
+import importlib
+from typing import Any
+
+import numpy as np
+
+from towpath import _engine
+from towpath._engine import Array, Declined
+from towpath.xp.coercion import Axes, suits_numpy, through_numpy
+
+# From about this many items the engine repays its overhead. Tests lower it.
+fewest_items = 100_000
+
+
+def _try(name: str, x: Array, *args: Any) -> Any:
+    """None where the engine is not used."""
+    if x.size < fewest_items or not suits_numpy(x):
+        return None
+    try:
+        return through_numpy(
+            getattr(importlib.import_module("towpath.rules.numpy_fast"), name), x, *args
+        )
+    except Declined:
+        return None
+
+
+def _sorted(values: Any, axis: int) -> Any:
+    copy = values.copy("K")
+    copy.sort(axis, "stable")
+    return copy
+
+
+def sort(x: Array, axis: int) -> Any:
+    if x.dtype is _engine.bfloat16:
+        return sort(x.astype(_engine.float32), axis).astype(x.dtype)
+    found = _try("sort", x, axis, True)
+    return through_numpy(_sorted, x, axis) if found is None else found
+
+
+def argsort(x: Array, axis: int) -> Any:
+    if x.dtype is _engine.bfloat16:
+        return argsort(x.astype(_engine.float32), axis)
+    found = _try("argsort", x, axis)
+    return through_numpy(np.ndarray.argsort, x, axis, "stable") if found is None else found
+
+
+def unique(x: Array, index: bool, inverse: bool, counts: bool, equal_nan: bool) -> Any:
+    if (found := _try("unique", x, index, inverse, counts, equal_nan)) is not None:
+        return found
+    return through_numpy(np.unique, x, index, inverse, counts, equal_nan=equal_nan)
+
+
+def isin(x: Array, members: Array, invert: bool) -> Any:
+    found = _try("isin", x, members, invert)
+    return through_numpy(np.isin, x, members, invert=invert) if found is None else found
+
+
+def histogram(x: Array, bins: Any, range: Any) -> Any:
+    return _try("histogram", x, bins, range) or through_numpy(np.histogram, x, bins, range)
+
+
+def median(x: Array, axis: Axes) -> Any:
+    found = _try("median", x, axis)
+    return through_numpy(np.median, x, axis) if found is None else found
+
+
+def quantile(x: Array, q: Any, axis: Axes) -> Any:
+    found = _try("quantile", x, q, axis)
+    return through_numpy(np.quantile, x, q, axis) if found is None else found
+
+
+def var(x: Array, axis: Axes, ddof: float, keepdims: bool) -> Array | None:
+    """In two passes with no copy, or None."""
+    if x.size < fewest_items or x.dtype.kind != "f" or not float(ddof).is_integer():
+        return None
+    return _try("var", x, axis, int(ddof), keepdims)

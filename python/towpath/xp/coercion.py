@@ -1,0 +1,105 @@
+"""How every function takes its arguments, and how one hands its work to NumPy."""
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any, SupportsIndex, TypeAlias
+
+import numpy as np
+
+from towpath import _engine
+from towpath._engine import Array, through_numpy
+from towpath._engine import asarray as coerce
+
+__all__ = ["ArrayLike", "Axes", "DTypeLike", "Shape", "coerce", "through_numpy"]
+
+ArrayLike: TypeAlias = Any  # Whatever `coerce` takes.
+DTypeLike: TypeAlias = Any
+Axes: TypeAlias = int | tuple[int, ...] | None
+Shape: TypeAlias = Any  # An integer, or a sequence of them.
+
+NUMBERS = (bool, int, float, complex)
+_PROTOCOLS = ("__dlpack__", "__array__", "__array_interface__", "__arrow_c_array__")
+
+
+def operand(value: ArrayLike) -> Any:
+    """As `coerce`, but Python's numbers stay, so that they take the type of the arrays."""
+    return value if type(value) in NUMBERS else coerce(value)
+
+
+def option(value: Any) -> Any:
+    """For an argument that need not be an array, such as `bins`."""
+    if value is None or isinstance(value, type | np.generic | np.ndarray):
+        return value
+    return coerce(value) if any(hasattr(value, name) for name in _PROTOCOLS) else value
+
+
+def suits_numpy(x: Array) -> bool:
+    """Whether NumPy can take it as it is, with no transfer and no other package."""
+    return x.device == "cpu" and x.dtype is not _engine.bfloat16
+
+
+def axis_of(axis: SupportsIndex, ndim: int) -> int:
+    index = operator.index(axis)
+    if not -ndim <= index < ndim:
+        raise np.exceptions.AxisError(index, ndim)
+    return index % ndim
+
+
+def integers(values: Any) -> tuple[int, ...]:
+    """One integer, or any sequence of them."""
+    try:
+        return (operator.index(values),)
+    except TypeError:
+        return tuple(map(operator.index, values))
+
+
+def axes_of(axes: Any, ndim: int) -> tuple[int, ...]:
+    if axes is None:
+        return tuple(range(ndim))
+    found = tuple(
+        [axis_of(axis, ndim) for axis in (axes if type(axes) is tuple else integers(axes))]
+    )
+    if len(set(found)) < len(found):
+        raise ValueError(f"an axis is repeated in {found}")
+    return found
+
+
+def deliver(result: Array, out: Any) -> Any:
+    """Writes `result` to `out`, if there is one."""
+    if out is None:
+        return result
+    if isinstance(out, tuple) and len(out) == 1:
+        (out,) = out
+    target = _engine.share(out)
+    if target.shape != result.shape:
+        raise ValueError(f"out has the shape {target.shape}, but the result has {result.shape}")
+    target[...] = result
+    return out
+
+
+def from_numpy(name: str, *arrays: str) -> Callable[..., Any]:
+    """NumPy's function of that name, on shared views.
+
+    Args:
+        name: Its path from `numpy`, such as "linalg.norm".
+        arrays: Its first parameters, which are arrays. "*name" is a sequence of them, and "..."
+            says that every positional argument is one.
+    """
+    find = operator.attrgetter(name)
+    readers = {each.lstrip("*"): _coerce_each if each[0] == "*" else operand for each in arrays}
+    leading, rest = list(readers.values()), readers.get("...", option)
+
+    def function(*args: Any, **options: Any) -> Any:
+        values = [(leading[i] if i < len(leading) else rest)(arg) for i, arg in enumerate(args)]
+        for key, value in options.items():
+            options[key] = value if key == "out" else readers.get(key, option)(value)
+        return through_numpy(find(np), *values, **options)
+
+    module, _, function.__name__ = f"towpath.xp.{name}".rpartition(".")
+    function.__module__, function.__qualname__ = module, function.__name__
+    function.__doc__ = f"`numpy.{name}`, for any array-like. Arrays come back as `Array`."
+    return function
+
+
+def _coerce_each(values: Iterable[ArrayLike]) -> list[Any]:
+    return [operand(value) for value in values]

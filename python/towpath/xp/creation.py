@@ -1,0 +1,278 @@
+"""Functions that make arrays. Each takes NumPy's `order` as well as the standard's `device`."""
+
+from typing import Any
+
+import numpy as np
+
+from towpath import _engine
+from towpath._engine import Array
+from towpath.xp.coercion import (
+    ArrayLike,
+    DTypeLike,
+    Shape,
+    coerce,
+    integers,
+    operand,
+    through_numpy,
+)
+from towpath.xp.layout import in_order, is_in_order, read_order
+from towpath.xp.ufunc_types import choose
+
+
+def asarray(
+    obj: ArrayLike,
+    /,
+    dtype: DTypeLike = None,
+    order: str | None = None,
+    *,
+    device: str | None = None,
+    copy: bool | None = None,
+) -> Array:
+    """An Array of any array-like, which shares its memory where it can."""
+    if order is None and not copy:
+        return coerce(obj, dtype, device=device, copy=copy)
+    found = coerce(obj, dtype, device=device, copy=None if copy else copy)
+    order = read_order(order, found)
+    if not copy and is_in_order(found, order):
+        return found
+    _engine.allow_copy(copy, f"the array is not in the order {order!r}")
+    return in_order(found, order)
+
+
+def array(
+    object: ArrayLike,
+    dtype: DTypeLike = None,
+    *,
+    copy: bool | None = True,
+    order: str | None = None,
+    ndmin: int = 0,
+    device: str | None = None,
+) -> Array:
+    """As `asarray`, but it copies unless it is told not to."""
+    if isinstance(object, list | tuple) and copy:
+        copy = None  # Reading them is a copy.
+    made = asarray(object, dtype, order, device=device, copy=copy)
+    return made if made.ndim >= ndmin else made[(None,) * (ndmin - made.ndim)]
+
+
+def copy(x: ArrayLike, /, order: str = "K") -> Array:
+    x = coerce(x)
+    return in_order(x, read_order(order, x))
+
+
+def ascontiguousarray(x: ArrayLike, /, dtype: DTypeLike = None) -> Array:
+    return array(x, dtype, copy=None, order="C", ndmin=1)
+
+
+def asfortranarray(x: ArrayLike, /, dtype: DTypeLike = None) -> Array:
+    return array(x, dtype, copy=None, order="F", ndmin=1)
+
+
+def empty(
+    shape: Shape, dtype: DTypeLike = None, order: str = "C", *, device: str | None = None
+) -> Array:
+    if order == "C":
+        return _engine.allocate(shape, dtype, device, None)
+    if order != "F":
+        raise ValueError(f"order must be 'C' or 'F', not {order!r}")
+    return _engine.allocate(integers(shape)[::-1], dtype, device, None).T
+
+
+def full(
+    shape: Shape,
+    fill_value: ArrayLike,
+    dtype: DTypeLike = None,
+    order: str = "C",
+    *,
+    device: str | None = None,
+) -> Array:
+    if dtype is None:
+        dtype = coerce(fill_value).dtype
+    return _filled(empty(shape, dtype, order, device=device), fill_value)
+
+
+def zeros(
+    shape: Shape, dtype: DTypeLike = None, order: str = "C", *, device: str | None = None
+) -> Array:
+    made = empty(shape, dtype, order, device=device)
+    made[...] = 0
+    return made
+
+
+def ones(
+    shape: Shape, dtype: DTypeLike = None, order: str = "C", *, device: str | None = None
+) -> Array:
+    made = empty(shape, dtype, order, device=device)
+    made[...] = 1
+    return made
+
+
+def _filled(made: Array, value: ArrayLike) -> Array:
+    made[...] = value
+    return made
+
+
+def empty_like(
+    x: ArrayLike,
+    /,
+    dtype: DTypeLike = None,
+    order: str = "K",
+    *,
+    shape: Shape = None,
+    device: str | None = None,
+) -> Array:
+    x = coerce(x)
+    shape = x.shape if shape is None else shape
+    dtype = x.dtype if dtype is None else dtype
+    device = x.device if device is None else device
+    if (order := read_order(order, x)) == "K":
+        return _engine.allocate(shape, dtype, device, x)
+    return empty(shape, dtype, order, device=device)
+
+
+def full_like(
+    x: ArrayLike,
+    /,
+    fill_value: ArrayLike,
+    dtype: DTypeLike = None,
+    order: str = "K",
+    *,
+    shape: Shape = None,
+    device: str | None = None,
+) -> Array:
+    return _filled(empty_like(x, dtype, order, shape=shape, device=device), fill_value)
+
+
+def zeros_like(
+    x: ArrayLike,
+    /,
+    dtype: DTypeLike = None,
+    order: str = "K",
+    *,
+    shape: Shape = None,
+    device: str | None = None,
+) -> Array:
+    return full_like(x, 0, dtype, order, shape=shape, device=device)
+
+
+def ones_like(
+    x: ArrayLike,
+    /,
+    dtype: DTypeLike = None,
+    order: str = "K",
+    *,
+    shape: Shape = None,
+    device: str | None = None,
+) -> Array:
+    return full_like(x, 1, dtype, order, shape=shape, device=device)
+
+
+def arange(
+    start: Any,
+    /,
+    stop: Any = None,
+    step: Any = 1,
+    dtype: DTypeLike = None,
+    *,
+    device: str | None = None,
+) -> Array:
+    """Evenly spaced numbers up to `stop`, which is left out."""
+    start, stop = (0, _number(start)) if stop is None else (_number(start), _number(stop))
+    if (step := _number(step)) == 0:
+        raise ValueError("the step of arange must not be 0")
+    if dtype is not None:
+        dtype = _engine.read_dtype(dtype)
+    if {type(start), type(stop), type(step)} != {int} or (dtype and dtype.kind not in "iu"):
+        return coerce(np.arange(start, stop, step, dtype=dtype), device=device)
+    # NumPy counts in floats, which miscounts past 2**53.
+    count = max(0, -((start - stop) // step))
+    ends = coerce([start, start + (count - 1) * step] if count else [0], dtype)
+    numbers = np.arange(count, dtype=np.uint64)
+    numbers *= np.uint64(step % 2**64)
+    numbers += np.uint64(start % 2**64)
+    return coerce(
+        numbers.view(ends.dtype) if ends.itemsize == 8 else numbers, ends.dtype, device=device
+    )
+
+
+def _number(value: Any) -> Any:
+    value = operand(value)
+    return value.item() if isinstance(value, Array) else value
+
+
+def linspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    /,
+    num: int = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: DTypeLike = None,
+    axis: int = 0,
+    *,
+    device: str | None = None,
+) -> Any:
+    """`num` evenly spaced numbers."""
+    ends = operand(start), operand(stop)
+    numbers, step = through_numpy(np.linspace, *ends, num, endpoint, True, dtype, axis)
+    numbers = coerce(numbers, device=device)
+    return (numbers, step) if retstep else numbers
+
+
+def eye(
+    n_rows: int,
+    n_cols: int | None = None,
+    /,
+    k: int = 0,
+    dtype: DTypeLike = None,
+    order: str = "C",
+    *,
+    device: str | None = None,
+) -> Array:
+    """Ones on the `k`th diagonal, and zeros elsewhere."""
+    made = zeros((n_rows, n_rows if n_cols is None else n_cols), dtype, order, device=device)
+    made.diagonal(k)[...] = 1
+    return made
+
+
+def identity(n: int, dtype: DTypeLike = None, *, device: str | None = None) -> Array:
+    return eye(n, dtype=dtype, device=device)
+
+
+def tril(x: ArrayLike, /, k: int = 0) -> Array:
+    """Zeros above the `k`th diagonal of each matrix."""
+    x = coerce(x)
+    return choose(_on_or_below(x, k), x, False)
+
+
+def triu(x: ArrayLike, /, k: int = 0) -> Array:
+    """Zeros below the `k`th diagonal of each matrix."""
+    x = coerce(x)
+    return choose(_on_or_below(x, k - 1), False, x)
+
+
+def _on_or_below(x: Array, k: int) -> Array:
+    if x.ndim == 0:
+        raise ValueError("an array of no dimensions has no diagonal")
+    rows, columns = (x.shape * 2)[-2:]
+    k = min(max(k, -rows), columns)
+    return arange(columns, device=x.device) <= arange(k, rows + k, device=x.device)[:, None]
+
+
+def meshgrid(
+    *arrays: ArrayLike, copy: bool = True, sparse: bool = False, indexing: str = "xy"
+) -> tuple[Array, ...]:
+    """The coordinates of a grid, along each axis."""
+    if indexing not in ("xy", "ij"):
+        raise ValueError(f"indexing must be 'xy' or 'ij', not {indexing!r}")
+    axes = list(range(len(arrays)))
+    if indexing == "xy" and len(arrays) > 1:
+        axes[:2] = 1, 0
+    grids = [
+        coerce(line).reshape([-1 if each == axis else 1 for each in range(len(arrays))])
+        for line, axis in zip(arrays, axes, strict=True)
+    ]
+    if not sparse:
+        shape = [grids[axis].size for axis in axes]
+        grids = [_engine.broadcast_to(grid, shape) for grid in grids]
+    return tuple(in_order(grid, "C") if copy else grid for grid in grids)

@@ -1,0 +1,116 @@
+"""Functions that build an array from others, or from parts of one."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from towpath import _engine
+from towpath._engine import Array
+from towpath.xp.coercion import (
+    ArrayLike,
+    Axes,
+    DTypeLike,
+    Shape,
+    axis_of,
+    coerce,
+    deliver,
+    integers,
+    operand,
+    suits_numpy,
+    through_numpy,
+)
+from towpath.xp.creation import empty_like
+from towpath.xp.views import along, atleast_1d, atleast_2d, broadcast_to, expand_dims, reshape
+
+# Below this many items in each part, NumPy's loop over the parts beats ours in Python.
+_FEWEST_FOR_THREADS = 50_000
+
+
+def concat(
+    arrays: Iterable[ArrayLike],
+    /,
+    axis: int | None = 0,
+    out: Any = None,
+    *,
+    dtype: DTypeLike = None,
+) -> Any:
+    """Joins arrays along an axis, or flattened if that is None."""
+    parts = list(map(coerce, arrays))
+    if not parts:
+        raise ValueError("there must be at least one array to join")
+    first = parts[0]
+    if first.size < _FEWEST_FOR_THREADS and suits_numpy(first):
+        return deliver(through_numpy(np.concatenate, parts, axis, dtype=dtype), out)
+    if axis is None:
+        parts, axis = [reshape(part, -1) for part in parts], 0
+    axis = axis_of(axis, parts[0].ndim)
+    before, after = parts[0].shape[:axis], parts[0].shape[axis + 1 :]
+    for part in parts:
+        if part.ndim <= axis or (part.shape[:axis], part.shape[axis + 1 :]) != (before, after):
+            raise ValueError(
+                f"the shapes {parts[0].shape} and {part.shape} must match, except along axis {axis}"
+            )
+    shape = (*before, sum(part.shape[axis] for part in parts), *after)
+    joined = empty_like(parts[0], _engine.promote(*parts) if dtype is None else dtype, shape=shape)
+    start = 0
+    for part in parts:
+        joined[along(axis, slice(start, start + part.shape[axis]))] = part
+        start += part.shape[axis]
+    return deliver(joined, out)
+
+
+def stack(
+    arrays: Iterable[ArrayLike], /, axis: int = 0, out: Any = None, *, dtype: DTypeLike = None
+) -> Any:
+    """Joins arrays of one shape along a new axis."""
+    parts = list(map(coerce, arrays))
+    if len({part.shape for part in parts}) > 1:
+        raise ValueError("the arrays to stack must all have the same shape")
+    return concat([expand_dims(part, axis) for part in parts], axis, out, dtype=dtype)
+
+
+def vstack(arrays: Iterable[ArrayLike], /, *, dtype: DTypeLike = None) -> Any:
+    return concat(map(atleast_2d, arrays), dtype=dtype)
+
+
+def hstack(arrays: Iterable[ArrayLike], /, *, dtype: DTypeLike = None) -> Any:
+    parts = list(map(atleast_1d, arrays))
+    return concat(parts, 0 if parts and parts[0].ndim == 1 else 1, dtype=dtype)
+
+
+def roll(x: ArrayLike, /, shift: int | Sequence[int], axis: Axes = None) -> Array:
+    """Shifts items along axes, and brings those that fall off round to the other end."""
+    x = coerce(x)
+    if axis is None:
+        return reshape(roll(reshape(x, -1), shift, 0), x.shape)
+    rolled = x
+    for places, each in np.broadcast(integers(shift), integers(axis)):
+        each = axis_of(each, x.ndim)
+        cut = -int(places) % max(x.shape[each], 1)
+        ends = rolled[along(each, slice(cut, None))], rolled[along(each, slice(cut))]
+        rolled = concat(ends, each)
+    return x.copy() if rolled is x else rolled
+
+
+def tile(x: ArrayLike, repetitions: Shape, /) -> Array:
+    """Repeats the whole array along each axis."""
+    x, counts = coerce(x), integers(repetitions)
+    lengths = (1,) * (len(counts) - x.ndim) + x.shape
+    pairs = list(zip((1,) * (x.ndim - len(counts)) + counts, lengths, strict=True))
+    # Axes of one item are left out, so that as many dimensions fit as an array may have.
+    spread = [(count, 1) for count, _ in pairs], [(length, length) for _, length in pairs]
+    axes = [axis for both in zip(*spread, strict=True) for axis in both if axis[0] != 1]
+    repeated = broadcast_to(reshape(x, [own for _, own in axes]), [whole for whole, _ in axes])
+    return reshape(repeated, [count * length for count, length in pairs], copy=True)
+
+
+def repeat(x: ArrayLike, repeats: ArrayLike, /, axis: int | None = None) -> Array:
+    """Repeats each item, as often as one count for all or its own says."""
+    counts = operand(repeats)
+    if isinstance(counts, Array) and counts.dtype is _engine.uint64:
+        counts = counts.astype(_engine.int64)
+    return through_numpy(np.repeat, coerce(x), counts, axis)
+
+
+concatenate = concat

@@ -1,0 +1,150 @@
+"""Linear algebra, by NumPy on shared views."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from towpath import _engine
+from towpath._engine import Array
+from towpath.xp import reductions, views
+from towpath.xp.coercion import (
+    ArrayLike,
+    Axes,
+    DTypeLike,
+    coerce,
+    from_numpy,
+    operand,
+    through_numpy,
+)
+
+__all__ = """
+    LinAlgError cholesky cond cross det diagonal eig eigh eigvals eigvalsh inv lstsq matmul
+    matrix_norm matrix_power matrix_rank matrix_transpose multi_dot norm outer pinv qr slogdet solve
+    svd svdvals tensordot tensorinv tensorsolve trace vecdot vector_norm
+""".split()  # noqa: SIM905
+
+cond = from_numpy("linalg.cond", "x")
+lstsq = from_numpy("linalg.lstsq", "a", "b")
+multi_dot = from_numpy("linalg.multi_dot", "*arrays")
+norm = from_numpy("linalg.norm", "x")
+tensorinv = from_numpy("linalg.tensorinv", "a")
+tensorsolve = from_numpy("linalg.tensorsolve", "a", "b")
+
+
+def cholesky(x: ArrayLike, /, *, upper: bool = False) -> Any:
+    return through_numpy(np.linalg.cholesky, coerce(x), upper=upper)
+
+
+def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Any:
+    return through_numpy(np.linalg.cross, coerce(x1), coerce(x2), axis=axis)
+
+
+def det(x: ArrayLike, /) -> Any:
+    return through_numpy(np.linalg.det, coerce(x))
+
+
+def diagonal(x: ArrayLike, /, *, offset: int = 0) -> Array:
+    return views.diagonal(x, offset, -2, -1)
+
+
+def eig(x: ArrayLike, /) -> Any:
+    """Always complex, even where every eigenvalue is real."""
+    found = through_numpy(np.linalg.eig, coerce(x))
+    return found._make(map(_as_complex, found))
+
+
+def eigvals(x: ArrayLike, /) -> Any:
+    """Always complex, even where every eigenvalue is real."""
+    return _as_complex(through_numpy(np.linalg.eigvals, coerce(x)))
+
+
+def _as_complex(x: Array) -> Array:
+    return x.astype(_engine.promote(x, 1j), copy=False)
+
+
+def eigh(x: ArrayLike, /, UPLO: str = "L") -> Any:
+    return through_numpy(np.linalg.eigh, coerce(x), UPLO)
+
+
+def eigvalsh(x: ArrayLike, /, UPLO: str = "L") -> Any:
+    return through_numpy(np.linalg.eigvalsh, coerce(x), UPLO)
+
+
+def inv(x: ArrayLike, /) -> Any:
+    return through_numpy(np.linalg.inv, coerce(x))
+
+
+def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: Any = "fro") -> Any:
+    return through_numpy(np.linalg.matrix_norm, coerce(x), keepdims=keepdims, ord=ord)
+
+
+def matrix_power(x: ArrayLike, n: int, /) -> Any:
+    return through_numpy(np.linalg.matrix_power, coerce(x), n)
+
+
+def matrix_rank(
+    x: ArrayLike, /, tol: ArrayLike = None, hermitian: bool = False, *, rtol: ArrayLike = None
+) -> Any:
+    rank = through_numpy(
+        np.linalg.matrix_rank, coerce(x), _given(tol), hermitian, rtol=_given(rtol)
+    )
+    return coerce(rank)
+
+
+def _given(tolerance: ArrayLike) -> Any:
+    return None if tolerance is None else operand(tolerance)
+
+
+def outer(x1: ArrayLike, x2: ArrayLike, /) -> Any:
+    first, second = coerce(x1), coerce(x2)
+    if (first.ndim, second.ndim) != (1, 1):
+        raise ValueError(
+            f"outer takes two vectors, not the shapes {first.shape} and {second.shape}"
+        )
+    return first[:, None] * second
+
+
+def pinv(
+    x: ArrayLike, /, rcond: ArrayLike = None, hermitian: bool = False, *, rtol: ArrayLike = None
+) -> Any:
+    if rcond is not None and rtol is not None:
+        raise ValueError("rcond and rtol are one argument: give only one")
+    tolerance = _given(rcond if rtol is None else rtol)
+    return through_numpy(np.linalg.pinv, coerce(x), hermitian=hermitian, rtol=tolerance)
+
+
+def qr(x: ArrayLike, /, mode: str = "reduced") -> Any:
+    return through_numpy(np.linalg.qr, coerce(x), mode)
+
+
+def slogdet(x: ArrayLike, /) -> Any:
+    return through_numpy(np.linalg.slogdet, coerce(x))
+
+
+def solve(x1: ArrayLike, x2: ArrayLike, /) -> Any:
+    return through_numpy(np.linalg.solve, coerce(x1), coerce(x2))
+
+
+def svd(
+    x: ArrayLike, /, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
+) -> Any:
+    return through_numpy(np.linalg.svd, coerce(x), full_matrices, compute_uv, hermitian)
+
+
+def svdvals(x: ArrayLike, /) -> Any:
+    return svd(x, compute_uv=False)
+
+
+def tensordot(x1: ArrayLike, x2: ArrayLike, /, axes: int | Sequence[Sequence[int]] = 2) -> Any:
+    return through_numpy(np.tensordot, coerce(x1), coerce(x2), axes)
+
+
+def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike = None) -> Any:
+    return reductions.trace(x, offset, -2, -1, dtype)
+
+
+def vector_norm(
+    x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2
+) -> Any:
+    return through_numpy(np.linalg.vector_norm, coerce(x), axis=axis, keepdims=keepdims, ord=ord)

@@ -1,0 +1,156 @@
+"""Sorting, and what follows from it: distinct values, membership and quantiles."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from towpath._engine import Array
+from towpath.xp import accelerated
+from towpath.xp.coercion import (
+    ArrayLike,
+    Axes,
+    axis_of,
+    coerce,
+    deliver,
+    operand,
+    option,
+    through_numpy,
+)
+from towpath.xp.views import flip, reshape
+
+_KINDS = (None, "stable", "mergesort", "quicksort", "heapsort")
+
+
+class UniqueAllResult(NamedTuple):
+    values: Array
+    indices: Array
+    inverse_indices: Array
+    counts: Array
+
+
+class UniqueCountsResult(NamedTuple):
+    values: Array
+    counts: Array
+
+
+class UniqueInverseResult(NamedTuple):
+    values: Array
+    inverse_indices: Array
+
+
+def _lines(x: ArrayLike, axis: int | None, kind: str | None) -> tuple[Array, int]:
+    if kind not in _KINDS:
+        raise ValueError(f"unknown kind of sort {kind!r}: use one of {', '.join(_KINDS[1:])}")
+    return (reshape(x, -1), 0) if axis is None else (coerce(x), axis)
+
+
+def sort(
+    x: ArrayLike,
+    /,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    descending: bool = False,
+    stable: bool = True,
+) -> Array:
+    """A sorted copy, with NaN past every number. Equal items keep their order in any `kind`."""
+    lines, axis = _lines(x, axis, kind)
+    if descending:
+        return flip(accelerated.sort(flip(lines, axis), axis), axis)
+    return accelerated.sort(lines, axis)
+
+
+def argsort(
+    x: ArrayLike,
+    /,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    descending: bool = False,
+    stable: bool = True,
+) -> Array:
+    """The places that would sort each line. Equal items keep their order in any `kind`."""
+    lines, axis = _lines(x, axis, kind)
+    if not descending:
+        return accelerated.argsort(lines, axis)
+    last = lines.shape[axis_of(axis, lines.ndim)] - 1
+    return last - flip(accelerated.argsort(flip(lines, axis), axis), axis)
+
+
+def unique(
+    x: ArrayLike,
+    /,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+    *,
+    equal_nan: bool = True,
+    sorted: bool = True,
+) -> Any:
+    """The distinct items, always sorted, and whichever else is asked for."""
+    wanted = return_index, return_inverse, return_counts
+    if axis is None:
+        return accelerated.unique(coerce(x), *wanted, equal_nan)
+    return through_numpy(np.unique, coerce(x), *wanted, axis, equal_nan=equal_nan)
+
+
+def unique_values(x: ArrayLike, /) -> Array:
+    """The distinct items, of which each NaN is one."""
+    return unique(x, equal_nan=False)
+
+
+def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
+    return UniqueCountsResult(*unique(x, return_counts=True, equal_nan=False))
+
+
+def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
+    return UniqueInverseResult(*unique(x, return_inverse=True, equal_nan=False))
+
+
+def unique_all(x: ArrayLike, /) -> UniqueAllResult:
+    return UniqueAllResult(*unique(x, True, True, True, equal_nan=False))
+
+
+def isin(
+    x1: ArrayLike, x2: ArrayLike, /, assume_unique: bool = False, invert: bool = False
+) -> Array:
+    """Whether each item of `x1` is among those of `x2`."""
+    return accelerated.isin(coerce(x1), coerce(x2), invert)
+
+
+def histogram(
+    x: ArrayLike,
+    /,
+    bins: Any = 10,
+    range: Any = None,
+    density: bool | None = None,
+    weights: ArrayLike = None,
+) -> Any:
+    """The counts in each bin, and the bins' edges."""
+    if not density and weights is None:
+        return accelerated.histogram(coerce(x), option(bins), range)
+    weights = None if weights is None else coerce(weights)
+    return through_numpy(np.histogram, coerce(x), option(bins), range, density, weights)
+
+
+def median(x: ArrayLike, /, axis: Axes = None, out: Any = None, *, keepdims: bool = False) -> Any:
+    if keepdims:
+        return deliver(through_numpy(np.median, coerce(x), axis, keepdims=True), out)
+    return deliver(accelerated.median(coerce(x), axis), out)
+
+
+def quantile(
+    x: ArrayLike, /, q: ArrayLike, axis: Axes = None, out: Any = None, **options: Any
+) -> Any:
+    """It also takes NumPy's `method`, `keepdims` and `weights`."""
+    if not options:
+        return deliver(accelerated.quantile(coerce(x), operand(q), axis), out)
+    options = {name: option(value) for name, value in options.items()}
+    return deliver(through_numpy(np.quantile, coerce(x), operand(q), axis, **options), out)
+
+
+def percentile(
+    x: ArrayLike, /, q: ArrayLike, axis: Axes = None, out: Any = None, **options: Any
+) -> Any:
+    return quantile(x, operand(q) / 100, axis, out, **options)

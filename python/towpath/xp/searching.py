@@ -1,0 +1,94 @@
+"""Functions that find items, or take them by their places."""
+
+from typing import Any
+
+import numpy as np
+
+from towpath import _engine
+from towpath._engine import Array
+from towpath.xp import ufuncs
+from towpath.xp.coercion import ArrayLike, coerce, deliver, operand, through_numpy
+from towpath.xp.ufunc_types import choose
+from towpath.xp.views import reshape
+
+# A long line is searched in rows of this many items, whose extremes the threads find.
+_ROW = 1 << 15
+
+
+def argmax(
+    x: ArrayLike, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False
+) -> Any:
+    """The place of the first greatest item, or of the first NaN."""
+    return deliver(_find_extreme(np.ndarray.argmax, coerce(x), axis, keepdims), out)
+
+
+def argmin(
+    x: ArrayLike, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False
+) -> Any:
+    """The place of the first least item, or of the first NaN."""
+    return deliver(_find_extreme(np.ndarray.argmin, coerce(x), axis, keepdims), out)
+
+
+def _find_extreme(search: Any, x: Array, axis: int | None, keepdims: bool) -> Any:
+    if x.dtype is _engine.bfloat16:
+        x = x.astype(_engine.float32)
+    if x.size < 8 * _ROW or keepdims or not (axis is None or (x.ndim == 1 and axis in (0, -1))):
+        return through_numpy(search, x, axis, keepdims=keepdims)
+    line = reshape(x, -1)
+    extreme = ufuncs.maximum if search is np.ndarray.argmax else ufuncs.minimum
+    whole = x.size - x.size % _ROW
+    extremes = extreme.reduce(reshape(line[:whole], (-1, _ROW)), 1)
+    if whole < x.size:
+        extremes = through_numpy(np.append, extremes, extreme.reduce(line[whole:]))
+    start = int(through_numpy(search, extremes)) * _ROW
+    return start + through_numpy(search, line[start : start + _ROW])
+
+
+def nonzero(x: ArrayLike, /) -> tuple[Array, ...]:
+    """The places of the items that are not 0, along each axis."""
+    x = coerce(x)
+    if x.ndim == 0:
+        raise ValueError("nonzero needs an array of at least one dimension")
+    return through_numpy(np.ndarray.nonzero, x if x.dtype.kind == "b" else x != 0)
+
+
+def where(condition: ArrayLike, x1: ArrayLike = None, x2: ArrayLike = None, /) -> Any:
+    """`x1` where the condition holds, and `x2` elsewhere. With neither, it is `nonzero`."""
+    if x1 is not None and x2 is not None:
+        return choose(condition, x1, x2)
+    if x1 is not None or x2 is not None:
+        raise ValueError("where takes both of x1 and x2, or neither")
+    return nonzero(condition)
+
+
+def searchsorted(
+    x1: ArrayLike, x2: ArrayLike, /, side: str = "left", sorter: ArrayLike = None
+) -> Array:
+    """Where each item of `x2` would go in the sorted line `x1`."""
+    order = None if sorter is None else _places(sorter)
+    return through_numpy(np.ndarray.searchsorted, coerce(x1), operand(x2), side, order)
+
+
+def take(
+    x: ArrayLike,
+    indices: ArrayLike,
+    /,
+    axis: int | None = None,
+    out: Any = None,
+    mode: str = "raise",
+) -> Any:
+    """The items at some places along an axis, or among all the items in C order."""
+    taken = through_numpy(np.ndarray.take, coerce(x), _places(indices), axis, None, mode)
+    return deliver(taken, out)
+
+
+def take_along_axis(x: ArrayLike, indices: ArrayLike, /, axis: int | None = -1) -> Array:
+    """Takes from each line along the axis the places that the same line of `indices` gives."""
+    return through_numpy(np.take_along_axis, coerce(x), _places(indices), axis)
+
+
+def _places(indices: ArrayLike) -> Array:
+    places = coerce(indices)
+    if places.dtype.kind in "fc" and places.size:
+        raise TypeError(f"indices must be integers, not {places.dtype}")
+    return places if places.dtype is _engine.int64 else places.astype(_engine.int64)
