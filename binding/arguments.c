@@ -145,6 +145,19 @@ bool tow_py_rows(tow_invocation *invocation, PyObject *object, int negatives, to
                           "64-bit rows, and a meaning for negative ones");
 }
 
+bool tow_py_lines(tow_invocation *invocation, PyObject *object, bool writable, tow_lines *lines) {
+    const Py_buffer *const view = tow_py_hold(invocation, object);
+    if (!view) return false;
+    const tow_dtype dtype = tow_dtype_find(TOW_KIND_UNSIGNED, view->itemsize);
+    if (!tow_py_require(view->ndim == 2 && dtype != TOW_ANY_DTYPE && !(writable && view->readonly),
+                        "two dimensions, with items of up to 8 bytes"))
+        return false;
+    *lines = (tow_lines){view->buf,        dtype,          view->shape[0],
+                         view->strides[0], view->shape[1], view->strides[1]};
+    return (is_aligned(view, view->itemsize) && lines->stride % view->itemsize == 0) ||
+           tow_py_decline(TOW_FOR_DATA, "an array that is not aligned");
+}
+
 void *tow_py_output(tow_invocation *invocation, PyObject *object, int64_t size) {
     const Py_buffer *const view = tow_py_hold(invocation, object);
     if (!view) return NULL;

@@ -5,6 +5,7 @@
 
 #include "invocation.h"
 
+#include "kernels/summary.h"
 #include "ops/codes.h"
 #include "ops/rows.h"
 
@@ -20,6 +21,9 @@ bool tow_py_columns(tow_invocation *invocation, PyObject *list, int64_t length,
 bool tow_py_codes(tow_invocation *invocation, PyObject *object, tow_codes *codes);
 
 bool tow_py_rows(tow_invocation *invocation, PyObject *object, int negatives, tow_rows *rows);
+
+/* The rows of a 2-D array of aligned items, as unsigned integers of their width. */
+bool tow_py_lines(tow_invocation *invocation, PyObject *object, bool writable, tow_lines *lines);
 
 /* Writable, aligned and contiguous memory of exactly `size` bytes. NULL on failure. */
 void *tow_py_output(tow_invocation *invocation, PyObject *object, int64_t size);

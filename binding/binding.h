@@ -34,6 +34,8 @@ int tow_py_add_lending(PyObject *module);
 int tow_py_add_limit(PyObject *module);
 int tow_py_add_lists(PyObject *module);
 int tow_py_add_ndarray(PyObject *module);
+int tow_py_add_numpy_loops(PyObject *module);
+int tow_py_add_numpy_sorts(PyObject *module);
 int tow_py_add_objects(PyObject *module);
 int tow_py_add_promotion(PyObject *module);
 int tow_py_add_reshape_ops(PyObject *module);

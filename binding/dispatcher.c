@@ -2,8 +2,11 @@
  *
  * It measures the input, and for a small one calls stock at once. Otherwise it calls `attempt`, and
  * calls stock if that returns NotImplemented. Either way stock runs with no Python frame of ours
- * above it, so its warnings point at the same line and its tracebacks read the same. */
-#include "binding.h"
+ * above it, so its warnings point at the same line and its tracebacks read the same.
+ *
+ * Where a function must keep its identity, the dispatcher goes beneath it instead: it takes the
+ * object's own vectorcall slot. */
+#include "dispatcher.h"
 
 #include <stdbool.h>
 #include <structmember.h>
@@ -12,6 +15,8 @@ typedef struct dispatcher {
     PyObject_HEAD
     vectorcallfunc vectorcall;
     PyObject *stock;
+    vectorcallfunc
+        call_stock; /* What stock's slot held, once the dispatcher has been beneath it. */
     PyObject *attempt;
     /* Ways to reach a size. Each is a tuple: an argument's position and its name, and then the
      * attribute names, item numbers and functions that lead to an int or to something with a
@@ -23,8 +28,40 @@ typedef struct dispatcher {
     Py_ssize_t small_calls;
 } dispatcher;
 
-/* A ContextVar, true where stock must run. */
+/* A ContextVar: False, or a mark where stock must run. A task that is made in a disabled block
+ * keeps the mark, so while none is alive nothing is disabled anywhere. */
 static PyObject *disabled;
+static _Atomic int64_t live_marks;
+
+static PyObject *beneath; /* The dispatcher of each function whose slot has been taken. */
+
+static void forget_mark(PyObject *Py_UNUSED(mark)) {
+    live_marks--;
+}
+
+static PyObject *new_mark(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+    PyObject *const mark = PyCapsule_New(disabled, NULL, forget_mark);
+    live_marks += mark != NULL;
+    return mark;
+}
+
+/* Needs the GIL, unless no mark is alive. */
+static bool is_enabled(void) {
+    if (live_marks == 0) return true;
+    PyObject *mark;
+    if (PyContextVar_Get(disabled, Py_False, &mark) < 0) return false; /* Only for a wrong type. */
+    Py_DECREF(mark);
+    return mark == Py_False;
+}
+
+bool tow_py_is_enabled(void) {
+    if (!PyGILState_GetThisThreadState()) return false;
+    if (live_marks == 0) return true;
+    const PyGILState_STATE state = PyGILState_Ensure();
+    const bool enabled = is_enabled();
+    PyGILState_Release(state);
+    return enabled;
+}
 
 /* Borrowed. NULL, with no exception, if the call did not pass it. */
 static PyObject *find_argument(PyObject *path, PyObject *const *args, Py_ssize_t count,
@@ -71,10 +108,7 @@ static int should_attempt(dispatcher *self, PyObject *const *args, Py_ssize_t co
         if (rows < 0 && PyErr_Occurred()) return -1;
         large = rows >= self->min_rows;
     }
-    PyObject *off;
-    if (PyContextVar_Get(disabled, Py_False, &off) < 0) return -1;
-    const bool enabled = off == Py_False;
-    Py_DECREF(off);
+    const bool enabled = is_enabled();
     self->small_calls += enabled && !large;
     return enabled && large;
 }
@@ -89,7 +123,30 @@ static PyObject *dispatch(PyObject *callable, PyObject *const *args, size_t flag
         if (result != Py_NotImplemented) return result;
         Py_DECREF(result);
     }
-    return PyObject_Vectorcall(self->stock, args, flagged_count, names);
+    return self->call_stock ? self->call_stock(self->stock, args, flagged_count, names)
+                            : PyObject_Vectorcall(self->stock, args, flagged_count, names);
+}
+
+static PyObject *dispatch_beneath(PyObject *function, PyObject *const *args, size_t flagged_count,
+                                  PyObject *names) {
+    PyObject *const self = PyDict_GetItemWithError(beneath, function);
+    return self ? dispatch(self, args, flagged_count, names) : NULL;
+}
+
+/* Leaves alone a slot that the program has changed since. */
+static PyObject *dispatcher_go_beneath(PyObject *object, PyObject *wanted) {
+    dispatcher *const self = (dispatcher *)object;
+    if (!PyVectorcall_Function(self->stock))
+        return PyErr_Format(PyExc_TypeError, "%R has no vectorcall slot", self->stock);
+    vectorcallfunc *const slot =
+        (vectorcallfunc *)((char *)self->stock + Py_TYPE(self->stock)->tp_vectorcall_offset);
+    if (!self->call_stock && *slot != dispatch_beneath) {
+        if (PyDict_SetItem(beneath, self->stock, object) < 0) return NULL;
+        self->call_stock = *slot;
+    }
+    if (self->call_stock && (*slot == self->call_stock || *slot == dispatch_beneath))
+        *slot = wanted == Py_True ? dispatch_beneath : self->call_stock;
+    Py_RETURN_NONE;
 }
 
 static bool is_path(PyObject *path) {
@@ -160,8 +217,11 @@ static PyObject *dispatcher_class(PyObject *self, void *Py_UNUSED(closure)) {
     return PyObject_Type(((dispatcher *)self)->stock);
 }
 
-static PyMethodDef dispatcher_methods[] = {{"__reduce__", dispatcher_reduce, METH_NOARGS, NULL},
-                                           {0}};
+static PyMethodDef dispatcher_methods[] = {
+    {"__reduce__", dispatcher_reduce, METH_NOARGS, NULL},
+    {"go_beneath", dispatcher_go_beneath, METH_O, NULL},
+    {0},
+};
 
 static PyMemberDef dispatcher_members[] = {
     {"min_rows", T_PYSSIZET, offsetof(dispatcher, min_rows), 0, NULL},
@@ -199,7 +259,11 @@ static PyTypeObject dispatcher_type = {
 };
 
 int tow_py_add_dispatcher(PyObject *module) {
-    disabled = PyContextVar_New("towpath.disabled", Py_False);
-    if (!disabled || PyModule_AddObjectRef(module, "disabled", disabled) < 0) return -1;
+    static PyMethodDef functions[] = {{"new_mark", new_mark, METH_NOARGS, NULL}, {0}};
+    beneath = PyDict_New();
+    disabled = beneath ? PyContextVar_New("towpath.disabled", Py_False) : NULL;
+    if (PyModule_AddObjectRef(module, "disabled", disabled) < 0 ||
+        PyModule_AddFunctions(module, functions) < 0)
+        return -1;
     return PyModule_AddType(module, &dispatcher_type);
 }

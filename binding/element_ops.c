@@ -6,6 +6,7 @@
 #include <numpy/ndarraytypes.h>
 #include <numpy/ufuncobject.h>
 
+#include "numpy_loops.h"
 #include "ops/choose.h"
 #include "ops/encode.h"
 #include "ops/loop.h"
@@ -68,19 +69,15 @@ static PyObject *encode_text(tow_invocation *invocation, PyObject *args) {
 
 /* One of a ufunc's loops, whose operands are all int64, all float32 or all float64. */
 static bool read_loop(PyObject *object, int number, tow_loop *loop) {
+    tow_inner_loop stock;
+    if (!tow_py_stock_loop(object, number, &stock)) return false;
     const PyUFuncObject *const ufunc = (const PyUFuncObject *)object;
-    if (!tow_py_require(strcmp(Py_TYPE(object)->tp_name, "numpy.ufunc") == 0 && number >= 0 &&
-                            number < ufunc->ntypes && ufunc->nin <= TOW_LOOP_INPUTS &&
-                            ufunc->nout == 1 && !ufunc->core_enabled,
-                        "an element-wise loop of a ufunc"))
-        return false;
     const char *const types = ufunc->types + (int64_t)number * ufunc->nargs;
     const char type = types[0], result = types[ufunc->nin];
-    if (!ufunc->functions[number] || types[ufunc->nin - 1] != type ||
+    if (ufunc->nin > TOW_LOOP_INPUTS || ufunc->nout != 1 || types[ufunc->nin - 1] != type ||
         (type != NPY_INT64 && type != NPY_FLOAT && type != NPY_DOUBLE) || result != type)
         return tow_py_decline(TOW_FOR_DTYPE, "a loop of NumPy's for other types");
-    *loop = (tow_loop){ufunc->functions[number], ufunc->data ? ufunc->data[number] : NULL,
-                       ufunc->nin, TOW_AS_F64, type == NPY_FLOAT ? 4 : 8};
+    *loop = (tow_loop){stock.run, stock.data, ufunc->nin, TOW_AS_F64, stock.widths[0]};
     if (type != NPY_DOUBLE) loop->form = type == NPY_FLOAT ? TOW_AS_F32 : TOW_AS_I64;
     return true;
 }

@@ -38,6 +38,8 @@ python.extension_module(
     'limit.c',
     'lists.c',
     'module.c',
+    'numpy_loops.c',
+    'numpy_sorts.c',
     'objects.c',
     'promotion.c',
     'protocol_arrow.c',

@@ -88,6 +88,12 @@ static PyObject *is_plain(PyObject *Py_UNUSED(module), PyObject *const *args, Py
                            tow_array_is(&found, (unsigned)PyLong_AsUnsignedLongMask(args[1])));
 }
 
+/* None for anything but an ndarray or a subclass, without asking it. */
+static PyObject *array_size(PyObject *Py_UNUSED(module), PyObject *object) {
+    if (!tow_py_is_ndarray(object) && !(PyArray_API && PyArray_Check(object))) Py_RETURN_NONE;
+    return PyLong_FromSsize_t(PyArray_SIZE((PyArrayObject *)object));
+}
+
 PyObject *tow_py_to_ndarray(PyObject *array) {
     const tow_array *const view = tow_py_array_of(array);
     PyObject *const descr =
@@ -129,6 +135,7 @@ PyObject *tow_py_export_ndarray(PyObject *self, PyObject *const *args, Py_ssize_
 
 int tow_py_add_ndarray(PyObject *module) {
     static PyMethodDef functions[] = {{"is_plain", TOW_PY_METHOD(is_plain), METH_FASTCALL, NULL},
+                                      {"array_size", array_size, METH_O, NULL},
                                       {0}};
     return PyModule_AddFunctions(module, functions);
 }

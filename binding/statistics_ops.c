@@ -8,16 +8,15 @@
 #include "ops/neighbours.h"
 #include "ops/summarize.h"
 
-/* The rows of a 2-D array. */
 static bool read_lines(tow_invocation *invocation, PyObject *object, tow_lines *lines) {
     const Py_buffer *const view = tow_py_hold(invocation, object);
-    if (!view || !tow_py_require(view->ndim == 2, "two dimensions")) return false;
+    if (!view) return false;
     const bool is_single = strcmp(view->format, "f") == 0;
-    *lines = (tow_lines){view->buf,      is_single ? TOW_F32 : TOW_F64,
-                         view->shape[0], view->strides[0],
-                         view->shape[1], view->strides[1]};
-    return is_single || strcmp(view->format, "d") == 0 ||
-           tow_py_decline(TOW_FOR_DTYPE, "an array that is not of aligned, native floats");
+    if (!is_single && strcmp(view->format, "d") != 0)
+        return tow_py_decline(TOW_FOR_DTYPE, "an array that is not of aligned, native floats");
+    if (!tow_py_lines(invocation, object, false, lines)) return false;
+    lines->dtype = is_single ? TOW_F32 : TOW_F64;
+    return true;
 }
 
 static const double *read_doubles(tow_invocation *invocation, PyObject *object, int64_t *count) {
@@ -93,13 +92,17 @@ static PyObject *covary(tow_invocation *invocation, PyObject *args) {
     Py_RETURN_NONE;
 }
 
+static bool read_numbers(tow_invocation *invocation, PyObject *object, tow_column *column) {
+    return tow_py_column(invocation, object, column) &&
+           tow_py_require(tow_column_dtype(*column) != TOW_TEXT, "numbers");
+}
+
 static PyObject *count_edges(tow_invocation *invocation, PyObject *args) {
     PyObject *values, *edges_object, *out;
     tow_column column;
     int64_t count;
     if (!PyArg_ParseTuple(args, "OOO", &values, &edges_object, &out) ||
-        !tow_py_column(invocation, values, &column) ||
-        !tow_py_require(tow_column_dtype(column) != TOW_TEXT, "numbers"))
+        !read_numbers(invocation, values, &column))
         return NULL;
     const double *const edges = read_doubles(invocation, edges_object, &count);
     int64_t *const bins =
@@ -110,12 +113,29 @@ static PyObject *count_edges(tow_invocation *invocation, PyObject *args) {
     Py_RETURN_NONE;
 }
 
+static PyObject *count_bins(tow_invocation *invocation, PyObject *args) {
+    PyObject *values, *edges_object, *out;
+    tow_column column;
+    int64_t count;
+    if (!PyArg_ParseTuple(args, "OOO", &values, &edges_object, &out) ||
+        !read_numbers(invocation, values, &column))
+        return NULL;
+    const double *const edges = read_doubles(invocation, edges_object, &count);
+    if (!edges || !tow_py_require(count > 1, "two edges")) return NULL;
+    int64_t *const counts = tow_py_output(invocation, out, (count - 1) * 8);
+    if (!counts || !TOW_PY_RUN(invocation,
+                               tow_count_bins(&invocation->call, column, edges, count - 1, counts)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
 int tow_py_add_statistics_ops(PyObject *module) {
     static tow_py_function functions[] = {
         {.name = "summarize", .run = summarize},
         {.name = "find_neighbours", .run = find_neighbours},
         {.name = "covary", .run = covary},
         {.name = "count_edges", .run = count_edges},
+        {.name = "count_bins", .run = count_bins},
         {0},
     };
     return tow_py_add_functions(module, functions);

@@ -8,6 +8,8 @@
 
 #include <fenv.h>
 
+#include "numpy_loops.h"
+
 typedef struct loop {
     bool is_known;
     tow_foreign_loop *run;
@@ -38,7 +40,10 @@ static loop find_loop(const PyUFuncObject *ufunc, const tow_operation *operation
         bool fits = types[ufunc->nin] == type_number(operation->loop_result);
         for (int input = 0; input < ufunc->nin; input++)
             fits &= types[input] == type_number(operation->loop_operand);
-        if (fits) return (loop){true, ufunc->functions[i], ufunc->data ? ufunc->data[i] : NULL};
+        if (!fits) continue;
+        tow_inner_loop stock = {0};
+        const bool is_known = tow_py_stock_loop((PyObject *)ufunc, i, &stock);
+        return (loop){is_known, stock.run, stock.data};
     }
     return (loop){.is_known = true};
 }

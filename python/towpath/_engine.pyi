@@ -17,7 +17,9 @@ _NewCodes: TypeAlias = tuple[Buffer, int, int]  # The codes, their width, and a 
 VERSION: str
 MAX_THREADS: int
 C_API: object  # The capsule that `towpath/python.h` imports.
-disabled: ContextVar[bool]
+disabled: ContextVar[object]  # False, or what `new_mark` gives.
+
+def new_mark() -> object: ...
 
 class Declined(Exception):
     """Its arguments are a kind of reason and a text, or none where nothing is to be recorded."""
@@ -39,6 +41,33 @@ class Dispatcher:
         /,
     ) -> Dispatcher: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+    def go_beneath(self, wanted: bool, /) -> None:
+        """Takes stock's vectorcall slot, so that its own calls arrive here, or leaves it."""
+
+# Beneath NumPy
+
+class Loops:
+    """Hooks for a ufunc's loops, each a number in its `types`, a merging and a threshold."""
+
+    def __new__(cls, ufunc: object, loops: list[tuple[int, int, int]], /) -> Loops: ...
+    def place(self, min_items: int | None, /) -> None: ...
+    def remove(self) -> None: ...
+    def counts(self) -> tuple[int, int, int]:
+        """The long loops that were split, those that were not, and nanoseconds in the first."""
+
+def array_size(thing: object, /) -> int | None: ...
+def place_sorts(sort: Callable[..., Any], order: Callable[..., Any], min_items: int, /) -> None:
+    """They get a flat array, and then `stable`, or the rows to reorder (None if in order)."""
+
+def remove_sorts() -> None: ...
+def sort_values(column: _Column, type_number: int, out: _Numbers, /) -> None: ...
+def sort_lines(
+    lines: _Numbers, type_number: int, stable: bool, gives_rows: bool, out: _Numbers, /
+) -> None: ...
+def reduce_lines(
+    ufunc: object, number: int, merging: int, lines: _Numbers, along: bool, totals: _Numbers, /
+) -> bool:
+    """Returns whether a floating-point flag was raised that NumPy can report."""
 
 # Buffers and arrays
 
@@ -592,6 +621,7 @@ def summarize(
 ) -> None: ...
 def find_neighbours(lines: _Numbers, shares: _Numbers, out: _Numbers, /) -> None: ...
 def covary(columns: list[_Column], out: _Numbers, /) -> None: ...
+def count_bins(column: _Column, edges: _Numbers, out: _Numbers, /) -> None: ...
 def count_edges(column: _Column, edges: _Numbers, out: _Numbers, /) -> None: ...
 def csv_lines(
     style: tuple[bytes, ...], fields: list[tuple[object, ...]], start: int, stop: int, /

@@ -23,6 +23,22 @@ static inline int64_t tow_pairwise_complex_half(int64_t count) {
     return tow_pairwise_half(2 * count) / 2;
 }
 
+typedef struct tow_pairwise_run {
+    int64_t begin;
+    int64_t count;
+} tow_pairwise_run;
+
+/* One of the runs that remain after so many halvings. Only the low bits of `part` are read. */
+static inline tow_pairwise_run tow_pairwise_part(int64_t count, int halvings, int64_t part) {
+    tow_pairwise_run run = {0, count};
+    for (int bit = halvings - 1; bit >= 0; bit--) {
+        const int64_t half = tow_pairwise_half(run.count);
+        run = part >> bit & 1 ? (tow_pairwise_run){run.begin + half, run.count - half}
+                              : (tow_pairwise_run){run.begin, half};
+    }
+    return run;
+}
+
 /* double tow_pairwise_sum_f64(const double *values, int64_t count) */
 #define T double
 #define SUFFIX f64

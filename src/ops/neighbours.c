@@ -60,6 +60,7 @@ static void read_neighbours(double *values, int64_t count, const int64_t *ranks,
 
 static void place_shares(const search *job, int64_t count, int64_t *ranks, tow_neighbours *out) {
     for (int64_t i = 0; i < job->share_count; i++) {
+        out[i].count = count;
         out[i].place = job->shares[i] * (double)tow_max(count - 1, 0);
         ranks[i] = (int64_t)out[i].place;
     }

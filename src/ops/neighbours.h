@@ -7,9 +7,10 @@
 
 /* Either of 0.0 and -0.0 may stand for the other. Both are NaN if the line has no numbers. */
 typedef struct tow_neighbours {
-    double place; /* The share times one less than the count of numbers, which leaves out NaN. */
-    double low;   /* The number whose rank is that, rounded down. */
-    double high;  /* The next, or the same if it is the last. */
+    int64_t count; /* Of the line's numbers, which leaves out NaN. */
+    double place;  /* The share times one less than that. */
+    double low;    /* The number whose rank is that, rounded down. */
+    double high;   /* The next, or the same if it is the last. */
 } tow_neighbours;
 
 /* For each line, a result for each of the shares, which rise from 0 to 1. */

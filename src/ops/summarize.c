@@ -17,15 +17,10 @@ static tow_status along_piece(void *context, tow_piece piece) {
     const summary_job *const job = context;
     for (int64_t part = piece.begin; part < piece.end; part++) {
         const int64_t line = part >> job->halvings;
-        const char *first = job->lines.first + line * job->lines.apart;
-        int64_t length = job->lines.length;
-        for (int bit = job->halvings - 1; bit >= 0; bit--) {
-            const int64_t half = tow_pairwise_half(length);
-            const bool is_second = part >> bit & 1;
-            first += is_second ? half * job->lines.stride : 0;
-            length = is_second ? length - half : half;
-        }
-        job->out[part] = job->kernels->along(job->how.kind, first, job->lines.stride, length,
+        const tow_pairwise_run run = tow_pairwise_part(job->lines.length, job->halvings, part);
+        const char *const first =
+            job->lines.first + line * job->lines.apart + run.begin * job->lines.stride;
+        job->out[part] = job->kernels->along(job->how.kind, first, job->lines.stride, run.count,
                                              job->how.centres ? job->how.centres[line] : 0);
     }
     return TOW_OK;

@@ -86,6 +86,7 @@ static tow_status find_neighbours(tow_call *call) {
         for (int64_t i = 0; i < share_count; i++) {
             const tow_neighbours found = out[line * share_count + i];
             const double place = shares[i] * (double)(count - 1);
+            CHECK_EQUAL(found.count, count);
             CHECK(count ? found.place == place && found.low == sorted[(int64_t)place] &&
                               found.high == sorted[tow_min((int64_t)place + 1, count - 1)]
                         : isnan(found.low) && isnan(found.high));

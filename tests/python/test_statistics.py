@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from comparison import check, check_declines, result_or_error
 from samples import fewer_examples, samplers
 from towpath.compat import frames
-from towpath.rules import probe
+from towpath.rules import summaries
 
 REDUCTIONS = ["sum", "mean", "var", "std", "min", "max", "median"]
 INTERPOLATIONS = ["linear", "lower", "higher", "nearest", "midpoint"]
@@ -89,7 +89,7 @@ def test_what_stock_must_decide(values, name, reason):
 
 
 def test_a_numpy_that_sums_a_buffer_at_a_time(monkeypatch):
-    monkeypatch.setattr(probe, "_SUMS_BY_BUFFER", True)
+    monkeypatch.setattr(summaries, "_SUMS_BY_BUFFER", True)
     series = block(np.getbufsize() + 1, 1, "C")[0]
     for name in ("sum", "mean", "std"):
         check_declines(getattr(series, name), "a buffer at a time")

@@ -5,11 +5,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 from pandas import arrays
 from pandas.core.construction import extract_array
 
-Array: TypeAlias = NDArray[Any]
+from towpath.compat.ndarrays import Array as Array
+
 Values: TypeAlias = Any  # An ndarray, or one of pandas' extension arrays.
 
 # Types are matched exactly, since a subclass may mean something else by any operation.

@@ -1,7 +1,5 @@
 """Describes pandas' arrays to the engine, which then reads their memory in place."""
 
-from typing import NamedTuple, TypeAlias
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -10,24 +8,11 @@ from towpath import _engine
 from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
 from towpath.compat.declines import Kind, decline
-
-NAT = np.iinfo(np.int64).min
-
-
-class Numbers(NamedTuple):
-    values: Array
-    # None, a mask, or an int. An int makes NaN null among floats, and what is below it among ints.
-    nulls: Array | int | None
-
-
-class Text(NamedTuple):
-    offsets: Array
-    bytes: object
-    validity: object | None
-    first_bit: int
-
-
-Column: TypeAlias = tuple[Numbers, ...] | tuple[Text, ...]
+from towpath.compat.ndarrays import NAT as NAT
+from towpath.compat.ndarrays import Column as Column
+from towpath.compat.ndarrays import Numbers as Numbers
+from towpath.compat.ndarrays import Text as Text
+from towpath.compat.ndarrays import numbers as numbers
 
 
 def column(values: Values, *, nulls_differ: bool = False) -> Column:
@@ -49,19 +34,6 @@ def column(values: Values, *, nulls_differ: bool = False) -> Column:
     if mask is not None and data.dtype.kind == "f" and (np.isnan(data) > mask).any():
         decline(Kind.DATA, "NaN beside NA in a nullable array")
     return numbers(data, mask)
-
-
-def numbers(data: Array, mask: Array | None = None) -> tuple[Numbers]:
-    """With a mask, the mask alone says what is null."""
-    kind = data.dtype.kind
-    if kind not in "biufmM" or not data.dtype.isnative or data.itemsize > 8:
-        decline(Kind.DTYPE, f"values of dtype {data.dtype}")
-    own_nulls = None
-    if kind in "mM":
-        data, own_nulls = data.view(np.int64), NAT + 1
-    elif kind == "f":
-        data, own_nulls = data.astype(np.float32) if data.itemsize == 2 else data, 0
-    return (Numbers(data, own_nulls if mask is None else mask),)
 
 
 def texts(*parts: Values) -> tuple[Text, ...]:

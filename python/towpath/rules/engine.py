@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import DTypeLike
 
 from towpath import _engine
-from towpath.compat.arrays import Array
-from towpath.compat.columns import Column, Text
+from towpath.compat.ndarrays import Array, Column, Text
 from towpath.rules.rule import Kind, decline
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 class Codes(NamedTuple):
@@ -77,9 +78,9 @@ def factorize(
     return _codes(*narrow), rows
 
 
-def first_rows(column: Column, *, keep_nulls: bool) -> Array:
-    """Where each key first appears, in rising order."""
-    return _wrap(_engine.factorize(column, False, keep_nulls, False)[1])
+def first_rows(column: Column, *, sort: bool = False, keep_nulls: bool) -> Array:
+    """Where each key first appears: in rising order, or in the keys' own if `sort`."""
+    return _wrap(_engine.factorize(column, sort, keep_nulls, False)[1])
 
 
 def combine(keys: Sequence[Codes], *, sort: bool = False) -> Codes:
@@ -186,7 +187,7 @@ class Take:
         self._fixed.append((np.atleast_2d(values.view(plain)), fill, out.view(plain)))
         return out
 
-    def add_text(self, column: Column) -> Callable[[], pa.Array]:
+    def add_text(self, column: Column) -> Callable[[], "pa.Array"]:
         """Returns a function that gives the result after `run`."""
         position = len(self._text)
         self._text.append(column)
@@ -196,6 +197,8 @@ class Take:
     def run(self) -> None:
         results = _engine.take(self._fixed, [*self._text], self.length, self.rows, self.negatives)
         for offsets, text, validity, nulls in results:
+            import pyarrow as pa  # A program that uses only NumPy never loads it.
+
             parts = (validity, offsets, text)
             buffers = [None if part is None else pa.py_buffer(part) for part in parts]
             array = pa.Array.from_buffers(pa.large_string(), len(self.rows), buffers, nulls)

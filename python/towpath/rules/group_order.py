@@ -16,6 +16,7 @@ from towpath.rules.group_keys import drops_rows, groups_of
 from towpath.rules.group_rows import GROUPBY, ROWS
 from towpath.rules.rule import Kind, decline, replaces
 from towpath.rules.scope import in_stock
+from towpath.rules.summaries import has_negative_zero
 
 _TIES = ("average", "min", "max", "first", "dense")  # In the engine's order.
 
@@ -117,7 +118,7 @@ def quantile(
         result = np.empty((len(each), groups.size * len(shares)))
         for one, out in zip(each, result, strict=True):
             _engine.group_quantiles(groups, numbers(one), shares, between, out)
-            if not out.all() and window_engine.has_negative_zero(one):
+            if not out.all() and has_negative_zero(one):
                 decline(Kind.DATA, "a quantile that may be either 0.0 or -0.0")
         if values.dtype.kind != "f" and interpolation not in ("linear", "midpoint"):
             if not (np.abs(result) < 2.0**63).all():

@@ -11,12 +11,13 @@ import pandas as pd
 
 from towpath.compat import collecting, grouping, segments
 from towpath.compat.arrays import Array
-from towpath.rules import engine, per_value, window_engine
+from towpath.rules import engine, per_value
 from towpath.rules.callbacks.segments.layout import Fold, Packed
 from towpath.rules.group_keys import groups_of
 from towpath.rules.group_rows import GROUPBY, ROWS
 from towpath.rules.multi_index import within_groups
 from towpath.rules.rule import Kind, decline, replaces
+from towpath.rules.summaries import has_negative_zero
 
 
 @replaces(f"{GROUPBY}.describe", rows=ROWS, without=("include", "exclude"))
@@ -93,7 +94,7 @@ def _summarize(over: Packed, numbers: Array, shares: Array) -> Array:
     quantiles = [_quantile(over, values, divisors - 1, share) for share in shares]
     table = np.column_stack([counts, means, deviations, lowest, *quantiles, highest])
     table[counts == 0, 1:] = np.nan
-    if not table[:, 3:].all() and window_engine.has_negative_zero(values):
+    if not table[:, 3:].all() and has_negative_zero(values):
         decline(Kind.DATA, "a quantile that may be either 0.0 or -0.0")
     return table
 

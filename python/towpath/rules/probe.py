@@ -21,12 +21,6 @@ _REDUCTIONS = {
     "mean": Reduction.MEAN_F64,
     "var": Reduction.VARIANCE_F64,
 }
-_SUMS_BY_BUFFER = np.lib.NumpyVersion(np.__version__) < "2.3.0"
-
-
-def require_one_pairwise_sum(length: int) -> None:
-    if _SUMS_BY_BUFFER and length > np.getbufsize():
-        decline(Kind.VERSION, "a NumPy before 2.3, which sums a buffer at a time")
 
 
 def require_same_arithmetic(how: str) -> None:

@@ -5,29 +5,18 @@ the copy in C order that stock makes to blank its NaNs. A result that is not fin
 NumPy may have warned on the way to it.
 """
 
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
-from towpath import _engine
 from towpath.compat import statistics
 from towpath.compat.arrays import Array
-from towpath.rules import probe
 from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces
-from towpath.rules.window_engine import has_negative_zero
+from towpath.rules.summaries import Tally, has_negative_zero, is_pairwise, shows_nan, tally
 
 NANOPS = "pandas.core.nanops"
-_TALLY = np.dtype([("value", "f8"), ("count", "i8")])
 _LONG_LINE = 2000  # Repays a call from Python.
 _SHORT_LINE = 8  # Costs less to add than to tally.
-
-
-class Tally(IntEnum):
-    SUM = 0
-    SQUARES = 1
-    LOWEST = 2
-    HIGHEST = 3
 
 
 def lines_of(values: Array, axis: int | None, skipna: object, mask: object, kinds: str) -> Array:
@@ -63,42 +52,17 @@ def finish(results: Array, missing: Array, axis: int | None) -> Any:
     return results[0] if axis is None else results
 
 
-def _tally(
-    lines: Array, kind: Tally, pairwise: bool, centres: Array | None = None
-) -> tuple[Array, Array]:
-    """Each line's summary, and how many of its numbers are not NaN."""
-    if pairwise and kind is Tally.SUM:
-        probe.require_one_pairwise_sum(lines.shape[1])
-    out = np.empty(len(lines), _TALLY)
-    _engine.summarize(lines, kind, pairwise, centres, out)
-    return out["value"].astype(lines.dtype), out["count"]
-
-
-def _is_pairwise(lines: Array) -> bool:
-    if len(lines) == 1 or lines.shape[1] == 1:
-        return True
-    apart, stride = lines.strides
-    if min(apart, stride) <= 0 or apart == stride:
-        decline(Kind.DATA, "a block whose rows are reversed or repeated")
-    return bool(stride < apart)
-
-
 def _is_pairwise_in_copy(lines: Array, axis: int | None) -> bool:
     return axis != 0 or 1 in lines.shape
 
 
-def _shows_nan(lines: Array) -> bool:
-    """In a sample."""
-    return bool(np.isnan(lines[:: 1 + len(lines) // 64, :1024]).any())
-
-
 def _sums(lines: Array, axis: int | None) -> tuple[Array, Array]:
-    in_place, in_copy = _is_pairwise(lines), _is_pairwise_in_copy(lines, axis)
-    if in_place == in_copy or not _shows_nan(lines):
-        sums, counts = _tally(lines, Tally.SUM, in_place)
+    in_place, in_copy = is_pairwise(lines), _is_pairwise_in_copy(lines, axis)
+    if in_place == in_copy or not shows_nan(lines):
+        sums, counts = tally(lines, Tally.SUM, in_place)
         if in_place == in_copy or counts.min() == lines.shape[1]:
             return sums, counts
-    return _tally(lines, Tally.SUM, in_copy)
+    return tally(lines, Tally.SUM, in_copy)
 
 
 @replaces(f"{NANOPS}:nansum", rows="values.size", min_rows=MIN_ROWS_TO_COPY)
@@ -116,7 +80,7 @@ def total(
     if lines.dtype.kind == "f":
         is_few_columns = 1 < lines.shape[1] < _SHORT_LINE and lines.strides[0] == lines.itemsize
         is_one_run = len(lines) == 1 and lines.flags.c_contiguous
-        if (is_few_columns or (is_one_run and lines.itemsize == 4)) and not _shows_nan(lines):
+        if (is_few_columns or (is_one_run and lines.itemsize == 4)) and not shows_nan(lines):
             decline(Kind.DTYPE, "a sum without nulls of float32, or across a few columns")
         sums, counts = _sums(lines, axis)
         return finish(sums, counts < min_count, axis)
@@ -148,12 +112,12 @@ def variance(
     require_no_bottleneck()
     if lines.dtype == np.float32 or type(ddof) is not int or not 0 <= ddof < 2**31:
         decline(Kind.DTYPE, "the variance of float32, or an unusual ddof")
-    pairwise = _is_pairwise_in_copy(lines, axis) if lines.dtype.kind == "f" else _is_pairwise(lines)
+    pairwise = _is_pairwise_in_copy(lines, axis) if lines.dtype.kind == "f" else is_pairwise(lines)
     lines = lines.astype(np.float64, copy=False)
-    sums, counts = _tally(lines, Tally.SUM, pairwise)
+    sums, counts = tally(lines, Tally.SUM, pairwise)
     if not np.isfinite(sums).all():
         decline(Kind.DATA, "a statistic that is not finite")
-    squares, _ = _tally(lines, Tally.SQUARES, pairwise, sums / np.maximum(counts, 1))
+    squares, _ = tally(lines, Tally.SQUARES, pairwise, sums / np.maximum(counts, 1))
     return finish(squares / np.maximum(counts - ddof, 1), counts <= ddof, axis)
 
 
@@ -176,7 +140,7 @@ def _replace_extreme(name: str, kind: Tally) -> None:
     ) -> Any:
         lines = lines_of(values, axis, skipna, mask, "f")
         require_no_bottleneck()
-        found, counts = _tally(lines, kind, _is_pairwise(lines))
+        found, counts = tally(lines, kind, is_pairwise(lines))
         if not found.all() and has_negative_zero(lines):
             decline(Kind.DATA, "an extreme that may be either 0.0 or -0.0")
         return finish(found, counts == 0, axis)

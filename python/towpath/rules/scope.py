@@ -8,7 +8,7 @@ from towpath import _engine
 
 @contextmanager
 def in_stock() -> Iterator[None]:
-    token = _engine.disabled.set(True)
+    token = _engine.disabled.set(_engine.new_mark())
     try:
         yield
     finally:

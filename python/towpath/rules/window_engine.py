@@ -73,14 +73,6 @@ def between(interpolation: object) -> int:
     return _BETWEEN.index(interpolation)
 
 
-def has_negative_zero(values: Array) -> bool:
-    """Which zero is a quantile then depends on how the values were sorted."""
-    if values.dtype.kind != "f":
-        return False
-    bits = values.view(f"i{values.itemsize}")
-    return bool(bits.min() == np.iinfo(bits.dtype).min)
-
-
 def probe_values() -> Array:
     """Numbers whose arithmetic rounds at every step."""
     steps = np.arange(1.0, 257.0)

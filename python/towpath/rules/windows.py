@@ -19,6 +19,7 @@ from towpath.rules import engine, window_engine
 from towpath.rules.engine import Trend
 from towpath.rules.group_layout import Layout, lay_out_groups, rising_times
 from towpath.rules.rule import Kind, decline, pass_on, replaces
+from towpath.rules.summaries import has_negative_zero
 from towpath.rules.window_engine import FAR, Measure, Statistic, Windows
 
 _ROWS = "self.obj"
@@ -228,7 +229,7 @@ def _is_plain_mean(
 
 def _is_certain(statistic: Statistic, values: list[Array]) -> bool:
     is_quantile = statistic.kind is Measure.QUANTILE
-    return not (is_quantile and any(map(window_engine.has_negative_zero, values)))
+    return not (is_quantile and any(map(has_negative_zero, values)))
 
 
 def _floats(data: Any, name: str, layout: Layout) -> list[Array]:

@@ -12,7 +12,6 @@ import pandas as pd
 
 from towpath.compat import arrays, grouping, segments
 from towpath.compat.arrays import Array
-from towpath.rules import window_engine
 from towpath.rules.callbacks import expressions as graph
 from towpath.rules.callbacks import group_results
 from towpath.rules.callbacks.expressions import Node
@@ -21,6 +20,7 @@ from towpath.rules.callbacks.segments.plan import Callback
 from towpath.rules.callbacks.segments.values import is_plain, require_stock
 from towpath.rules.per_value import quiet_stock
 from towpath.rules.rule import Kind, decline
+from towpath.rules.summaries import has_negative_zero
 
 # A step's result may lie in another memory order, so only the argument itself is reduced.
 _REDUCTIONS = {"sum", "mean", "median", "min", "max", "var", "std", "quantile"}
@@ -127,7 +127,7 @@ def _require_tame(values: Array) -> None:
         decline(Kind.DTYPE, "a frame of anything but float64 and int64")
     largest = _LARGEST[values.dtype.kind]
     is_wild = ((values > largest) | (values < -largest)).any()
-    if is_wild or not values.flags.c_contiguous or window_engine.has_negative_zero(values):
+    if is_wild or not values.flags.c_contiguous or has_negative_zero(values):
         decline(Kind.DATA, "a frame with huge values, with -0.0, or with its rows side by side")
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from towpath import _engine
 from towpath.compat.arrays import Array, Values
-from towpath.rules import probe
 from towpath.rules.engine import Codes
 from towpath.rules.rule import Kind, decline
+from towpath.rules.summaries import require_one_pairwise_sum
 
 # The elements of a batch, unless one segment has more. pandas gives numexpr no array this short.
 BATCH = 2**18
@@ -126,7 +126,7 @@ class Segments:
     def reduce(self, fold: Fold, values: Array) -> Array:
         """Gives float64 or int64, and declines where NumPy would warn."""
         if fold is Fold.SUM and values.dtype.kind == "f":
-            probe.require_one_pairwise_sum(int(self.lengths.max(initial=0)))
+            require_one_pairwise_sum(int(self.lengths.max(initial=0)))
         return self._fold(fold, values, accumulates=False)
 
     def select(self, values: Array, ranks: Array) -> tuple[Array, Array]:
