@@ -4,11 +4,11 @@
 #include "dtypes.h"
 #include "errors.h"
 #include "invocation.h"
-#include "lending.h"
 #include "ndarray.h"
 #include "ops/copy.h"
 #include "protocols.h"
 #include "python_calls.h"
+#include "transfer.h"
 
 PyObject *tow_py_array_describe(const tow_array *description, PyObject *base) {
     tow_array *array;
@@ -17,11 +17,9 @@ PyObject *tow_py_array_describe(const tow_array *description, PyObject *base) {
     return tow_py_array_new(array, base);
 }
 
-/* The loan is of the whole Array, so a producer's deleter always runs with the GIL, and never after
- * the interpreter has ended. */
 tow_array *tow_py_array_lend(PyObject *array) {
     tow_array description = *tow_py_array_of(array), *lent;
-    description.owner = tow_py_lend(array);
+    description.owner = tow_py_view_lend(array, &description.data);
     if (!description.owner) return NULL;
     tow_error error;
     const tow_status status = tow_array_view(&description, &lent, &error);
@@ -140,6 +138,7 @@ static PyMethodDef methods[] = {
     {"__dlpack__", TOW_PY_METHOD(tow_py_export_dlpack), FAST,
      "__dlpack__($self, /, *, stream=None, max_version=None, dl_device=None, copy=None)\n--\n\n"},
     {"__dlpack_device__", tow_py_export_dlpack_device, METH_NOARGS, NULL},
+    {"to_device", TOW_PY_METHOD(tow_py_array_to_device), SLOW, TOW_PY_TO_DEVICE_DOC},
     {"__arrow_c_schema__", tow_py_export_arrow_schema, METH_NOARGS, NULL},
     {"__arrow_c_array__", TOW_PY_METHOD(tow_py_export_arrow), SLOW,
      "__arrow_c_array__($self, /, requested_schema=None)\n--\n\n"},

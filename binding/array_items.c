@@ -2,6 +2,7 @@
 #include "array.h"
 
 #include "array/run.h"
+#include "transfer.h"
 
 static PyObject *number_at(const char *item, tow_dtype dtype) {
     union {
@@ -36,7 +37,9 @@ static PyObject *list_from(const tow_array *array, int axis, int64_t offset) {
 }
 
 PyObject *tow_py_array_tolist(PyObject *self, PyObject *Py_UNUSED(none)) {
-    return tow_py_view_require_host(self) ? list_from(tow_py_array_of(self), 0, 0) : NULL;
+    PyObject *result = tow_py_array_on_host(self);
+    if (result) Py_SETREF(result, list_from(tow_py_array_of(result), 0, 0));
+    return result;
 }
 
 PyObject *tow_py_array_item(PyObject *self, PyObject *Py_UNUSED(none)) {
@@ -44,5 +47,7 @@ PyObject *tow_py_array_item(PyObject *self, PyObject *Py_UNUSED(none)) {
     if (tow_array_size(array) != 1)
         return PyErr_Format(PyExc_ValueError, "an Array of %lld items is not one number",
                             (long long)tow_array_size(array));
-    return tow_py_view_require_host(self) ? number_at(array->data, array->dtype) : NULL;
+    PyObject *result = tow_py_array_on_host(self);
+    if (result) Py_SETREF(result, number_at(tow_py_array_of(result)->data, array->dtype));
+    return result;
 }
