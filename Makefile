@@ -31,9 +31,11 @@ demo: install ## Run a pandas program in stock and in towpath, and compare
 
 # ---- Setting up
 
+BASE_REQUIREMENTS = 'pip>=23.1' meson-python meson ninja numpy '$(PANDAS)' pyarrow
+
 $(VENV)/base.stamp: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(PIP_INSTALL) 'pip>=23.1' meson-python meson ninja numpy '$(PANDAS)' pyarrow
+	$(PIP_INSTALL) $(BASE_REQUIREMENTS)
 	@touch $@
 
 $(VENV)/dev.stamp: requirements-dev.txt $(VENV)/base.stamp
@@ -85,8 +87,8 @@ lint: $(VENV)/dev.stamp install build/c-plain/build.ninja ## Check style, types 
 	@echo clang-tidy
 	@$(call tidy,build/c-plain,src tests/c)
 	@$(call tidy,$(PACKAGE_BUILD),binding)
-	@$(BIN)/clang-tidy --quiet $(call c_files,examples tests/fuzz tests/python) -- \
-		-std=c11 -D_GNU_SOURCE -Iinclude -Isrc -Itests/c \
+	@$(BIN)/clang-tidy --quiet $(call c_files,examples tests/device tests/fuzz tests/python) -- \
+		-std=c11 -D_GNU_SOURCE -Iinclude -Isrc -Itests/c $(CUDA_HEADERS) \
 		-isystem$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("include"))')
 
 test-c: $(C_BUILDS:=/build.ninja) ## Run the C tests: plain, under ASan and UBSan, and under TSan

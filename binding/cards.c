@@ -82,6 +82,16 @@ static PyObject *empty_bytes(PyObject *Py_UNUSED(module), PyObject *args) {
     return tow_py_array_new(array, NULL);
 }
 
+static PyObject *add_stream(PyObject *Py_UNUSED(module), PyObject *name) {
+    const tow_card *card;
+    tow_stream stream;
+    tow_error error;
+    if (!parse_card(name, &card) ||
+        !tow_py_succeeded(card->driver->add_stream(card->ordinal, &stream, &error), &error))
+        return NULL;
+    return PyLong_FromSize_t(stream);
+}
+
 static PyObject *queue_copy(PyObject *Py_UNUSED(module), PyObject *args) {
     const tow_card *card;
     tow_stream stream;
@@ -195,6 +205,7 @@ int tow_py_add_cards(PyObject *module) {
         {"device_traffic", device_traffic, METH_NOARGS, NULL},
         {"trim_device", trim_device, METH_O, NULL},
         {"empty_bytes", empty_bytes, METH_VARARGS, NULL},
+        {"add_stream", add_stream, METH_O, NULL},
         {"queue_copy", queue_copy, METH_VARARGS, NULL},
         {"record_event", record_event, METH_VARARGS, NULL},
         {"follow_event", follow_event, METH_VARARGS, NULL},

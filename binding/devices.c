@@ -56,10 +56,10 @@ static PyObject *default_device(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED
 }
 
 static PyObject *check_default_device(PyObject *Py_UNUSED(module), PyObject *args) {
-    const char *name;
+    const char *source, *name;
     DLDevice device;
-    if (!PyArg_ParseTuple(args, "z", &name)) return NULL;
-    const bool is_usable = name ? parse_default("device", name, &device) : read_variable(&device);
+    if (!PyArg_ParseTuple(args, "sz", &source, &name)) return NULL;
+    const bool is_usable = name ? parse_default(source, name, &device) : read_variable(&device);
     return is_usable ? tow_py_device_name(device) : NULL;
 }
 

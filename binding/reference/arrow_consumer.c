@@ -63,6 +63,7 @@ static void move(void *to, void *from, size_t size) {
     memset(from, TOW_REF_POISON, size);
 }
 
+/* Gives the schema, a list of the array, and its device's type, number and event. */
 static PyObject *take_array(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *their_schema, *their_array;
     int on_device;
@@ -73,19 +74,21 @@ static PyObject *take_array(PyObject *Py_UNUSED(module), PyObject *args) {
         open_capsule(their_array, on_device ? device_array_name : array_name);
     if (!array) return NULL;
     if (!schema->release || !array->release) return tow_ref_malformed("the export is released");
-    if (on_device && ((struct ArrowDeviceArray *)array)->device_type != ARROW_DEVICE_CPU)
-        return PyErr_Format(PyExc_BufferError, "the reference reads only the CPU's memory");
+    const struct ArrowDeviceArray on_cpu = {.device_type = ARROW_DEVICE_CPU};
+    const struct ArrowDeviceArray *const where =
+        on_device ? (struct ArrowDeviceArray *)array : &on_cpu;
 
     struct ArrowSchema *own_schema;
     struct ArrowArray *own_array;
-    PyObject *const pair = Py_BuildValue("N[N]", tow_ref_schema_capsule(&own_schema),
-                                         tow_ref_array_capsule(&own_array, false));
-    if (!pair) return NULL;
+    PyObject *const taken = Py_BuildValue(
+        "N[N](iLN)", tow_ref_schema_capsule(&own_schema), tow_ref_array_capsule(&own_array, false),
+        where->device_type, (long long)where->device_id, PyLong_FromVoidPtr(where->sync_event));
+    if (!taken) return NULL;
     move(own_schema, schema, sizeof *schema);
     move(own_array, array, sizeof *array);
     schema->release = NULL;
     array->release = NULL;
-    return pair;
+    return taken;
 }
 
 /* ---- Streams. Their callbacks run without the GIL, which the producer's threads may need. */

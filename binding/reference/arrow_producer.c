@@ -126,13 +126,20 @@ static struct ArrowArray *lend_array(tow_ref_block *block, const node *from,
 static PyObject *export_array(PyObject *Py_UNUSED(module), PyObject *args) {
     tow_ref_block *block;
     node root;
-    int on_device;
-    if (!PyArg_ParseTuple(args, "O&O&p", tow_ref_parse_block, &block, parse_node, &root,
-                          &on_device))
+    int on_device, device_type = ARROW_DEVICE_CPU;
+    long long device_id = -1;
+    unsigned long long event = 0;
+    if (!PyArg_ParseTuple(args, "O&O&p|(iLK)", tow_ref_parse_block, &block, parse_node, &root,
+                          &on_device, &device_type, &device_id, &event))
         return NULL;
     struct ArrowArray *array;
     PyObject *const capsule = tow_ref_array_capsule(&array, on_device);
-    if (capsule) lend_array(block, &root, array);
+    if (!capsule) return NULL;
+    lend_array(block, &root, array);
+    struct ArrowDeviceArray *const whole = (struct ArrowDeviceArray *)array;
+    whole->device_type = device_type;
+    whole->device_id = device_id;
+    if (event) whole->sync_event = memcpy(tow_ref_keep(sizeof event), &event, sizeof event);
     return capsule;
 }
 

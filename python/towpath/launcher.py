@@ -18,6 +18,7 @@ from types import CodeType, ModuleType, TracebackType
 from typing import Any, NoReturn
 
 import towpath
+from towpath import devices
 from towpath.memory import limit, preloading
 
 HELP = """\
@@ -31,6 +32,7 @@ options:
   --memory-limit SIZE  keep about SIZE in memory, such as 4G or auto, and the
                        rest on disk (default: no limit)
   --spill-dir DIR      put that in DIR (default: a temporary folder on a disk)
+  --device NAME        compute on cuda, cuda:N or emulated (default: cpu)
   --version            print the version and exit
   -h, --help           print this help and exit
 
@@ -52,8 +54,9 @@ def main() -> None:
     run, target = _consume_target(words)
     try:
         _set_limit(chosen.get("--memory-limit"), chosen.get("--spill-dir"))
+        devices.set_variable(chosen.get("--device"))
         towpath.install()
-    except ValueError as error:
+    except (ValueError, towpath.DeviceError) as error:
         _fail(str(error))
     try:
         run(target, words)
@@ -79,7 +82,7 @@ def _consume_options(words: list[str]) -> dict[str, str]:
                 _set_threads(_consume_value("--threads", words))
             case ["--threads", count]:
                 _set_threads(count)
-            case ["--memory-limit" | "--spill-dir" as option, *value]:
+            case ["--memory-limit" | "--spill-dir" | "--device" as option, *value]:
                 chosen[option] = value[0] if value else _consume_value(option, words)
             case unknown:
                 _fail(f"unknown option {'='.join(unknown)} (see --help)")

@@ -4,7 +4,7 @@ import functools
 import sys
 from contextlib import AbstractContextManager
 
-from towpath import _engine, import_watch, options, thread_control, workers
+from towpath import _engine, devices, import_watch, options, thread_control, workers
 from towpath.memory import coverage, limit
 from towpath.rules.scope import in_stock
 
@@ -17,6 +17,7 @@ def install(
     threads: int | None = None,
     memory_limit: limit.Size | None = None,
     spill_dir: limit.Folder | None = None,
+    device: str | None = None,
     min_rows: int | None = None,
     isa: str | None = None,
 ) -> None:
@@ -31,6 +32,8 @@ def install(
             it goes to disk. Only the launcher can cover all of a process.
         spill_dir: Where that data goes (`TOWPATH_SPILL_DIR`). By default, a temporary folder that
             is on a disk.
+        device: "cpu", "cuda", "cuda:N" or "emulated" (`TOWPATH_DEVICE`): where `xp` makes arrays,
+            and where large sorts and joins go. `DeviceError` names what a missing GPU lacks.
         min_rows: Inputs with fewer rows go straight to stock (`TOWPATH_MIN_ROWS`). By default,
             each fast path has its own threshold.
         isa: "baseline", "avx2" or "avx512" (`TOWPATH_ISA`).
@@ -39,9 +42,11 @@ def install(
     threads = options.read_count("threads", threads, 1, _engine.MAX_THREADS)
     min_rows = options.read_count("min_rows", min_rows, 0, sys.maxsize)
     isa = options.read_isa(isa)
+    device = devices.read(device)
     limit.install(memory_limit, spill_dir)
     if limit.current:
         coverage.cover(notify_once)
+    _engine.set_default_device(device)
     _engine.set_isa(isa)
     _engine.set_threads(threads or 0)
     _installed, _min_rows = True, min_rows
@@ -58,6 +63,7 @@ def uninstall() -> None:
         return
     _installed = False
     import_watch.forget_all()
+    _engine.set_default_device(None)
     limit.uninstall()
     workers.stop_passing_on()
     if hooks := sys.modules.get("towpath.rules.hooks"):

@@ -50,6 +50,8 @@ typedef struct tow_driver {
     tow_status (*launch)(int ordinal, tow_stream stream, const tow_launch *launch,
                          tow_error *error);
 
+    /* A stream that waits for no other, and lasts. Only those who play another library need one. */
+    tow_status (*add_stream)(int ordinal, tow_stream *out, tow_error *error);
     /* The host waits for a stream, or for all of the card's if it is TOW_NO_STREAM. */
     tow_status (*wait)(int ordinal, tow_stream stream, tow_error *error);
     /* A new event, which happens once all that the stream now holds has run. */

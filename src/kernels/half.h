@@ -16,7 +16,7 @@ static inline double tow_half_widen(uint16_t half, int fraction_bits) {
     const uint64_t fraction = half & ((1U << fraction_bits) - 1);
     double number;
     if (exponent == 0) {
-        number = (double)fraction * ldexp(1.0, 1 - bias - fraction_bits);
+        number = (double)fraction * ldexp(1, 1 - bias - fraction_bits);
     } else {
         const uint64_t biased = exponent == top ? 0x7ff : (uint64_t)exponent + TOW_F64_BIAS - bias;
         const uint64_t bits =

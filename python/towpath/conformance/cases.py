@@ -32,6 +32,7 @@ class Case:
         errors: The exceptions that count as such a refusal.
         step: One more check, after the exchange.
         ending: How the consumer lets go, if not in its usual way.
+        unread: Whether the producer's array is left unread, so that work on it is still queued.
         exits: Whether the interpreter ends while both sides hold the data.
     """
 
@@ -50,6 +51,7 @@ class Case:
     errors: str = "Exception"
     step: str = ""
     ending: str = ""
+    unread: bool = False
     exits: bool = False
 
 
@@ -147,6 +149,16 @@ def _arrow(layouts: list[str], *particular: Case) -> Iterator[Case]:
     yield from (_RELAY, _REPEAT, *_NEVER_CONSUMED, _EXIT)
 
 
+def _on_device(dtypes: Iterable[str], layouts: Iterable[str], *particular: Case) -> Iterator[Case]:
+    """The reference writes late, and reads, on streams of its own, so each case needs a wait."""
+    yield from (case for case in _data(dtypes, layouts) if Pairs.LIBRARIES in case.pairs)
+    yield Case("still being written", Pairs.LIBRARIES | Pairs.TO_REFERENCE, unread=True)
+    yield from particular
+    yield from (_RELAY, replace(_RELAY, name="relayed unread", unread=True), _EXIT)
+
+
+_DEVICE_LAYOUTS = ["contiguous", "matrix", "transposed", "stepped", "reversed", "offset", "empty"]
+
 # The case that exits is last, so that the exit also shows any damage from those before it.
 CASES = {
     "dlpack": list(_dlpack()),
@@ -166,6 +178,30 @@ CASES = {
             _quirk("failing stream", refuse="error"),
         )
     ),
+    "dlpack-device": list(
+        _on_device(
+            samples.TENSOR_VALUES,
+            _DEVICE_LAYOUTS,
+            *(replace(_request(f"stream={stream}"), unread=True) for stream in (None, 1, 2)),
+            _request("stream=-1"),
+            _REPEAT,
+        )
+    ),
+    "cuda-interface": list(
+        _on_device(
+            [dtype for dtype in samples.TENSOR_VALUES if dtype != "bfloat16"],
+            _DEVICE_LAYOUTS,
+            _quirk("no stream"),
+        )
+    ),
+    "arrow-device": list(
+        _on_device(
+            [dtype for dtype in samples.REAL_DTYPES if dtype != "bool"],
+            ["contiguous", "offset", "empty"],
+            _quirk("no event"),
+            _REPEAT,
+        )
+    ),
 }
 
 TITLES = {
@@ -173,4 +209,7 @@ TITLES = {
     "buffer": "Buffer protocol",
     "arrow-array": "Arrow PyCapsule: arrays",
     "arrow-stream": "Arrow PyCapsule: streams",
+    "dlpack-device": "DLPack on a device",
+    "cuda-interface": "CUDA array interface",
+    "arrow-device": "Arrow PyCapsule: device arrays",
 }

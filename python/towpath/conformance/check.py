@@ -23,6 +23,9 @@ _TAKERS: dict[str, Callable[[Any], Any]] = {
     "buffer": reference.from_buffer,
     "arrow-array": reference.from_array,
     "arrow-stream": reference.from_stream,
+    "dlpack-device": reference.from_device_dlpack,
+    "cuda-interface": reference.from_interface,
+    "arrow-device": reference.from_device_array,
 }
 
 # ---- Values

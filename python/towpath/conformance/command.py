@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from towpath import DeviceError, devices
 from towpath.conformance import known, page, summary, terminal
 from towpath.conformance.drivers import UnknownLibrary
 from towpath.conformance.library import IMPORT_PATIENCE
@@ -37,6 +38,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--json", metavar="FILE", help="write every cell as JSON (- for the standard output)")
     add("--html", metavar="FILE", help="write a self-contained page (- for the standard output)")
     add("--known", metavar="FILE", type=Path, action="append", default=[], help="more known faults")
+    add(
+        "--device",
+        metavar="NAME",
+        help="also test exchange on cuda or emulated (default: TOWPATH_DEVICE)",
+    )
     add(
         "--timeout",
         metavar="SECONDS",
@@ -75,7 +81,9 @@ def main(arguments: list[str] | None = None) -> int:
             parser.error(f"cannot write {path!r}")
     try:
         faults = known.load([known.BUILT_IN, *options.known])
-    except ValueError as error:
+        devices.set_variable(options.device)
+        devices.read(None)
+    except (ValueError, DeviceError) as error:
         parser.error(str(error))
     try:
         report = _run(Suite(options.libraries, faults, options.timeout, options.jobs))

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-PROTOCOLS = ("dlpack", "buffer", "arrow-array", "arrow-stream")
+PROTOCOLS: tuple[str, ...] = ("dlpack", "buffer", "arrow-array", "arrow-stream")
+PROTOCOLS += ("dlpack-device", "cuda-interface", "arrow-device")
 
 _MAKE = ("values", "dtype", "shape", "device", "imported")
 _TAKE = ("x", "options", "dtype", "shape")

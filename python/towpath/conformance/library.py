@@ -14,6 +14,9 @@ METHODS = {
     "dlpack": "__dlpack__",
     "arrow-array": "__arrow_c_array__",
     "arrow-stream": "__arrow_c_stream__",
+    "dlpack-device": "__dlpack__",
+    "cuda-interface": "__cuda_array_interface__",
+    "arrow-device": "__arrow_c_device_array__",
 }
 
 

@@ -23,6 +23,7 @@ _IMPORT = "Array API standard, from_dlpack"
 _BUFFER = "Python/C API, Buffer Protocol"
 _ARROW = "Arrow C data interface"
 _CAPSULE = "Arrow PyCapsule interface"
+_CUDA = "CUDA Array Interface, version 3"
 _SUITE = "this suite"
 
 _NO_CRASH = "Data that cannot be exchanged is refused by an exception, and the process lives on."
@@ -77,6 +78,15 @@ RULES = {
     "buffer/once": Rule("Each buffer is released once only.", _BUFFER),
     "buffer/crash": Rule(_NO_CRASH, _BUFFER),
     "buffer/hang": _NO_HANG,
+    "cuda/values": Rule("The entries say what the items are, once their stream has run.", _CUDA),
+    "cuda/structure": Rule(
+        "The entries are correct. The stream is never 0, and an empty array's pointer is.", _CUDA
+    ),
+    "cuda/lifetime": Rule("The consumer keeps the exporting object alive.", _CUDA),
+    "cuda/leak": Rule("An exporting object that is no longer used is let go.", _SUITE),
+    "cuda/once": Rule("It is let go once only.", _SUITE),
+    "cuda/crash": Rule(_NO_CRASH, _SUITE),
+    "cuda/hang": _NO_HANG,
     "arrow/values": Rule("Format, offset, bitmap and buffers say what the values are.", _ARROW),
     "arrow/structure": Rule(
         "The capsules' names and the structures' fields are correct, and release marks its own.",

@@ -39,6 +39,17 @@ def only(x: object, method: str) -> Any:
     return _class_with(method)(x)
 
 
+class interface:
+    """An object with only `x`'s CUDA array interface, which is read when a consumer asks."""
+
+    def __init__(self, x: Any) -> None:
+        self._x = x
+
+    @property
+    def __cuda_array_interface__(self) -> object:
+        return self._x.__cuda_array_interface__
+
+
 class legacy:
     """`x`, as a producer from before DLPack 1.0 offers it."""
 

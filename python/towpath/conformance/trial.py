@@ -105,7 +105,7 @@ class Trial:
         read = spelling.read.format(x="x") if has_own_read else "x.tolist()"
         for line, values in making:
             self._prepare(self._script.run(line))
-            if values is None or "reference." in read:
+            if values is None or "reference." in read or self._case.unread:
                 continue
             held = self._script.aside(f"check.equal({read}, {values!r})")
             if has_own_read:  # A library that computes lazily raises only now.

@@ -74,7 +74,9 @@ class Wording:
         return f"{library.driver.devices}[{self._cell.device or 0}]"
 
     def _narrowed(self, x: str) -> str:
-        """Arrow's consumers know each other's types, and take those by ways of their own."""
+        """Consumers know each other's types and other protocols, and would take those ways."""
+        if self._protocol == "cuda-interface":
+            return f"shims.interface({x})"
         if not self._is_arrow or x.startswith(("reference.", "source")):
             return x
         return f"shims.only({x}, {METHODS[self._protocol]!r})"

@@ -29,6 +29,7 @@ typedef struct tow_nvrtc_program *nvrtcProgram;
     X(CU_MEM_ATTACH_GLOBAL, 1)                                                                     \
     X(CU_MEMHOSTALLOC_PORTABLE, 1)                                                                 \
     X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                      \
+    X(CU_STREAM_NON_BLOCKING, 1)                                                                   \
     X(NVRTC_SUCCESS, 0)
 
 /* X(name, suffix, result, parameters). The suffix makes the symbol that cuda.h's macro of that name
@@ -59,6 +60,7 @@ typedef struct tow_nvrtc_program *nvrtcProgram;
     X(cuModuleGetFunction, , CUresult, (CUfunction *, CUmodule, const char *))                     \
     X(cuLaunchKernel, , CUresult, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned,   \
                                    unsigned, unsigned, CUstream, void **, void **))                \
+    X(cuStreamCreate, , CUresult, (CUstream *, unsigned))                                          \
     X(cuStreamSynchronize, , CUresult, (CUstream))                                                 \
     X(cuStreamWaitEvent, , CUresult, (CUstream, CUevent, unsigned))                                \
     X(cuEventCreate, , CUresult, (CUevent *, unsigned))                                            \

@@ -222,6 +222,14 @@ static tow_status launch(int ordinal, tow_stream stream, const tow_launch *what,
                       (unsigned)what->threads, 1, 1, 0, stream_of(stream), parameters, NULL));
 }
 
+static tow_status add_stream(int ordinal, tow_stream *out, tow_error *error) {
+    CUstream stream;
+    TOW_TRY(enter(ordinal, error));
+    TOW_TRY(leave(CALL(error, cuStreamCreate, &stream, TOW_CU_STREAM_NON_BLOCKING)));
+    *out = (tow_stream)stream;
+    return TOW_OK;
+}
+
 static tow_status wait_for(int ordinal, tow_stream stream, tow_error *error) {
     TOW_TRY(enter(ordinal, error));
     return leave(stream == TOW_NO_STREAM ? check(cuda.cuCtxSynchronize(), "cuCtxSynchronize", error)
@@ -251,6 +259,16 @@ static void forget(int ordinal, tow_event *event) {
 }
 
 const tow_driver tow_cuda_driver = {
-    open_card, measure, allocate, free_memory, NULL,   copy,
-    fill,      launch,  wait_for, record,      follow, forget,
+    .open = open_card,
+    .measure = measure,
+    .allocate = allocate,
+    .free = free_memory,
+    .copy = copy,
+    .fill = fill,
+    .launch = launch,
+    .add_stream = add_stream,
+    .wait = wait_for,
+    .record = record,
+    .follow = follow,
+    .forget = forget,
 };

@@ -44,6 +44,45 @@ typedef unsigned long long uintptr_t;
 #define M_PI_2 1.570796326794896619231
 #define M_PI_4 0.785398163397448309616
 
+/* In C these take doubles, where C++ would choose by the arguments. */
+#define acos(a) acos((double)(a))
+#define acosh(a) acosh((double)(a))
+#define asin(a) asin((double)(a))
+#define asinh(a) asinh((double)(a))
+#define atan(a) atan((double)(a))
+#define atanh(a) atanh((double)(a))
+#define cbrt(a) cbrt((double)(a))
+#define ceil(a) ceil((double)(a))
+#define cos(a) cos((double)(a))
+#define cosh(a) cosh((double)(a))
+#define exp(a) exp((double)(a))
+#define exp2(a) exp2((double)(a))
+#define expm1(a) expm1((double)(a))
+#define fabs(a) fabs((double)(a))
+#define floor(a) floor((double)(a))
+#define log(a) log((double)(a))
+#define log10(a) log10((double)(a))
+#define log1p(a) log1p((double)(a))
+#define log2(a) log2((double)(a))
+#define nearbyint(a) nearbyint((double)(a))
+#define rint(a) rint((double)(a))
+#define round(a) round((double)(a))
+#define sin(a) sin((double)(a))
+#define sinh(a) sinh((double)(a))
+#define sqrt(a) sqrt((double)(a))
+#define tan(a) tan((double)(a))
+#define tanh(a) tanh((double)(a))
+#define trunc(a) trunc((double)(a))
+#define atan2(a, b) atan2((double)(a), (double)(b))
+#define copysign(a, b) copysign((double)(a), (double)(b))
+#define fmax(a, b) fmax((double)(a), (double)(b))
+#define fmin(a, b) fmin((double)(a), (double)(b))
+#define fmod(a, b) fmod((double)(a), (double)(b))
+#define hypot(a, b) hypot((double)(a), (double)(b))
+#define nextafter(a, b) nextafter((double)(a), (double)(b))
+#define pow(a, b) pow((double)(a), (double)(b))
+#define ldexp(a, power) ldexp((double)(a), power)
+
 #define restrict __restrict__
 #define _Alignas alignas
 #define _Static_assert static_assert

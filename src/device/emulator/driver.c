@@ -113,6 +113,14 @@ static tow_status launch(int ordinal, tow_stream stream, const tow_launch *what,
     return add(stream, (tow_task){TOW_TASK_LAUNCH, ordinal, .launch = *what}, error);
 }
 
+/* They come round again, since there are few. */
+static tow_status add_stream(int ordinal, tow_stream *out, tow_error *error) {
+    enum { FIRST = TOW_PER_THREAD_STREAM + 1 };
+    static _Atomic unsigned added[TOW_EMULATED_CARDS];
+    *out = FIRST + added[ordinal]++ % (TOW_EMULATED_STREAMS - FIRST);
+    return inject(error);
+}
+
 /* Even a wait that fails leaves nothing to run later, when its host memory may be gone. */
 static tow_status wait_for(int ordinal, tow_stream stream, tow_error *error) {
     if (stream != TOW_NO_STREAM) TOW_TRY(check_stream(stream, error));
@@ -146,6 +154,17 @@ static void forget(int ordinal, tow_event *event) {
 }
 
 const tow_driver tow_emulator_driver = {
-    open_card, measure, allocate, free_memory, bound,  copy,
-    fill,      launch,  wait_for, record,      follow, forget,
+    .open = open_card,
+    .measure = measure,
+    .allocate = allocate,
+    .free = free_memory,
+    .bound = bound,
+    .copy = copy,
+    .fill = fill,
+    .launch = launch,
+    .add_stream = add_stream,
+    .wait = wait_for,
+    .record = record,
+    .follow = follow,
+    .forget = forget,
 };

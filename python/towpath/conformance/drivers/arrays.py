@@ -9,13 +9,22 @@ from importlib import metadata
 
 from towpath.conformance import samples
 from towpath.conformance.driver import Driver, Spelling
+from towpath.conformance.reference.on_device import chosen_device
 
 SLICES = {"offset": "{x}[1:]", "stepped": "{x}[::2]", "reversed": "{x}[::-1]", "empty": "{x}[0:0]"}
+PLAIN_VIEWS = {**SLICES, "transposed": "{x}.T"}
 # Slicing cannot make the last two, so they come from the reference, through the library's import.
-VIEWS = {**SLICES, "transposed": "{x}.T", "unaligned": "{imported}", "read-only": "{imported}"}
+VIEWS = {**PLAIN_VIEWS, "unaligned": "{imported}", "read-only": "{imported}"}
 
 _CASE_NAMES = {"x", "y", "source", "ledger", "other", "shared", "refused", "check", "shims"}
 _CASE_NAMES |= {"reference", "suppress", "datetime", "Decimal"}
+
+
+def on_device(arrays: Spelling, interface_take: str) -> dict[str, Spelling]:
+    """The protocols of arrays on the chosen device. Their `make` ends by queueing a copy there."""
+    if not chosen_device().startswith("cuda"):
+        return {"dlpack-device": arrays}
+    return {"dlpack-device": arrays, "cuda-interface": replace(arrays, take=interface_take)}
 
 
 def namespace(name: str) -> Driver:
@@ -109,6 +118,14 @@ def torch() -> Driver:
         " for number in range(getattr(torch, kind).device_count()))]"
     )
     protocols = {"dlpack": arrays, "buffer": from_buffer}
+    if chosen_device() == "cuda":
+        there = Spelling(
+            "torch.tensor({values}, dtype=torch.{dtype}, device='cuda').clone()",
+            arrays.take,
+            arrays.read,
+            layouts={layout: layouts[layout] for layout in PLAIN_VIEWS if layout in layouts},
+        )
+        protocols |= on_device(there, interface_take="torch.as_tensor({x}, device='cuda')")
     return Driver("import torch", protocols, "torch.__version__", devices)
 
 
@@ -183,7 +200,11 @@ def cupy() -> Driver:
         layouts={**SLICES, "transposed": "{x}.T", "broadcast": "cupy.broadcast_to({x}, (2, 6))"},
     )
     devices = "[*map(cupy.cuda.Device, range(cupy.cuda.runtime.getDeviceCount()))]"
-    return Driver("import cupy", {"dlpack": dlpack}, "cupy.__version__", devices)
+    protocols = {"dlpack": dlpack}
+    if chosen_device() == "cuda":
+        there = Spelling(f"{make}.copy()", dlpack.take, layouts=PLAIN_VIEWS)
+        protocols |= on_device(there, interface_take="cupy.asarray({x})")
+    return Driver("import cupy", protocols, "cupy.__version__", devices)
 
 
 def pykokkos_base() -> Driver:

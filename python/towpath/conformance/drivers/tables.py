@@ -6,7 +6,8 @@ from importlib.util import find_spec
 
 from towpath.conformance import samples
 from towpath.conformance.driver import Driver, Spelling
-from towpath.conformance.drivers.arrays import SLICES, VIEWS
+from towpath.conformance.drivers.arrays import PLAIN_VIEWS, SLICES, VIEWS, on_device
+from towpath.conformance.reference.on_device import chosen_device
 
 _ROWS = {"nulls": "{x}", "offset": "{x}[3:]", "offset nulls": "{x}[3:]", "empty": "{x}[0:0]"}
 _NUMBERS = {dtype: dtype for dtype in samples.REAL_DTYPES}
@@ -19,6 +20,9 @@ def reference() -> Driver:
         "buffer": ("Buffer", "from_buffer"),
         "arrow-array": ("Column", "from_array"),
         "arrow-stream": ("Table", "from_stream"),
+        "dlpack-device": ("DeviceTensor", "from_device_dlpack"),
+        "cuda-interface": ("DeviceInterface", "from_interface"),
+        "arrow-device": ("DeviceColumn", "from_device_array"),
     }
     return Driver(
         "",
@@ -200,4 +204,11 @@ def towpath() -> Driver:
         "arrow-array": columns,
         "arrow-stream": tables,
     }
+    if device := chosen_device():
+        moved = f"towpath.asarray({{values}}, dtype=towpath.{{dtype}}, device={device!r})"
+        there = Spelling(f"towpath.asarray({moved}, copy=True)", arrays.take, layouts=PLAIN_VIEWS)
+        protocols |= on_device(there, interface_take="towpath.asarray({x})")
+        protocols["arrow-device"] = replace(
+            there, take=columns.take, layouts={**rows, "offset": "{x}[3:]"}, dtypes=_NUMBERS
+        )
     return Driver("import towpath", protocols, "towpath.__version__", "['cpu']")

@@ -10,15 +10,29 @@ from typing import Any
 from towpath.conformance.reference.arrow import Column, Table, from_array, from_stream
 from towpath.conformance.reference.buffer import Buffer, from_buffer
 from towpath.conformance.reference.dlpack import Tensor, from_dlpack, request_capsule
+from towpath.conformance.reference.on_device import (
+    DeviceColumn,
+    DeviceInterface,
+    DeviceTensor,
+    from_device_array,
+    from_device_dlpack,
+    from_interface,
+)
 
 __all__ = [
     "Buffer",
     "Column",
+    "DeviceColumn",
+    "DeviceInterface",
+    "DeviceTensor",
     "Table",
     "Tensor",
     "from_array",
     "from_buffer",
+    "from_device_array",
+    "from_device_dlpack",
     "from_dlpack",
+    "from_interface",
     "from_stream",
     "ignore",
 ]

@@ -116,7 +116,13 @@ class from_array(_Consumer):
         pair = export(Column(requested_schema).__arrow_c_schema__() if requested_schema else None)
         if not (isinstance(pair, tuple | list) and len(pair) == 2):
             raise Violation("structure", "the export is no pair of capsules")
-        super().__init__(*_reference.take_array(pair[0], pair[1], on_device))
+        schema, arrays, (kind, number, event) = _reference.take_array(pair[0], pair[1], on_device)
+        super().__init__(schema, arrays)
+        self._arrive((kind, number), event)
+
+    def _arrive(self, device: tuple[int, int], event: int) -> None:
+        if device[0] != memory.CPU[0]:
+            raise BufferError("the reference reads only the CPU's memory here")
 
 
 class from_stream(_Consumer):

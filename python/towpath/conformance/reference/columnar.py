@@ -11,10 +11,10 @@ from towpath.conformance._reference import peek
 from towpath.conformance.reference.memory import Spot, Unreadable, item_at, pack, size_of
 from towpath.conformance.rules import Violation
 
-_NUMBERS = {"c": "int8", "s": "int16", "i": "int32", "l": "int64"}
-_NUMBERS |= {format.upper(): f"u{dtype}" for format, dtype in _NUMBERS.items()}
-_NUMBERS |= {"e": "float16", "f": "float32", "g": "float64"}
-_FORMATS = {dtype: format for format, dtype in _NUMBERS.items()}
+NUMBERS = {"c": "int8", "s": "int16", "i": "int32", "l": "int64"}
+NUMBERS |= {format.upper(): f"u{dtype}" for format, dtype in NUMBERS.items()}
+NUMBERS |= {"e": "float16", "f": "float32", "g": "float64"}
+_FORMATS = {dtype: format for format, dtype in NUMBERS.items()}
 _FORMATS |= {"string": "u", "large_string": "U", "binary": "z"}
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
@@ -125,7 +125,7 @@ def from_fields(fields: tuple[Any, ...]) -> Node:
 def _buffer_count(format: str) -> int:
     if format in ("u", "U", "z", "Z", "vu", "vz"):
         return 3
-    if format in (*_NUMBERS, "b", "+l", "+L", "tdD") or format.startswith(("ts", "d:")):
+    if format in (*NUMBERS, "b", "+l", "+L", "tdD") or format.startswith(("ts", "d:")):
         return 2
     if format == "+s":
         return 1
@@ -161,7 +161,7 @@ def _bytes(node: Node, index: int) -> tuple[int, int]:
     if format.startswith("d:"):
         size = int([*format.split(","), "128"][2]) // 8
     else:
-        size = size_of(_NUMBERS.get(format, "int32" if format == "tdD" else "int64"))
+        size = size_of(NUMBERS.get(format, "int32" if format == "tdD" else "int64"))
     return values and values + index * size, size
 
 
@@ -177,8 +177,8 @@ def value_at(node: Node, row: int) -> Any:
         return {child.name: value_at(child, index) for child in node.children}
     if format.startswith("+"):
         return [value_at(node.children[0], item) for item in _extent(node, index)]
-    if format in _NUMBERS:
-        number = _number(node.buffers[1], _NUMBERS[format], index)
+    if format in NUMBERS:
+        number = _number(node.buffers[1], NUMBERS[format], index)
         return value_at(node.dictionary, number) if node.dictionary else number
     return _from_bytes(format, peek(*_bytes(node, index)))
 
@@ -208,7 +208,7 @@ def spot_of(node: Node, row: int = 0) -> Spot:
     if node.format.startswith("+"):
         return spot_of(node.children[0], _extent(node, index).start)
     if node.dictionary:
-        return spot_of(node.dictionary, _number(node.buffers[1], _NUMBERS[node.format], index))
+        return spot_of(node.dictionary, _number(node.buffers[1], NUMBERS[node.format], index))
     address, size = _bytes(node, index)
     # A view repeats the first bytes of a long text, so those are left alone.
     return Spot(address + size - 1 if node.format[0] in "uUzZv" else address)

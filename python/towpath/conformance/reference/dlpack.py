@@ -126,9 +126,16 @@ class from_dlpack:
         if any(extent < 0 for extent in fields.shape):
             raise Violation("structure", f"the shape is {fields.shape}")
         self._check_device(x, request.get("dl_device"))
-        self._on_host = None
-        if fields.device != CPU and "dl_device" not in request:
-            self._on_host = _copy_to_host(x)
+        must_move = fields.device != CPU and "dl_device" not in request
+        self._on_host = self._bring_to_host(x) if must_move else None
+
+    def _bring_to_host(self, x: Any) -> "from_dlpack | None":
+        try:
+            return from_dlpack(x, dl_device=CPU)
+        except AssertionError:
+            raise
+        except Exception:
+            return None
 
     def _flag(self, flag: int) -> bool | None:
         return None if self._fields.version == LEGACY else bool(self._fields.flags & flag)
@@ -146,18 +153,21 @@ class from_dlpack:
     def tolist(self) -> Any:
         if self._on_host:
             return self._on_host.tolist()
-        if self._fields.device[0] != CPU[0]:
-            raise Unreadable("the data is not on the CPU, and cannot be moved there")
         if self.dtype not in _TYPES:
             raise Violation("structure", f"the dtype has {self.dtype}")
         if math.prod(self.shape) > 1024:
             raise Violation("structure", f"the shape is {self.shape}")
         size = memory.size_of(self.dtype)
         return samples.gather(
-            lambda position: memory.item_at(self.spot.address + position * size, self.dtype),
+            lambda position: self._item_at(self.spot.address + position * size),
             self.shape,
             self._fields.strides or samples.compact_strides(self.shape),
         )
+
+    def _item_at(self, address: int) -> Any:
+        if self._fields.device[0] != CPU[0]:
+            raise Unreadable("the data is not on the CPU, and cannot be moved there")
+        return memory.item_at(address, self.dtype)
 
     def release(self) -> None:
         self._handle = self._on_host = None
@@ -165,12 +175,3 @@ class from_dlpack:
     def delete_on_thread(self) -> None:
         """Calls the deleter as a C library would: on a thread that does not hold the GIL."""
         _reference.delete_on_thread(self._handle)
-
-
-def _copy_to_host(x: Any) -> from_dlpack | None:
-    try:
-        return from_dlpack(x, dl_device=CPU)
-    except AssertionError:
-        raise
-    except Exception:
-        return None
