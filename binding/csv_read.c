@@ -14,16 +14,19 @@ static const void *hold_items(tow_invocation *invocation, PyObject *object, int6
     return view->buf;
 }
 
-/* From (bytes or a file descriptor, size, the delimiter, quote and comment as three bytes). */
+/* From (bytes or a file descriptor, size, the delimiter, quote and comment as three bytes, an int64
+ * for the offset reached). */
 static bool read_source(tow_invocation *invocation, PyObject *tuple, tow_csv_source *source) {
-    PyObject *data;
+    PyObject *data, *reached;
     long long size;
     const char *marks;
     Py_ssize_t mark_count;
-    if (!PyArg_ParseTuple(tuple, "OLy#", &data, &size, &marks, &mark_count) ||
+    if (!PyArg_ParseTuple(tuple, "OLy#O", &data, &size, &marks, &mark_count, &reached) ||
         !tow_py_require(mark_count == 3, "three marks"))
         return false;
     *source = (tow_csv_source){.size = size, .marks = {marks[0], marks[1], marks[2]}};
+    source->reached = tow_py_output(invocation, reached, sizeof(int64_t));
+    if (!source->reached) return false;
     if (PyLong_Check(data)) return PyArg_Parse(data, "i", &source->descriptor);
     int64_t held;
     source->bytes = hold_items(invocation, data, 1, &held);

@@ -4,12 +4,16 @@
  * calls stock if that returns NotImplemented. Either way stock runs with no Python frame of ours
  * above it, so its warnings point at the same line and its tracebacks read the same.
  *
+ * To learn how stock ended, `attempt` returns (NotImplemented, follower) instead.
+ *
  * Where a function must keep its identity, the dispatcher goes beneath it instead: it takes the
  * object's own vectorcall slot. */
 #include "dispatcher.h"
 
 #include <stdbool.h>
 #include <structmember.h>
+
+#include "errors.h"
 
 typedef struct dispatcher {
     PyObject_HEAD
@@ -113,18 +117,49 @@ static int should_attempt(dispatcher *self, PyObject *const *args, Py_ssize_t co
     return enabled && large;
 }
 
+static PyObject *run_stock(const dispatcher *self, PyObject *const *args, size_t flagged_count,
+                           PyObject *names) {
+    return self->call_stock ? self->call_stock(self->stock, args, flagged_count, names)
+                            : PyObject_Vectorcall(self->stock, args, flagged_count, names);
+}
+
+static bool has_follower(PyObject *answer) {
+    return answer && PyTuple_CheckExact(answer) && PyTuple_GET_SIZE(answer) == 2 &&
+           PyTuple_GET_ITEM(answer, 0) == Py_NotImplemented;
+}
+
+/* Calls `follower(result, error)`, and passes that outcome on unless the follower raises. */
+static PyObject *tell_follower(PyObject *follower, PyObject *result) {
+    tow_py_pending error = tow_py_pending_save();
+    if (!result) PyErr_NormalizeException(&error.type, &error.value, &error.traceback);
+    PyObject *const done = PyObject_CallFunctionObjArgs(follower, result ? result : Py_None,
+                                                        result ? Py_None : error.value, NULL);
+    if (!done) {
+        tow_py_pending_drop(error);
+        Py_XDECREF(result);
+        return NULL;
+    }
+    Py_DECREF(done);
+    tow_py_pending_restore(error);
+    return result;
+}
+
 static PyObject *dispatch(PyObject *callable, PyObject *const *args, size_t flagged_count,
                           PyObject *names) {
     dispatcher *const self = (dispatcher *)callable;
     const int attempt = should_attempt(self, args, PyVectorcall_NARGS(flagged_count), names);
     if (attempt < 0) return NULL;
     if (attempt) {
-        PyObject *const result = PyObject_Vectorcall(self->attempt, args, flagged_count, names);
+        PyObject *result = PyObject_Vectorcall(self->attempt, args, flagged_count, names);
+        if (has_follower(result)) {
+            PyObject *const stock = run_stock(self, args, flagged_count, names);
+            Py_SETREF(result, tell_follower(PyTuple_GET_ITEM(result, 1), stock));
+            return result;
+        }
         if (result != Py_NotImplemented) return result;
         Py_DECREF(result);
     }
-    return self->call_stock ? self->call_stock(self->stock, args, flagged_count, names)
-                            : PyObject_Vectorcall(self->stock, args, flagged_count, names);
+    return run_stock(self, args, flagged_count, names);
 }
 
 static PyObject *dispatch_beneath(PyObject *function, PyObject *const *args, size_t flagged_count,
@@ -154,12 +189,30 @@ static bool is_path(PyObject *path) {
            PyLong_Check(PyTuple_GET_ITEM(path, 0)) && PyUnicode_Check(PyTuple_GET_ITEM(path, 1));
 }
 
+static bool are_paths(PyObject *paths) {
+    bool sound = PyTuple_Check(paths);
+    for (Py_ssize_t i = 0; sound && i < PyTuple_GET_SIZE(paths); i++)
+        sound = is_path(PyTuple_GET_ITEM(paths, i));
+    if (!sound) PyErr_SetString(PyExc_TypeError, "a path starts with a position and a name");
+    return sound;
+}
+
+/* measure_input(paths, *args, **kwargs) */
+static PyObject *measure_input(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
+                               PyObject *names) {
+    if (!are_paths(count ? args[0] : Py_None)) return NULL;
+    Py_ssize_t most = 0;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(args[0]); i++) {
+        const Py_ssize_t rows = measure(PyTuple_GET_ITEM(args[0], i), args + 1, count - 1, names);
+        if (rows < 0 && PyErr_Occurred()) return NULL;
+        if (rows > most) most = rows;
+    }
+    return PyLong_FromSsize_t(most);
+}
+
 static PyObject *dispatcher_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
     PyObject *stock, *attempt, *paths;
-    if (!PyArg_ParseTuple(args, "OOO!", &stock, &attempt, &PyTuple_Type, &paths)) return NULL;
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(paths); i++)
-        if (!is_path(PyTuple_GET_ITEM(paths, i)))
-            return PyErr_Format(PyExc_TypeError, "a path starts with a position and a name");
+    if (!PyArg_ParseTuple(args, "OOO", &stock, &attempt, &paths) || !are_paths(paths)) return NULL;
     dispatcher *const self = (dispatcher *)type->tp_alloc(type, 0);
     if (!self) return NULL;
     self->vectorcall = dispatch;
@@ -259,7 +312,12 @@ static PyTypeObject dispatcher_type = {
 };
 
 int tow_py_add_dispatcher(PyObject *module) {
-    static PyMethodDef functions[] = {{"new_mark", new_mark, METH_NOARGS, NULL}, {0}};
+    static PyMethodDef functions[] = {
+        {"new_mark", new_mark, METH_NOARGS, NULL},
+        {"measure_input", (PyCFunction)(void (*)(void))measure_input, METH_FASTCALL | METH_KEYWORDS,
+         NULL},
+        {0},
+    };
     beneath = PyDict_New();
     disabled = beneath ? PyContextVar_New("towpath.disabled", Py_False) : NULL;
     if (PyModule_AddObjectRef(module, "disabled", disabled) < 0 ||

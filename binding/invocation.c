@@ -5,6 +5,7 @@
 #include "os/thread.h"
 
 static PyObject *declined;
+static PyObject *result_memory_error;
 static int64_t step = TOW_DEFAULT_STEP;
 static int64_t room; /* For tests. 0 leaves each call its own. */
 static int64_t splits;
@@ -74,6 +75,10 @@ bool tow_py_check(const tow_invocation *invocation, tow_status status) {
     static const tow_error no_memory = {"no memory for a result or its scratch"};
     const tow_error *const error = &invocation->call.error;
     if (status == TOW_DECLINED) return tow_py_decline(invocation->call.reason_kind, error->message);
+    if (status == TOW_NO_MEMORY && invocation->call.reason_kind == TOW_FOR_SIZE) {
+        PyErr_SetString(result_memory_error, error->message);
+        return false;
+    }
     return tow_py_succeeded(status, *error->message ? error : &no_memory);
 }
 
@@ -144,5 +149,8 @@ int tow_py_add_invocation(PyObject *module) {
     };
     declined = PyErr_NewException("towpath._engine.Declined", NULL, NULL);
     if (PyModule_AddObjectRef(module, "Declined", declined) < 0) return -1;
+    result_memory_error =
+        PyErr_NewException("towpath._engine.ResultMemoryError", PyExc_MemoryError, NULL);
+    if (PyModule_AddObjectRef(module, "ResultMemoryError", result_memory_error) < 0) return -1;
     return PyModule_AddFunctions(module, functions);
 }

@@ -41,6 +41,7 @@ python.extension_module(
     'numpy_loops.c',
     'numpy_sorts.c',
     'objects.c',
+    'observing.c',
     'promotion.c',
     'protocol_arrow.c',
     'protocol_buffer.c',

@@ -22,6 +22,9 @@ def parse_options() -> argparse.Namespace:
         metavar="NAME",
         help=f"any of {' '.join(PROGRAMS)} (default: all)",
     )
+    parser.add_argument(
+        "--profiled", action="store_true", help="compare towpath with and without its profiler"
+    )
     options = parser.parse_args()
     if options.scale < 0.05 or options.runs < 1:
         parser.error("--scale must be at least 0.05, and --runs at least 1")
@@ -46,22 +49,35 @@ def table(comparisons: list[Comparison]) -> Iterator[str]:
     )
 
 
+def profiler_table(comparisons: list[Comparison]) -> Iterator[str]:
+    def cells(plain_s: float, profiled_s: float) -> list[str]:
+        return [f"{plain_s:.3f}", f"{profiled_s:.3f}", f"{profiled_s / plain_s - 1:+.1%}"]
+
+    yield "| Program | towpath s | profiled s | Added |"
+    yield table_row(["---", *["--:"] * 3])
+    for each in comparisons:
+        yield table_row([each.name, *cells(*each.seconds)])
+    columns = zip(*(each.seconds for each in comparisons), strict=True)
+    yield table_row(["**Geometric mean**", *cells(*map(geometric_mean, columns))])
+
+
 def main() -> int:
     options = parse_options()
+    ways = ("towpath", "profiled") if options.profiled else ("stock", "towpath")
     comparisons = []
     for name in options.programs:
         print(f"Running {name}", file=sys.stderr)
-        comparisons.append(compare(name, options.scale, options.runs))
+        comparisons.append(compare(name, options.scale, options.runs, ways))
     print(f"### Whole programs\n\n{report.environment(['towpath'])}")
     print(f"Times are the best of {options.runs}, each in a new process, with reading included.")
     print("Memory is the highest resident size of those processes.\n")
-    print(*table(comparisons), "", sep="\n")
+    print(*(profiler_table if options.profiled else table)(comparisons), "", sep="\n")
     wrong = [
-        f"- **Wrong answer** in {each.name}: {result} differs from stock's"
+        f"- **Wrong answer** in {each.name}: {result} differs from {ways[0]}'s"
         for each in comparisons
         for result in each.differences
     ]
-    print("\n".join(wrong) or "Every result is identical to stock's.")
+    print("\n".join(wrong) or f"Every result is identical to {ways[0]}'s.")
     return 1 if wrong else 0
 
 

@@ -3,8 +3,9 @@
 import importlib
 import multiprocessing
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -36,19 +37,20 @@ class Run(NamedTuple):
 class Comparison(NamedTuple):
     name: str
     rows: int
-    seconds: list[float]  # Stock's, then towpath's.
+    seconds: list[float]  # For each way.
     peak_bytes: list[int]
     differences: list[str]
 
 
-def compare(name: str, scale: float, runs: int) -> Comparison:
+def compare(name: str, scale: float, runs: int, ways: tuple[str, str]) -> Comparison:
+    """Each way is "stock", "towpath" or "profiled"."""
     module, full_rows = PROGRAMS[name]
     rows = round(full_rows * scale)
     folder = CACHE / f"{name}-{rows}"
     if not folder.exists():
         _in_new_process(_make, module, folder, rows)
     # They take turns, so that a busy spell falls on both.
-    turns = [_in_new_process(_run, module, folder, hooked) for hooked in [False, True] * runs]
+    turns = [_in_new_process(_run, module, folder, way) for way in ways * runs]
     sides = turns[::2], turns[1::2]
     return Comparison(
         name,
@@ -71,14 +73,28 @@ def _make(module: str, folder: Path, rows: int) -> None:
     partial.rename(folder)
 
 
-def _run(module: str, folder: Path, hooked: bool) -> Run:
-    if hooked:
+@contextmanager
+def _profiled() -> Iterator[None]:
+    """Making the report counts too."""
+    from towpath.profiling import summary, tables
+    from towpath.profiling.profiler import Profiler
+
+    profiler = Profiler()
+    profiler.start()
+    yield
+    profiler.stop()
+    tables.as_text(summary.summarize(profiler))
+
+
+def _run(module: str, folder: Path, way: str) -> Run:
+    if way != "stock":
         import towpath  # Stock's process must not load it.
 
         towpath.install()
     program = importlib.import_module(module)
     reset_peak()
     start = time.perf_counter()
-    results = program.run(str(folder))
+    with _profiled() if way == "profiled" else nullcontext():
+        results = program.run(str(folder))
     seconds, peak_bytes = time.perf_counter() - start, memory_status("VmHWM")
     return Run(seconds, peak_bytes, {key: digest_outcome(value) for key, value in results.items()})

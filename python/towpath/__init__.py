@@ -42,6 +42,7 @@ from towpath.exchange.conversion import Explanation, convert, explain, table
 from towpath.headers import get_include
 from towpath.memory.report import MemoryStats, memory_stats
 from towpath.memory.thrashing import ThrashingWarning
+from towpath.rules.modes import CheckError, FastPathWarning, StrictError
 from towpath.rules.tally import CallStats, stats
 from towpath.switch import disabled, install, is_installed, uninstall
 
@@ -51,14 +52,17 @@ __all__ = [
     "Array",
     "Buffer",
     "CallStats",
+    "CheckError",
     "CopyNeeded",
     "DType",
     "DeviceBufferLike",
     "DeviceError",
     "ExchangeError",
     "Explanation",
+    "FastPathWarning",
     "MemoryStats",
     "SpillableBuffer",
+    "StrictError",
     "Table",
     "ThrashingWarning",
     "as_buffer",
@@ -89,3 +93,14 @@ __all__ = [
     "uint64",
     "uninstall",
 ]
+
+
+def load_ipython_extension(shell: object) -> None:
+    """For `%load_ext towpath`."""
+    from towpath import notebook
+
+    notebook.load(shell)
+
+
+def unload_ipython_extension(shell: object) -> None:
+    uninstall()

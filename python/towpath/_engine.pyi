@@ -7,6 +7,7 @@ An op releases the GIL, and raises `Declined`, `MemoryError`, or what a signal's
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
+from types import CodeType
 from typing import Any, Self, TypeAlias
 
 _Numbers: TypeAlias = Any
@@ -23,6 +24,9 @@ def new_mark() -> object: ...
 
 class Declined(Exception):
     """Its arguments are a kind of reason and a text, or none where nothing is to be recorded."""
+
+class ResultMemoryError(MemoryError):
+    """The result itself does not fit, so it would not in stock."""
 
 class ExchangeError(ValueError, BufferError): ...
 class DeviceError(RuntimeError): ...
@@ -68,6 +72,22 @@ def reduce_lines(
     ufunc: object, number: int, merging: int, lines: _Numbers, along: bool, totals: _Numbers, /
 ) -> bool:
     """Returns whether a floating-point flag was raised that NumPy can report."""
+
+def measure_input(paths: tuple[tuple[object, ...], ...], /, *args: Any, **kwargs: Any) -> int:
+    """The size that a dispatcher with these paths compares with its threshold."""
+
+# A frame's code, the offset of its instruction, its line, its globals, and its first variables:
+# all in the innermost frame, and two in the others. Each is a type, a string, or None if unset.
+_Frame: TypeAlias = tuple[CodeType, int, int, dict[str, Any], tuple[type | str | None, ...]]
+
+def describe_stack() -> list[_Frame]:
+    """This thread's frames, innermost first."""
+
+def describe_stacks() -> dict[int, list[_Frame]]:
+    """Every thread's at one instant, without a reference to any frame or to what it holds."""
+
+def fail_at_exit() -> None:
+    """Makes the exit status 1, after Python has shut down as usual."""
 
 # Buffers and arrays
 
@@ -630,7 +650,8 @@ def csv_lines(
     """The column of a field holds either those rows alone, or every row of the table."""
 
 # Bytes or a file descriptor, their size, and the delimiter, quote and comment as three bytes.
-_CsvSource: TypeAlias = tuple[bytes | bytearray | int, int, bytes]
+# Then an int64, which other threads may watch, for the offset that reading has reached.
+_CsvSource: TypeAlias = tuple[bytes | bytearray | int, int, bytes, _Numbers]
 
 def csv_split(
     source: _CsvSource, begin: int, end: int, most_rows: int, width: int, every_line: bool, /

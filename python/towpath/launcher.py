@@ -33,12 +33,17 @@ options:
                        rest on disk (default: no limit)
   --spill-dir DIR      put that in DIR (default: a temporary folder on a disk)
   --device NAME        compute on cuda, cuda:N or emulated (default: cpu)
-  --version            print the version and exit
+  --profile            report what ran fast, what did not and why, at the end
+  --profile-out FILE   write that report to FILE.json or FILE.html as well
+  --check              run stock beside each fast path, and raise if they differ
+  --strict             raise if a large call cannot take its fast path
+  --version            print what a bug report needs, and exit
   -h, --help           print this help and exit
 
-The first three default to TOWPATH_THREADS, TOWPATH_MEMORY_LIMIT and
-TOWPATH_SPILL_DIR, where those are set."""
+The variables TOWPATH_THREADS, TOWPATH_MEMORY_LIMIT, TOWPATH_SPILL_DIR,
+TOWPATH_DEVICE, TOWPATH_CHECK and TOWPATH_STRICT stand for their options."""
 
+OPTIONS_WITH_VALUES = ("--memory-limit", "--spill-dir", "--device", "--profile-out")
 USAGE_STATUS = 2
 PYC_HEADER_BYTES = 16
 
@@ -51,11 +56,15 @@ def main() -> None:
         del sys.path[0]  # The interpreter put it there for the launcher.
     words = sys.argv[1:]
     chosen = _consume_options(words)
-    run, target = _consume_target(words)
+    run, target = (_print_version, "") if "--version" in chosen else _consume_target(words)
     try:
         _set_limit(chosen.get("--memory-limit"), chosen.get("--spill-dir"))
         devices.set_variable(chosen.get("--device"))
         towpath.install()
+        if chosen.keys() & {"--profile", "--profile-out"}:
+            from towpath.profiling.whole_run import profile_until_exit
+
+            profile_until_exit(chosen.get("--profile-out"))
     except (ValueError, towpath.DeviceError) as error:
         _fail(str(error))
     try:
@@ -75,14 +84,15 @@ def _consume_options(words: list[str]) -> dict[str, str]:
             case ["-h" | "--help"]:
                 print(HELP)
                 sys.exit()
-            case ["--version"]:
-                print(f"towpath {towpath.__version__}")
-                sys.exit()
+            case ["--version" | "--profile" as option]:
+                chosen[option] = ""
+            case ["--check" | "--strict" as option]:
+                os.environ[f"TOWPATH_{option[2:].upper()}"] = "1"
             case ["--threads"]:
                 _set_threads(_consume_value("--threads", words))
             case ["--threads", count]:
                 _set_threads(count)
-            case ["--memory-limit" | "--spill-dir" | "--device" as option, *value]:
+            case [option, *value] if option in OPTIONS_WITH_VALUES:
                 chosen[option] = value[0] if value else _consume_value(option, words)
             case unknown:
                 _fail(f"unknown option {'='.join(unknown)} (see --help)")
@@ -130,6 +140,12 @@ def _set_limit(size: str | None, folder: str | None) -> None:
 def _fail(message: str, program: str = "towpath") -> NoReturn:
     print(f"{program}: {message}", file=sys.stderr)
     sys.exit(USAGE_STATUS)
+
+
+def _print_version(*_: object) -> None:
+    from towpath import version_report
+
+    print(*version_report.lines(), sep="\n")
 
 
 def _run_module(name: str, arguments: list[str]) -> None:

@@ -5,6 +5,11 @@ import os
 
 from towpath import _engine
 
+_FLAGS = {
+    **dict.fromkeys(("1", "true", "yes", "on"), True),
+    **dict.fromkeys(("0", "false", "no", "off"), False),
+}
+
 
 def read_count(name: str, given: int | None, lowest: int, highest: int) -> int | None:
     if given is None:
@@ -20,6 +25,17 @@ def read_count(name: str, given: int | None, lowest: int, highest: int) -> int |
     if not lowest <= given <= highest:
         raise ValueError(f"{name} must be from {lowest} to {highest}, not {given}")
     return operator.index(given)
+
+
+def read_flag(name: str, given: bool | None, *, default: bool = False) -> bool:
+    if given is None:
+        text = os.environ.get(_variable(name), "").strip()
+        if text and text.lower() not in _FLAGS:
+            raise ValueError(f"{_variable(name)} must be 1 or 0, not {text!r}")
+        return _FLAGS.get(text.lower(), default)
+    if given not in (True, False):
+        raise TypeError(f"{name} must be True or False, not {given!r}")
+    return bool(given)
 
 
 def read_isa(given: str | None) -> str | None:

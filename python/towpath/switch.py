@@ -5,7 +5,8 @@ import sys
 from contextlib import AbstractContextManager
 
 from towpath import _engine, devices, import_watch, options, thread_control, workers
-from towpath.memory import coverage, limit
+from towpath.memory import coverage, limit, spill_progress
+from towpath.rules import modes, progress
 from towpath.rules.scope import in_stock
 
 _installed = False
@@ -20,6 +21,8 @@ def install(
     device: str | None = None,
     min_rows: int | None = None,
     isa: str | None = None,
+    check: bool | None = None,
+    strict: bool | None = None,
 ) -> None:
     """Puts the fast paths behind pandas, now or when it is imported.
 
@@ -37,19 +40,26 @@ def install(
         min_rows: Inputs with fewer rows go straight to stock (`TOWPATH_MIN_ROWS`). By default,
             each fast path has its own threshold.
         isa: "baseline", "avx2" or "avx512" (`TOWPATH_ISA`).
+        check: Runs stock beside each fast path, and raises `CheckError` where they differ
+            (`TOWPATH_CHECK`).
+        strict: Raises `StrictError` when a large call declines (`TOWPATH_STRICT`).
     """
     global _installed, _min_rows
     threads = options.read_count("threads", threads, 1, _engine.MAX_THREADS)
     min_rows = options.read_count("min_rows", min_rows, 0, sys.maxsize)
     isa = options.read_isa(isa)
     device = devices.read(device)
+    check, strict = options.read_flag("check", check), options.read_flag("strict", strict)
+    progress.is_wanted = options.read_flag("progress", None, default=True)
     limit.install(memory_limit, spill_dir)
     if limit.current:
         coverage.cover(notify_once)
+    spill_progress.follow_limit()
     _engine.set_default_device(device)
     _engine.set_isa(isa)
     _engine.set_threads(threads or 0)
     _installed, _min_rows = True, min_rows
+    modes.check, modes.strict = check, strict
     import_watch.when_imported("numpy", _use_pool)
     import_watch.when_imported("pandas", _hook_pandas)
     import_watch.when_imported("threadpoolctl", thread_control.register)
@@ -65,6 +75,7 @@ def uninstall() -> None:
     import_watch.forget_all()
     _engine.set_default_device(None)
     limit.uninstall()
+    spill_progress.follow_limit()
     workers.stop_passing_on()
     if hooks := sys.modules.get("towpath.rules.hooks"):
         hooks.remove_all()

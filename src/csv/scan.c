@@ -26,6 +26,7 @@ tow_csv_fault tow_csv_load(tow_csv_window *window, const tow_csv_source *source,
         memcpy(text, source->bytes + begin, (size_t)size);
     else if (!tow_file_read(source->descriptor, begin, size, text))
         return TOW_CSV_CHANGED;
+    if (source->reached) *source->reached = end;
     if (end == source->size && size && text[size - 1] != '\n') text[size++] = '\n';
     memset(text + size, 0, TOW_DELIMIT_SLACK);
     window->text = text;

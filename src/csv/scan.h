@@ -11,6 +11,7 @@ typedef struct tow_csv_source {
     int descriptor;
     int64_t size;
     tow_punctuation marks;
+    _Atomic int64_t *reached; /* NULL, or set to the end of each window, to show progress. */
 } tow_csv_source;
 
 /* Why some text is left to another reader. */

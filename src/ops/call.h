@@ -20,7 +20,7 @@
 
 enum { TOW_DEFAULT_STEP = 1 << 16, TOW_STEP_UNIT = 8 };
 
-/* What a call declined for. */
+/* What a call declined for. With TOW_NO_MEMORY, a size means that of the result itself. */
 typedef enum tow_reason_kind {
     TOW_FOR_DATA,
     TOW_FOR_DTYPE,

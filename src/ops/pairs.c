@@ -8,6 +8,7 @@ tow_status tow_pairs_allocate(tow_call *call, int64_t *starts, int64_t pieces, b
     if (TOW_ALLOCATE(call, pairs->right, pairs->count) == TOW_OK &&
         (!with_left || TOW_ALLOCATE(call, pairs->left, pairs->count) == TOW_OK))
         return TOW_OK;
+    call->reason_kind = TOW_FOR_SIZE;
     tow_error_set(&call->error, "no memory for a join of %s%" PRId64 " rows",
                   pairs->count < 0 ? "more than " : "",
                   pairs->count < 0 ? INT64_MAX : pairs->count);

@@ -4,12 +4,13 @@ Some of these tests fail in any given environment, so whichever do not pass are 
 """
 
 import argparse
+import functools
 import json
 import os
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -20,7 +21,7 @@ OUTPUT = HERE.parents[1] / "build" / "pandas-suite" / version("pandas")
 PANDAS = Path(find_spec("pandas").origin).parent
 TESTS = PANDAS / "tests"
 BATCH_BYTES = 400_000  # Of source. A batch repays starting a process, and a crash costs only one.
-EMPTY_RECORD = {"outcomes": {}, "fast": {}, "stock": {}}
+EMPTY_RECORD = {"outcomes": {}, "differences": {}, "reasons": {}, "fast": {}, "stock": {}}
 
 
 def batches(targets):
@@ -69,7 +70,7 @@ def passed(record):
     return {test for test, end in record["outcomes"].items() if end == "passed"}
 
 
-def compare(number, files):
+def compare(number, files, options):
     """Returns towpath's record for a batch, and the tests that it loses."""
 
     def passed_in_stock(chosen, leave_out=()):
@@ -78,7 +79,7 @@ def compare(number, files):
         return passed(record or sys.exit(f"pytest did not finish in stock: see {log}"))
 
     log = OUTPUT / f"{number}-towpath.log"
-    record = run_pytest(files, log, "--towpath") or EMPTY_RECORD
+    record = run_pytest(files, log, "--towpath", *options) or EMPTY_RECORD
     kept = passed(record)
     clean = set(map(file_of, kept)) - set(map(file_of, record["outcomes"].keys() - kept))
     doubtful = [file for file in files if file not in clean]
@@ -87,6 +88,8 @@ def compare(number, files):
         lost &= passed_in_stock(files)
     for test in sorted(lost):
         print(f"{record['outcomes'].get(test, 'not run')}: {test} (see {log})", flush=True)
+    for test, message in record["differences"].items():
+        print(f"differs: {test}: {message}", flush=True)
     return record, lost
 
 
@@ -103,6 +106,18 @@ def print_shares(fast, stock):
             print(f"{fast_calls / calls:7.1%} of {calls:9,} ran fast: {name}")
 
 
+def print_reasons(reasons):
+    """Prints a Markdown table of the declines by kind, with each kind's most common reasons."""
+    kinds = defaultdict(Counter)
+    for reason, count in reasons.items():
+        kind, text = reason.split(": ", 1)
+        kinds[kind][text] = count
+    print("| Kind | Declines | Most common reasons |\n|---|--:|---|")
+    for kind, texts in sorted(kinds.items(), key=lambda item: -item[1].total()):
+        common = "; ".join(f"{text} ({count:,})" for text, count in texts.most_common(3))
+        print(f"| {kind} | {texts.total():,} | {common} |")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -112,6 +127,7 @@ def main():
         help="folders or files under pandas/tests (default: all)",
     )
     parser.add_argument("--jobs", type=int, default=2, help="default: %(default)s")
+    parser.add_argument("--check", action="store_true", help="compare each fast path with stock")
     options = parser.parse_args()
     for target in options.targets:
         if not (TESTS / target).exists():
@@ -120,16 +136,22 @@ def main():
 
     work = list(batches(options.targets))
     print(f"Running {len(work)} batches of pandas' tests, with logs in {OUTPUT}", flush=True)
-    fast, stock, kept_count, lost_count = Counter(), Counter(), 0, 0
+    fast, stock, reasons = Counter(), Counter(), Counter()
+    kept_count = lost_count = differing_count = 0
+    run = functools.partial(compare, options=["--check"] * options.check)
     with ThreadPoolExecutor(options.jobs) as pool:
-        for record, lost in pool.map(compare, range(len(work)), work):
+        for record, lost in pool.map(run, range(len(work)), work):
             fast.update(record["fast"])
             stock.update(record["stock"])
+            reasons.update(record["reasons"])
+            differing_count += len(record["differences"])
             kept_count += len(passed(record))
             lost_count += len(lost)
     print_shares(fast, stock)
-    print(f"pandas {version('pandas')}: {kept_count:,} passed, {lost_count:,} lost")
-    if lost_count:
+    print_reasons(reasons)
+    verdict = f"pandas {version('pandas')}: {kept_count:,} passed, {lost_count:,} lost"
+    print(f"{verdict}, {differing_count:,} with a difference" if options.check else verdict)
+    if lost_count or differing_count or any(each.startswith("failure: ") for each in reasons):
         sys.exit(1)
     if not kept_count or not fast.total():
         sys.exit("No test passed on a fast path")

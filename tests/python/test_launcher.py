@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -283,4 +284,25 @@ def test_help():
 
 
 def test_version():
-    assert run([*COMMAND, "--version"]) == (0, f"towpath {towpath.__version__}\n", "")
+    outcome = run([*COMMAND, "--version", "--threads=3"], TOWPATH_ISA="baseline")
+    first, *others = outcome.stdout.splitlines()
+    assert (outcome.status, first, outcome.stderr) == (0, f"towpath {towpath.__version__}", "")
+    facts = dict(line.split(": ", 1) for line in others)
+    assert (facts["pandas"], facts["numpy"]) == (version("pandas"), version("numpy"))
+    assert (facts["threads"], facts["instruction set"].split()[0]) == ("3", "baseline")
+    assert facts["device"].startswith("cpu")
+
+
+def test_version_names_a_hook_that_stood_down():
+    source = (
+        "import pandas.core.sorting as sorting, towpath.launcher;"
+        "exec('def nargsort(changed): ...', vars(sorting)); towpath.launcher.main()"
+    )
+    outcome = run([sys.executable, "-c", source, "--version"])
+    assert "stood down: pandas.core.sorting:nargsort" in outcome.stdout.splitlines()
+
+
+def test_version_survives_a_broken_pandas(tmp_path):
+    (tmp_path / "pandas.py").write_text("raise OSError('broken')")
+    outcome = run([*LAUNCHER, "--version"], PYTHONPATH=str(tmp_path))
+    assert (outcome.status, "fails to import (OSError('broken'))" in outcome.stdout) == (0, True)

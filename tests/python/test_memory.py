@@ -32,6 +32,10 @@ def frame():
     return pd.DataFrame({"k": keys, "v": values, "s": words, "o": pd.Series(words, dtype=object)})
 
 
+def declines_for_memory():
+    return sum(entry.kinds["memory"] for entry in towpath.stats().values())
+
+
 def live_bytes():
     return _engine.pool_usage()[0]
 
@@ -42,17 +46,17 @@ def _no_garbage_from_other_tests():
 
 
 @pytest.mark.parametrize("name", CALLS)
-def test_every_failed_allocation_is_a_memory_error(name):
+def test_stock_takes_over_after_any_failed_allocation(name):
     data = frame()
     expected = CALLS[name](data)
     towpath.install(threads=2, min_rows=0)
     _engine.set_step(64)
-    buffers, errors = _engine.buffer_count(), 0
+    buffers, errors, before = _engine.buffer_count(), 0, declines_for_memory()
     for successes in itertools.count():
         _engine.fail_after(successes)
         try:
             result = CALLS[name](data)
-        except MemoryError:
+        except _engine.ResultMemoryError:
             result = None
             errors += 1
         failed = _engine.fail_after(-1) < 0
@@ -68,7 +72,7 @@ def test_every_failed_allocation_is_a_memory_error(name):
         if not failed:
             break
     towpath.uninstall()
-    assert errors > successes / 2
+    assert errors + declines_for_memory() - before > successes / 2
     assert_identical(data, frame())
 
 

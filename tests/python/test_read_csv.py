@@ -368,7 +368,7 @@ def test_declines(write, text, options, reason):
 def test_a_file_that_shrinks_is_declined(write):
     path = write("1,2\n" * 1000)
     with open(path, "rb") as file:
-        source = file.fileno(), 4000, b',"\0'
+        source = file.fileno(), 4000, b',"\0', np.zeros(1, np.int64)
         os.truncate(path, 100)
         with pytest.raises(_engine.Declined, match="changed"):
             _engine.csv_split(source, 0, 4000, 2**62, 2, False)

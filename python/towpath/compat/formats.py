@@ -1,5 +1,7 @@
 """The parts of pandas' `CSVFormatter`, and stock's own way from an array to cells."""
 
+import copy
+import csv
 import gc
 import inspect
 import io
@@ -40,6 +42,12 @@ def stream_of(formatter: Formatter) -> io.TextIOWrapper | io.StringIO:
         if type(stream) is io.TextIOWrapper or type(stream) is io.StringIO:
             return stream
     return decline(Kind.ARGUMENT, "a stream with its own write method")
+
+
+def writing_to_string(formatter: Formatter) -> tuple[Formatter, io.StringIO]:
+    twin, stream = copy.copy(formatter), io.StringIO(newline="")
+    twin.writer = csv.writer(stream, formatter.writer.dialect)
+    return twin, stream
 
 
 def column_arrays(frame: pd.DataFrame) -> list[Values]:

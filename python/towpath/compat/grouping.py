@@ -44,6 +44,10 @@ def describe(grouping: Any) -> Key:
     )
 
 
+def key_of(grouping: Any) -> dict[str, object]:
+    return {**describe(grouping)._asdict(), "in_axis": grouping.in_axis}
+
+
 def level_of(grouping: Any) -> pd.Index:
     """The key's distinct values, as the result's index holds them."""
     level = pd.Index._with_infer(grouping.uniques, copy=False)

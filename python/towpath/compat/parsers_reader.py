@@ -71,6 +71,11 @@ class Substitute:
         return getattr(self._stock, name)
 
 
+def like(reader: Reader, source: object) -> Reader:
+    """A new reader with the same options."""
+    return readers.TextFileReader(source, reader.engine, **reader.orig_options)
+
+
 def width(reader: Reader) -> int:
     return len(getattr(reader._engine, "orig_names", None) or ())
 

@@ -212,6 +212,17 @@ def joined_plan(managers: list[Any]) -> list[tuple[Any, list[Any]]] | None:
     return plan
 
 
+def carry_out(plan: list[tuple[Any, list[Any]]]) -> list[tuple[Any, Any]]:
+    """The columns' places and values, for frames with one layout. The memory order is left open."""
+    joined = []
+    for placement, units in plan:
+        parts = [unit.block.values for unit in units]
+        rows = zip(*parts, strict=True) if parts[0].ndim == 2 else [parts]
+        values = [concat_compat(list(row), ea_compat_axis=True) for row in rows]
+        joined.append((placement.as_array, values))
+    return joined
+
+
 def index_under_keys(indexes: list[pd.Index], keys: pd.Index) -> pd.MultiIndex:
     return concatenation._make_concat_multiindex(indexes, keys, [keys])
 

@@ -32,6 +32,18 @@ def set_table(unstacker: Any, filled: Array, first_rows: Array) -> None:
         vars(unstacker).setdefault("_cache", {})["sorted_labels"] = codes
 
 
+def table_of(unstacker: Any) -> dict[str, object]:
+    """What follows from `set_table`. Any of a new row's old rows may stand for it."""
+    codes = unstacker.index.codes if UNSTACKS_WITHOUT_SORTING else unstacker.sorted_labels[:-1]
+    moved = unstacker.level if UNSTACKS_WITHOUT_SORTING else None
+    kept = [each[unstacker.compressor] for level, each in enumerate(codes) if level != moved]
+    return {
+        "shape": [int(length) for length in unstacker.full_shape],
+        "mask": unstacker.mask,
+        "labels": [each.astype(np.intp) for each in kept],
+    }
+
+
 def unstacked(unstacker: Any, table: Array, column_count: int) -> Array | tuple[Array, Array]:
     """What `get_new_values` returns."""
     if UNSTACKS_WITHOUT_SORTING:

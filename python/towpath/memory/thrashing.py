@@ -2,9 +2,10 @@
 
 import sys
 import threading
-import warnings
 from types import FrameType
 from typing import NamedTuple
+
+from towpath.rules.modes import warn_from
 
 _LIBRARIES = ("towpath", "pandas", "numpy", "pyarrow", "contextlib")
 
@@ -27,15 +28,11 @@ def warn() -> None:
     if not sites:
         return
     (call, caller), _ = max(sites, key=lambda pair: (bool(pair[0].call), pair[1]))
-    place = caller.f_code.co_filename, caller.f_lineno
     warning = ThrashingWarning(
         f"{call or 'this line'} is thrashing: it reads the same data from disk again and again, "
         "and would be much faster with a higher memory limit"
     )
-    try:
-        warnings.warn_explicit(warning, None, *place, str(caller.f_globals.get("__name__")))
-    except ThrashingWarning:  # A filter asks for an error, which no one here could catch.
-        warnings.showwarning(warning, ThrashingWarning, *place)
+    warn_from(warning, caller)
 
 
 def _site_of(frame: FrameType | None) -> _Site | None:
@@ -51,7 +48,7 @@ def _site_of(frame: FrameType | None) -> _Site | None:
 def _name_of(frame: FrameType) -> str:
     """Empty for a decorator's wrapper, and for our own code."""
     name = frame.f_code.co_qualname
-    if frame.f_globals["__name__"] == "towpath.rules.hooks":
+    if frame.f_globals["__name__"] == "towpath.rules.attempts":
         return str(frame.f_locals.get("name", ""))  # The program has called a hook itself.
     if "<" in name or frame.f_globals["__name__"].startswith(("towpath", "contextlib")):
         return ""

@@ -14,7 +14,7 @@ from pandas.api.types import is_scalar
 from towpath import _engine
 from towpath.compat import arrays, blocks
 from towpath.compat.arrays import Array, Values
-from towpath.rules import per_value, strings_engine
+from towpath.rules import checking, per_value, strings_engine
 from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces
 
 _BLOCK = "pandas.core.internals.blocks:Block"
@@ -94,9 +94,21 @@ def clip(self: Any, lower: Any, upper: Any, inplace: bool = False) -> pd.Series:
     return pd.Series(out, self.index.view(), copy=False).__finalize__(self)
 
 
+def _check_in_place(trial: checking.Trial, /, **arguments: Any) -> None:
+    """Stock writes to a copy."""
+    target = arguments.pop("self" if "self" in arguments else "values")
+    place = arguments.pop("key" if "key" in arguments else "mask")
+    (value,) = arguments.values()
+    copy = target.copy()
+    trial.fast()
+    trial.stock(copy, place, copy if value is target else value)
+    trial.compare(target.copy(), copy, "values")
+
+
 @replaces(
     "pandas.core.array_algos.putmask:putmask_without_repeat",
     rows="mask.size",
+    check=_check_in_place,
     min_rows=MIN_ROWS_TO_COPY,
 )
 def put_masked(values: Array, mask: Array, new: object) -> None:
@@ -123,6 +135,7 @@ def _one_text(like: Values, value: object) -> Values:
 @replaces(
     "pandas.core.arrays.arrow.array:ArrowExtensionArray.__setitem__",
     rows="self._pa_array",
+    check=_check_in_place,
     min_rows=MIN_ROWS_TO_COPY,
 )
 def put_text(self: Values, key: Any, value: Values) -> None:

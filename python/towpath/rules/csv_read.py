@@ -7,6 +7,7 @@ its stream, so that it can still carry on if a rule declines, and it makes the f
 import contextlib
 import io
 import os
+import weakref
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from towpath.compat import arrays, parsers, parsers_reader
 from towpath.compat.arrays import Array, Values
 from towpath.compat.parsers import Chunk, Reader, Request
 from towpath.compat.parsers_reader import Substitute
-from towpath.rules import tally
+from towpath.rules import checking, read_progress, tally
 from towpath.rules.csv_read_columns import INTEGER, UNEVEN, Column, Table, Type
 from towpath.rules.csv_read_source import NO_LIMIT, Origin, Text, open_text
 from towpath.rules.rule import Kind, decline, pass_on, replaces
@@ -37,10 +38,29 @@ def note_origin(self: Reader, f: Any, engine: str = "c") -> None:
     pass_on()
 
 
-@replaces(f"{_READERS}:TextFileReader.read", rows="self.towpath_origin.rows")
-def read_rows(self: Reader, nrows: int | None = None) -> None:
+def _check_rows(trial: checking.Trial, /, self: Reader, nrows: int | None = None) -> Any:
+    """A reader in stock keeps step on a source of its own, and the finished frames are compared."""
+    answer = trial.fast()
+    if "towpath_twin" not in vars(self):
+        again = self.towpath_origin.again()
+        self.towpath_twin = trial.in_stock(parsers_reader.like, self, again, may_warn=True)
+        weakref.finalize(self, self.towpath_twin.close)
+
+    def compare(frame: pd.DataFrame, error: BaseException | None) -> None:
+        if error is None:
+            trial.compare(frame, trial.in_stock(self.towpath_twin.read, nrows, may_warn=True))
+        elif isinstance(error, StopIteration):
+            trial.compare(None, trial.in_stock(next, self.towpath_twin, None, may_warn=True))
+
+    trial.attempt.follow(compare)
+    return answer
+
+
+@replaces(f"{_READERS}:TextFileReader.read", rows="self.towpath_origin.rows", check=_check_rows)
+def read_rows(self: Reader, nrows: int | None = None) -> Any:
     """Leaves the columns with the reader, so that stock's warnings have no frame of ours above."""
     substitute = Substitute.of(self)
+    reading = read_progress.of_csv(self.towpath_origin, self.handles and self.handles.handle)
     if nrows is not None and (type(nrows) is not int or not 0 < nrows < NO_LIMIT):
         decline(Kind.ARGUMENT, "an unusual number of rows")
     tries_all = not getattr(TextFileReader.read, "min_rows", 0)
@@ -53,6 +73,7 @@ def read_rows(self: Reader, nrows: int | None = None) -> None:
         decline(Kind.DATA, "a reader that stock has begun")
     in_steps = self.chunksize or self.orig_options.get("iterator")
     text = open_text(self, self.towpath_origin, request, whole=nrows is None and not in_steps)
+    reading.enter("finding rows", text)
     start = substitute.offset if substitute else text.first_row(request)
     cuts = text.split(start, text.size, nrows or NO_LIMIT, request.width)
     end, rows = cuts[-1].tolist()
@@ -60,12 +81,14 @@ def read_rows(self: Reader, nrows: int | None = None) -> None:
         decline(Kind.SIZE, "no rows")
     if nrows and isinstance(self.handles.handle, io.TextIOBase):
         text.require_utf8_after(end)
-    substitute = Substitute.offer(self, _read_chunks(request, text, cuts) if rows else [], nrows)
+    reading.enter("converting", text)
+    chunks = _read_chunks(request, text, cuts) if rows else []
+    tally.running().commit()
+    substitute = Substitute.offer(self, chunks, nrows)
     substitute.offset, substitute.at_end = end, rows != nrows
     if self.towpath_origin.stream:
         self.towpath_origin.stream.seek(0, os.SEEK_END)
-    tally.Attempt("TextFileReader.read", ()).ran_fast()
-    pass_on()
+    return NotImplemented
 
 
 def _read_chunks(request: Request, text: Text, cuts: Array) -> list[Chunk]:
@@ -97,6 +120,7 @@ def read_file(filepath: str, kwds: dict[str, Any], n_workers: int) -> pd.DataFra
 
     None is stock's own answer where those shares disagree. It then reads the file from the top.
     """
+    reading = read_progress.Reading(filepath)
     try:
         reader: Reader = TextFileReader(filepath, **kwds)
     except Exception:
@@ -109,6 +133,7 @@ def read_file(filepath: str, kwds: dict[str, Any], n_workers: int) -> pd.DataFra
         if renamed and isinstance(kwds.get("dtype"), dict):
             decline(Kind.ARGUMENT, "a dtype for repeated names")
         text = open_text(reader, reader.towpath_origin, request, whole=True)
+        reading.enter("finding rows", text)
         cuts, sections = _share(filepath, request, text, n_workers)
         if not sections:
             return None
@@ -117,6 +142,7 @@ def read_file(filepath: str, kwds: dict[str, Any], n_workers: int) -> pd.DataFra
             dtype is not None and pd.api.types.pandas_dtype(dtype) in (np.str_, np.object_)
         )
         table = Table(request, text, cuts, in_blocks=not by_series)
+        reading.enter("converting", text)
         columns = table.read(sections, low_memory=False)
     for column in columns:
         kinds = {piece.dtype.kind for piece in column.pieces}

@@ -6,7 +6,7 @@ import io
 import os
 import stat
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from types import SimpleNamespace
 from typing import IO, Any
 
@@ -46,6 +46,16 @@ class Origin:
             pass
         return Origin(NO_LIMIT)
 
+    def again(self) -> object:
+        """The same source for another reader, which leaves the program's stream where it is."""
+        if self.stream is None:
+            return self.path
+        here = self.stream.tell()
+        self.stream.seek(self.start)
+        rest = self.stream.read()
+        self.stream.seek(here)
+        return io.BytesIO(rest) if isinstance(rest, bytes) else io.StringIO(rest, newline="")
+
 
 def _stream_size(stream: Any) -> int | None:
     """None unless it can be read again, without running any of the program's code."""
@@ -69,10 +79,11 @@ class Text:
     data: bytes | bytearray | int
     size: int
     marks: bytes  # The delimiter, the quote and the comment.
+    reached: Array = field(default_factory=lambda: np.zeros(1, np.int64))  # By the engine, lately.
 
     @property
-    def source(self) -> tuple[bytes | bytearray | int, int, bytes]:
-        return self.data, self.size, self.marks
+    def source(self) -> tuple[bytes | bytearray | int, int, bytes, Array]:
+        return self.data, self.size, self.marks, self.reached
 
     def peek(self, begin: int, end: int) -> bytes:
         if isinstance(self.data, int):

@@ -9,6 +9,7 @@ chunks have few rows to repay describing each column, so several go together if 
 import codecs
 import io
 import math
+from collections.abc import Callable
 
 import pandas as pd
 
@@ -16,6 +17,7 @@ from towpath import _engine
 from towpath._engine import Declined
 from towpath.compat import formats
 from towpath.compat.formats import Formatter
+from towpath.rules import checking, tally
 from towpath.rules.csv_write_fields import Describer, Field, depends_on_chunk
 from towpath.rules.csv_write_style import learn_style
 from towpath.rules.rule import Kind, decline, pass_on, replaces
@@ -56,8 +58,30 @@ class _Plan:
         return text
 
 
-@replaces("pandas.io.formats.csvs:CSVFormatter._save_chunk", rows="self.obj", min_rows=_MIN_ROWS)
+def _check_chunk(trial: checking.Trial, /, self: Formatter, start_i: int, end_i: int) -> None:
+    """Stock writes to a string, before anything goes to the program's stream."""
+
+    def review(text: str, stop: int) -> None:
+        twin, written = formats.writing_to_string(self)
+        for start in range(start_i, stop, self.chunksize):
+            trial.stock(twin, start, min(start + self.chunksize, stop))
+        ours, theirs = (each.splitlines(keepends=True) for each in (text, written.getvalue()))
+        trial.compare(ours, theirs, f"lines[{start_i}:]")
+
+    _write(self, start_i, end_i, review)
+
+
+@replaces(
+    "pandas.io.formats.csvs:CSVFormatter._save_chunk",
+    rows="self.obj",
+    min_rows=_MIN_ROWS,
+    check=_check_chunk,
+)
 def write_chunk(self: Formatter, start_i: int, end_i: int) -> None:
+    _write(self, start_i, end_i, lambda *_: None)
+
+
+def _write(self: Formatter, start_i: int, end_i: int, review: Callable[[str, int], None]) -> None:
     state = self.__dict__
     if _PLAN in state and state[_PLAN] is None:
         pass_on()
@@ -70,5 +94,7 @@ def write_chunk(self: Formatter, start_i: int, end_i: int) -> None:
         text = plan.lines(start_i, plan.rows_written)
     except (ValueError, ArithmeticError, LookupError, NotImplementedError) as error:
         raise Declined(Kind.DATA, "a value that cannot be formatted or encoded") from error
+    review(text, plan.rows_written)
+    tally.running().commit()
     plan.stream.write(text)
     state[_PLAN] = plan

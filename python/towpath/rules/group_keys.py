@@ -16,7 +16,7 @@ import pandas as pd
 from towpath._engine import Declined
 from towpath.compat import arrays, columns, grouping
 from towpath.compat.arrays import Array, Values
-from towpath.rules import engine, per_value
+from towpath.rules import checking, engine, per_value
 from towpath.rules.distinct import factorize_values
 from towpath.rules.engine import Codes, Negatives, Reduction, Trend
 from towpath.rules.multi_index import nulls_first
@@ -99,7 +99,11 @@ def reuse_groupings(
     return grouping.new_grouper(obj.index, key, sort, dropna), frozenset(), obj
 
 
-@replaces("pandas.core.groupby.grouper:Grouping._codes_and_uniques", rows="self.grouping_vector")
+@replaces(
+    "pandas.core.groupby.grouper:Grouping._codes_and_uniques",
+    rows="self.grouping_vector",
+    check=checking.by_meaning(lambda pair: (pair[0].astype(np.intp), pair[1])),
+)
 def number_key(self: Any) -> tuple[Array, Values]:
     key = grouping.describe(self)
     if key.has_given_uniques or isinstance(key.values, pd.Index | pd.Series):

@@ -81,7 +81,7 @@ def _make_hook(rule: Rule) -> _Hook | None:
     if not rule.fits(signature):
         return None
 
-    attempt = make_attempt(rule, signature, qualified_name)
+    attempt = make_attempt(rule, stock, signature, qualified_name)
     dispatcher = Dispatcher(stock, attempt, rule.paths(signature))
     functools.update_wrapper(dispatcher, stock)
     if rule.counted:

@@ -8,12 +8,16 @@ import pandas as pd
 
 from towpath.compat import arrays, strings
 from towpath.compat.arrays import Array, Values
-from towpath.rules import per_value
+from towpath.rules import checking, per_value
 from towpath.rules.callbacks import elements
 from towpath.rules.rule import pass_on, replaces
 
 
-@replaces("pandas.core.base:IndexOpsMixin._map_values", rows="self")
+@replaces(
+    "pandas.core.base:IndexOpsMixin._map_values",
+    rows="self",
+    check=checking.by_meaning(elements.as_text),
+)
 def map_text(self: Any, mapper: Any, na_action: Any = None) -> Values:
     if callable(mapper):
         return elements.map_function(self, mapper, na_action)

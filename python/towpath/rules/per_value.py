@@ -8,7 +8,6 @@ import functools
 import inspect
 import math
 import threading
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import pairwise
@@ -25,7 +24,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import Column, column, numbers
 from towpath.rules import engine, strings_engine
 from towpath.rules.rule import MIN_ROWS, Kind, decline, replaces
-from towpath.rules.scope import in_stock
+from towpath.rules.scope import in_stock, is_from_signal_handler, own_warnings
 
 Compute = Callable[[Values], Values]
 
@@ -149,44 +148,17 @@ def _join(parts: list[Values]) -> Values:
     return pd.concat([pd.Series(part, copy=False) for part in parts], ignore_index=True).array
 
 
-class _OwnWarnings:
-    """Stands for the pattern in a filter of warnings, and matches those of one thread."""
-
-    def __init__(self) -> None:
-        self.thread: int | None = threading.get_ident()
-        self.seen = False
-
-    def match(self, _: str) -> bool:
-        is_own = self.thread == threading.get_ident()
-        self.seen |= is_own
-        return is_own
-
-
 @contextmanager
 def quiet_stock() -> Iterator[None]:
-    """Runs stock, and declines if it raises or warns, so that it can do so for the whole input.
-
-    `catch_warnings` would take other threads' warnings too, and forget which have been shown.
-    """
-    own = _OwnWarnings()
-    # An error keeps `re` from caching a pattern, after which it would not warn again. But pandas
-    # issues a UserWarning where Cython cannot raise, and would print the exception.
-    entries = [("ignore", own, UserWarning, None, 0), ("error", own, Warning, None, 0)]
-    filters: Any = getattr(warnings, "_get_filters", lambda: warnings.filters)()
-    filters[:0] = entries
-    try:
-        with in_stock():
+    """Runs stock, and declines if it raises or warns, so that it can do so for the whole input."""
+    with own_warnings(raising=True) as warned, in_stock():
+        try:
             yield
-    except Declined:
-        raise
-    except Exception:
-        decline(Kind.DATA, "a warning in stock" if own.seen else "an error in stock")
-    finally:
-        own.thread = None  # Another thread may have copied the list.
-        for entry in entries:
-            with suppress(ValueError):
-                filters.remove(entry)
-    if own.seen:
+        except Exception as error:
+            if isinstance(error, Declined | MemoryError) or is_from_signal_handler(error):
+                raise
+            decline(Kind.DATA, "a warning in stock" if warned else "an error in stock")
+    if warned:
         decline(Kind.DATA, "a warning in stock")
 
 

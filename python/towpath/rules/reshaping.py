@@ -12,7 +12,7 @@ import pandas as pd
 
 from towpath.compat import columns, frames, reshaping
 from towpath.compat.arrays import Array, Values
-from towpath.rules import engine
+from towpath.rules import checking, engine
 from towpath.rules.engine import Codes, Trend
 from towpath.rules.multi_index import keys_of
 from towpath.rules.rule import Kind, decline, pass_on, replaces
@@ -63,7 +63,7 @@ if reshaping.UNSTACKS_WITHOUT_SORTING:
     replaces(f"{_UNSTACKER}._indexer_is_identity", rows=_ROWS, counted=False)(is_in_order)
 
 
-@replaces(f"{_UNSTACKER}._make_selectors", rows=_ROWS)
+@replaces(f"{_UNSTACKER}._make_selectors", rows=_ROWS, check=checking.by_state(reshaping.table_of))
 def find_cells(self: Any) -> None:
     table = _table_of(self)
     filled = marks_at(table.cells)

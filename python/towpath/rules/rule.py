@@ -45,6 +45,7 @@ class Rule:
     without: tuple[str, ...]
     min_rows: int
     counted: bool
+    check: Callable[..., Any] | None = None
 
     @property
     def is_variadic(self) -> bool:
@@ -109,11 +110,13 @@ def replaces(
     without: tuple[str, ...] = (),
     min_rows: int = MIN_ROWS,
     counted: bool = True,
+    check: Callable[..., Any] | None = None,
 ) -> Callable[[Function], Function]:
     """Registers a fast path for a pandas function, method or property.
 
     The rule has stock's parameters and defaults, or it is not hooked. Where versions of pandas
     differ, give the same target a rule for each. A rule that takes `*args` leaves none out.
+    One that returns NotImplemented has done its part, and stock then finishes the call.
 
     Args:
         target: "module:qualified.name".
@@ -125,11 +128,13 @@ def replaces(
             stock takes `**kwargs`, the rule lists those that it knows as keyword-only.
         min_rows: The size from which the rule is tried.
         counted: False for plumbing, whose calls `stats()` should not list.
+        check: What `--check` runs, if it is not enough to call stock again and compare the results.
+            See `checking`.
     """
 
     def register(run: Function) -> Function:
         sizes = (rows,) if isinstance(rows, str) else rows
-        REGISTERED.append(Rule(target, run, sizes, size, without, min_rows, counted))
+        REGISTERED.append(Rule(target, run, sizes, size, without, min_rows, counted, check))
         return run
 
     return register

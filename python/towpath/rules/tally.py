@@ -2,16 +2,19 @@
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from types import FrameType
 from typing import Any
 
 from towpath._engine import Dispatcher, device_traffic
 from towpath.compat.declines import Kind, Reason
+from towpath.rules.naming import call_name
 
 SMALL = "a small input"
 UNEXPECTED = "an unexpected"
+
+Follower = Callable[[Any, BaseException | None], None]
 
 
 class CallStats:
@@ -19,15 +22,13 @@ class CallStats:
 
     Attributes:
         steps: How often each hooked function ran fast.
-        reasons: How often a step ran in stock, for each reason.
-        kinds: The same counts by the kind of reason, such as "dtype" or "size".
+        declines: How often a step ran in stock, for each pair of a kind of reason and a text.
         nbytes: What was moved, under "to_device" and "to_host", whose steps are transfers.
     """
 
     def __init__(self) -> None:
         self.steps: Counter[str] = Counter()
-        self.reasons: Counter[str] = Counter()
-        self.kinds: Counter[str] = Counter()
+        self.declines: Counter[Reason] = Counter()
         self.nbytes = 0
 
     @property
@@ -36,11 +37,23 @@ class CallStats:
 
     @property
     def stock(self) -> int:
-        return self.reasons.total()
+        return self.declines.total()
 
-    def count(self, reason: Reason, times: int = 1) -> None:
-        self.reasons[reason.text] += times
-        self.kinds[reason.kind.value] += times
+    @property
+    def reasons(self) -> Counter[str]:
+        """The declines by their text."""
+        return self._declines_by(lambda reason: reason.text)
+
+    @property
+    def kinds(self) -> Counter[str]:
+        """The declines by their kind, such as "dtype" or "size"."""
+        return self._declines_by(lambda reason: reason.kind.value)
+
+    def _declines_by(self, name_of: Callable[[Reason], str]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for reason, times in self.declines.items():
+            counts[name_of(reason)] += times
+        return counts
 
     def __repr__(self) -> str:
         return f"CallStats(fast={self.fast}, stock={self.stock}, reasons={dict(self.reasons)})"
@@ -60,11 +73,10 @@ def stats() -> dict[str, CallStats]:
     snapshot: defaultdict[str, CallStats] = defaultdict(CallStats)
     for name, entry in _calls.copy().items():
         snapshot[name].steps = entry.steps.copy()
-        snapshot[name].reasons = entry.reasons.copy()
-        snapshot[name].kinds = entry.kinds.copy()
+        snapshot[name].declines = entry.declines.copy()
     for name, dispatcher in _dispatchers.items():
         if dispatcher.small_calls:
-            snapshot[name].count(Reason(Kind.SIZE, SMALL), dispatcher.small_calls)
+            snapshot[name].declines[Reason(Kind.SIZE, SMALL)] += dispatcher.small_calls
     for name, (count, size) in zip(("to_device", "to_host"), device_traffic(), strict=True):
         if count:
             snapshot[name].steps["transfer"], snapshot[name].nbytes = count, size
@@ -73,12 +85,25 @@ def stats() -> dict[str, CallStats]:
 
 def note(reason: Reason) -> None:
     """Records why the running rule took a slower way than it might have."""
-    if attempt := _running.get():
-        attempt.ran_stock(reason)
+    running().ran_stock(reason)
+
+
+def running() -> "Attempt":
+    """For a rule's own use."""
+    attempt = _running.get()
+    assert attempt is not None
+    return attempt
 
 
 def watch_small_calls(name: str, dispatcher: Dispatcher) -> None:
     _dispatchers[name] = dispatcher
+
+
+def count_small_calls() -> int:
+    """Leaves out the step under every constructor, which calls all but text small."""
+    return sum(
+        each.small_calls for name, each in list(_dispatchers.items()) if name != "sanitize_array"
+    )
 
 
 def is_in_pandas(namespace: Mapping[str, Any]) -> bool:
@@ -86,37 +111,89 @@ def is_in_pandas(namespace: Mapping[str, Any]) -> bool:
     return name.startswith("pandas.") and not name.startswith("pandas.tests.")
 
 
+def is_beneath_a_call(namespace: Mapping[str, Any]) -> bool:
+    """Whether a frame with these globals is pandas', NumPy's or a rule's, and not the program's."""
+    ours = ("numpy.", "towpath.rules.", "towpath.compat.")
+    return is_in_pandas(namespace) or str(namespace.get("__name__")).startswith(ours)
+
+
 class Attempt:
     """A rule that is running. Rules that it sets off are counted under the same call.
 
     The call is named only when something is counted, since many attempts just pass on.
+
+    Attributes:
+        step: The hooked function.
+        is_fast: False once the rule has left the work to stock.
+        reasons: What has been counted against it. The last is why it gave up, if it did.
     """
 
-    __slots__ = ("_args", "_call", "_caller", "_outermost", "_step", "_token")
+    is_fast = True
+    is_counted_fast = False
+    is_committed = False
+    reasons: tuple[Reason, ...] = ()
+    followers: tuple[Follower, ...] = ()
+    _call = ""
 
-    def __init__(self, step: str, args: tuple[Any, ...]) -> None:
-        self._step, self._args, self._call = step, args, ""
-        self._outermost = _running.get()
-        self._caller = sys._getframe(1).f_back
+    def __init__(self, step: str, args: tuple[Any, ...], caller: FrameType | None) -> None:
+        self.step, self._args, self._caller = step, args, caller
+        self._outer = _running.get()
 
-    def __enter__(self) -> "Attempt":
-        self._token = _running.set(self._outermost or self)
-        return self
+    def __enter__(self) -> None:
+        self._token = _running.set(self)
 
     def __exit__(self, *_: object) -> None:
         _running.reset(self._token)
 
-    def entry(self) -> CallStats:
-        if self._outermost:
-            return self._outermost.entry()
-        self._call = self._call or _public_call(self._caller, self._step, self._args)
-        return _calls[self._call]
+    @property
+    def call(self) -> str:
+        if self._outer:
+            return self._outer.call
+        self._call = self._call or _public_call(self._caller, self.step, self._args)
+        return self._call
+
+    @property
+    def program_frame(self) -> FrameType:
+        if self._outer:
+            return self._outer.program_frame
+        frame = self._caller or sys._getframe()
+        while frame.f_back and is_beneath_a_call(frame.f_globals):
+            frame = frame.f_back
+        return frame
+
+    def locate(self) -> str:
+        frame = self.program_frame
+        return f"{self.call} at {frame.f_code.co_filename}:{frame.f_lineno}"
 
     def ran_fast(self) -> None:
-        self.entry().steps[self._step] += 1
+        self.is_counted_fast = True
+        _calls[self.call].steps[self.step] += 1
 
     def ran_stock(self, reason: Reason) -> None:
-        self.entry().count(reason)
+        self.reasons += (reason,)
+        _calls[self.call].declines[reason] += 1
+
+    def give_up(self, reason: Reason | None) -> None:
+        self.is_fast = False
+        if reason:
+            self.ran_stock(reason)
+
+    def commit(self) -> None:
+        """Before a side effect that stock must not repeat. Any error then reaches the program."""
+        self.is_committed = True
+
+    def follow(self, follower: Follower) -> None:
+        """Arranges a call with the result and the error, once the rule or else stock has ended."""
+        self.followers += (follower,)
+
+    def finish(self, result: object, error: BaseException | None) -> None:
+        """Followers run last to first, and all of them, even if one raises."""
+        if self.followers:
+            follower, self.followers = self.followers[-1], self.followers[:-1]
+            try:
+                follower(result, error)
+            finally:
+                self.finish(result, error)
 
 
 def _public_call(frame: FrameType | None, step: str, args: tuple[Any, ...]) -> str:
@@ -127,8 +204,7 @@ def _public_call(frame: FrameType | None, step: str, args: tuple[Any, ...]) -> s
             outermost = frame
         frame = frame.f_back
     if outermost is None:
-        name, instance = step, args[0] if args else None
-    else:
-        name, instance = outermost.f_code.co_qualname, outermost.f_locals.get("self")
-    owner, _, method = name.rpartition(".")
-    return f"{type(instance).__name__}.{method}" if owner and instance is not None else name
+        return call_name("", step, type(args[0]) if args else None)
+    variables, module = outermost.f_locals, outermost.f_globals["__name__"]
+    receiver = type(variables["self"]) if "self" in variables else None
+    return call_name(module, outermost.f_code.co_qualname, receiver, variables.get("name"))

@@ -8,7 +8,7 @@ from pandas import offsets
 
 from towpath.compat import arrays, columns, grouping, resampling
 from towpath.compat.arrays import Array
-from towpath.rules import engine
+from towpath.rules import checking, engine
 from towpath.rules.engine import Codes, Trend
 from towpath.rules.group_keys import groups_of
 from towpath.rules.rule import Kind, decline, pass_on, replaces
@@ -66,7 +66,12 @@ def sort_once(self: Any, obj: Any) -> Any:
     return resampling.new_resampler(self, obj)
 
 
-@replaces("pandas.core.groupby.grouper:Grouping.__init__", rows="index", counted=False)
+@replaces(
+    "pandas.core.groupby.grouper:Grouping.__init__",
+    rows="index",
+    counted=False,
+    check=checking.by_state(grouping.key_of),
+)
 def bin_key(
     self: Any,
     index: pd.Index,

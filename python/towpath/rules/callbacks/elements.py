@@ -41,7 +41,7 @@ def map_function(owner: pd.Series | pd.Index, mapper: Any, na_action: object) ->
 
     def in_stock(some: Values) -> Values:
         results = strings.map_values(some, mapper, na_action)
-        return _as_text(results) if type(owner) is pd.Series else results
+        return as_text(results) if type(owner) is pd.Series else results
 
     try:
         with per_value.quiet_stock():
@@ -115,7 +115,8 @@ def _sharable(in_stock: Stock, values: Values) -> Values:
     return results
 
 
-def _as_text(results: Values) -> Values:
+def as_text(results: Values) -> Values:
+    """Objects that are all strings, as the Series that is made of them will hold them."""
     if type(results) is not np.ndarray or results.dtype != object:
         return results
     inferred = arrays.values_of(pd.Series(results, copy=False))

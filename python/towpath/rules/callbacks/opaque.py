@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 from towpath.compat import arrays, pieces
+from towpath.rules import checking
 from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.scope import in_stock
 
 MIN_PIECES = 64
+_WINDOWS_AT_ONCE = 10_000
 _LONG_PIECE = 1000  # Rows that cost more to copy again than stock spends on a piece.
 
 
@@ -24,7 +26,12 @@ def _require_known_objects() -> None:
             decline(Kind.VERSION, "an unknown version of pandas")
 
 
-@replaces("pandas.core.groupby.ops:DataSplitter.__iter__", rows="self.ngroups", min_rows=MIN_PIECES)
+@replaces(
+    "pandas.core.groupby.ops:DataSplitter.__iter__",
+    rows="self.ngroups",
+    min_rows=MIN_PIECES,
+    check=checking.by_items,
+)
 def split(self: Any) -> Iterator[Any]:
     if not self.ngroups:
         pass_on()
@@ -35,10 +42,34 @@ def split(self: Any) -> Iterator[Any]:
     return map(pieces.cutter(data), groups)
 
 
+def _check_windows(trial: checking.Trial, /, self: Any, **_: object) -> Callable[..., Any]:
+    """Both loops first give their windows to a function that only keeps them."""
+    loop, windows = trial.fast(), list[pd.Series]()
+
+    def keep(window: pd.Series) -> float:
+        windows.append(window)
+        return 0.0
+
+    loops = window_loop(self, (), {}, False, keep), trial.stock(self, (), {}, False, keep)
+
+    def checked(values: Any, begin: Any, end: Any, min_periods: int) -> Any:
+        for first in range(0, len(begin), _WINDOWS_AT_ONCE):
+            some = slice(first, first + _WINDOWS_AT_ONCE)
+            for each in loops:
+                trial.in_stock(each, values, begin[some], end[some], 0)
+            half = len(windows) // 2
+            trial.compare(windows[:half], windows[half:], f"windows[{first}:]")
+            windows.clear()
+        return loop(values, begin, end, min_periods)
+
+    return checked
+
+
 @replaces(
     "pandas.core.window.rolling:RollingAndExpandingMixin._generate_cython_apply_func",
     rows="self.obj",
     min_rows=MIN_PIECES,
+    check=_check_windows,
 )
 def window_loop(
     self: Any,
@@ -71,7 +102,12 @@ def concat_series(objs: Any, *, axis: Any = 0, ignore_index: bool = False) -> pd
     return pd.concat(objs, ignore_index=ignore_index, sort=False)
 
 
-@replaces("pandas.core.internals.concat:_get_combined_plan", rows="mgrs", min_rows=MIN_PIECES)
+@replaces(
+    "pandas.core.internals.concat:_get_combined_plan",
+    rows="mgrs",
+    min_rows=MIN_PIECES,
+    check=checking.by_meaning(pieces.carry_out),
+)
 def join_short_frames(mgrs: list[Any]) -> Any:
     if len(mgrs) <= 16 or sum(len(each.axes[1]) for each in mgrs) >= _LONG_PIECE * len(mgrs):
         pass_on()

@@ -10,7 +10,7 @@ from towpath._engine import Declined
 from towpath.compat import arrays, elements
 from towpath.compat.arrays import Array, Values
 from towpath.compat.declines import Reason
-from towpath.rules import per_value, tally
+from towpath.rules import checking, per_value, tally
 from towpath.rules.callbacks import branches, row_inputs, row_results, row_stand_ins, tracing
 from towpath.rules.callbacks.elements import require_default_errors
 from towpath.rules.callbacks.expressions import Argument, Attribute, Call, Constant, Item, Node
@@ -43,6 +43,7 @@ def apply_to_rows(self: Any) -> pd.Series | pd.DataFrame:
     "pandas.core.apply:FrameColumnApply.series_generator",
     rows="self.obj",
     min_rows=_MIN_ROWS_TO_GENERATE,
+    check=checking.by_items,
 )
 def generate_rows(self: Any) -> Iterator[pd.Series]:
     """Stock's own loop calls the function, so nothing of ours is above it."""

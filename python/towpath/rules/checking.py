@@ -1,0 +1,95 @@
+"""`--check`: runs stock beside a fast path, and raises where they differ.
+
+The fast path goes first, so one that declines leaves a single run of stock, as it always does. The
+program gets the fast path's result. A rule whose target has a side effect brings its own check,
+which gives stock something else to act on.
+"""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn
+
+from towpath.rules import modes, tally
+from towpath.rules.differences import first_difference
+from towpath.rules.scope import in_stock, is_from_signal_handler, own_warnings
+
+
+class Trial:
+    """One call of a hooked function. A check is given this, and then the rule's arguments."""
+
+    def __init__(
+        self, attempt: tally.Attempt, fast: Callable[[], Any], stock: functools.partial[Any]
+    ) -> None:
+        self.attempt, self.fast, self._stock = attempt, fast, stock
+
+    def stock(self, *others: Any) -> Any:
+        """Stock's result for the call, or for other arguments."""
+        return self.in_stock(self._stock.func, *others) if others else self.in_stock(self._stock)
+
+    def in_stock(self, compute: Callable[..., Any], *args: Any, may_warn: bool = False) -> Any:
+        """A fast path neither raises nor warns, so it differs from a stock that does."""
+        try:
+            with own_warnings(raising=False) as warned, in_stock():
+                result = compute(*args)
+        except Exception as error:
+            if isinstance(error, MemoryError) or is_from_signal_handler(error):
+                self.attempt.commit()
+                raise
+            self._fail(f"stock raises {error!r}", error)
+        if warned and not may_warn:
+            self._fail(f"stock warns {warned[0]!r}")
+        return result
+
+    def compare(self, ours: object, theirs: object, name: str = "result") -> None:
+        with own_warnings(raising=False), in_stock():
+            difference = first_difference(ours, theirs)
+        if difference:
+            self._fail(difference.describe(name))
+
+    def _fail(self, how: str, cause: Exception | None = None) -> NoReturn:
+        place, step = self.attempt.locate(), self.attempt.step
+        raise modes.CheckError(
+            f"{place}: the fast path {step} differs from stock: {how}"
+        ) from cause
+
+
+def by_result(trial: Trial, /, *_: object, **__: object) -> Any:
+    ours = trial.fast()
+    trial.compare(ours, trial.stock())
+    return ours
+
+
+def by_meaning(meaning: Callable[[Any], object]) -> Callable[..., Any]:
+    """For a result that has another form than stock's, which `meaning` takes away."""
+
+    def check(trial: Trial, /, *_: object, **__: object) -> Any:
+        ours = trial.fast()
+        trial.compare(trial.in_stock(meaning, ours), trial.in_stock(meaning, trial.stock()))
+        return ours
+
+    return check
+
+
+def by_state(state: Callable[[Any], object]) -> Callable[..., Any]:
+    """For a method that only sets attributes, and may set them again. `state` reads them."""
+
+    def check(trial: Trial, /, self: object, **_: object) -> None:
+        trial.fast()
+        ours, attributes = state(self), dict(vars(self))
+        trial.stock()
+        trial.compare(ours, state(self), "state")
+        vars(self).update(attributes)
+
+    return check
+
+
+def by_items(trial: Trial, /, *_: object, **__: object) -> Iterator[Any]:
+    """For an iterator. Each item is compared before the program's function can change it."""
+
+    def checked(ours: Iterator[Any], theirs: Iterator[Any]) -> Iterator[Any]:
+        for number, item in enumerate(ours):
+            trial.compare(item, trial.in_stock(next, theirs), f"items[{number}]")
+            yield item
+        trial.compare([], trial.in_stock(list, theirs), "remaining items")
+
+    return checked(trial.fast(), trial.stock())
