@@ -7,17 +7,24 @@
 #include "protocols.h"
 #include "python_calls.h"
 
+static bool assign(const tow_array *to, const tow_array *from) {
+    tow_invocation invocation;
+    tow_py_begin_on(&invocation, (const tow_array *[]){to, from}, 2);
+    return tow_py_end_on(&invocation, tow_compute_assign(&invocation.call, to, from));
+}
+
+/* Python's numbers are read as the array's type, so that one which does not fit raises. */
 bool tow_py_array_assign(const tow_array *to, PyObject *value) {
-    /* Python's numbers are read as the array's type, so that one which does not fit raises. */
+    if (PyLong_CheckExact(value) || PyFloat_CheckExact(value)) {
+        _Alignas(TOW_WIDEST_ITEM) char bytes[TOW_WIDEST_ITEM];
+        const tow_array number = tow_scalar_array(bytes, to->dtype);
+        return tow_py_write_number(tow_run_of(bytes, to->dtype), value) && assign(to, &number);
+    }
     tow_py_request request = TOW_PY_AS_IT_IS;
     if (tow_py_is_nested(value)) request.dtype = to->dtype;
     PyObject *const source = tow_py_asarray(value, request);
-    if (!source) return false;
-    const tow_array *const from = tow_py_array_of(source);
-    tow_invocation invocation;
-    tow_py_begin_on(&invocation, (const tow_array *[]){to, from}, 2);
-    const bool done = tow_py_end_on(&invocation, tow_compute_assign(&invocation.call, to, from));
-    Py_DECREF(source);
+    const bool done = source && assign(to, tow_py_array_of(source));
+    Py_XDECREF(source);
     return done;
 }
 
@@ -62,6 +69,38 @@ static PyObject *allocate(PyObject *Py_UNUSED(module), PyObject *const *args, Py
     return tow_py_end_with(&invocation, status, made);
 }
 
+/* `arrays` has room for one of each part. */
+static PyObject *join(PyObject *parts, const tow_array **arrays, PyObject *along, tow_dtype dtype) {
+    const int count = (int)PyTuple_GET_SIZE(parts);
+    for (int i = 0; i < count; i++) {
+        PyObject *const part = PyTuple_GET_ITEM(parts, i);
+        if (!tow_py_require(Py_IS_TYPE(part, &tow_py_array_type), "Arrays")) return NULL;
+        arrays[i] = tow_py_array_of(part);
+    }
+    int axis;
+    if (!tow_py_axis_parse(along, arrays[0]->ndim, &axis)) return NULL;
+    tow_invocation invocation;
+    tow_array *joined = NULL;
+    tow_py_begin_on(&invocation, arrays, count);
+    const tow_status status =
+        tow_compute_join(&invocation.call, arrays, count, axis, dtype, &joined);
+    return tow_py_end_with(&invocation, status, joined);
+}
+
+static PyObject *join_arrays(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    tow_dtype dtype;
+    if (!tow_py_require(count == 3 && PyTuple_Check(args[0]), "a tuple, an axis and a dtype") ||
+        !tow_py_dtype_parse(args[2], &dtype))
+        return NULL;
+    const Py_ssize_t parts = PyTuple_GET_SIZE(args[0]);
+    if (parts == 0 || parts > INT_MAX)
+        return PyErr_Format(PyExc_ValueError, "cannot join %zd arrays", parts);
+    const tow_array **const arrays = PyMem_New(const tow_array *, (size_t)parts);
+    PyObject *const joined = arrays ? join(args[0], arrays, args[1], dtype) : PyErr_NoMemory();
+    PyMem_Free(arrays);
+    return joined;
+}
+
 PyObject *tow_py_share(PyObject *object) {
     if (tow_py_is_nested(object))
         return PyErr_Format(PyExc_TypeError, "out must be an array, not a %s",
@@ -77,6 +116,7 @@ int tow_py_add_array_writes(PyObject *module) {
     static PyMethodDef functions[] = {
         {"allocate", TOW_PY_METHOD(allocate), METH_FASTCALL, NULL},
         {"cast", TOW_PY_METHOD(cast), METH_FASTCALL, NULL},
+        {"join_arrays", TOW_PY_METHOD(join_arrays), METH_FASTCALL, NULL},
         {"share", share, METH_O, NULL},
         {0},
     };

@@ -4,7 +4,7 @@
 #include "errors.h"
 #include "protocols.h"
 
-enum { MOST_BRIEF_ITEMS = 1 << 12 };
+enum { MOST_BRIEF_ITEMS = 1 << 12, MOST_BRIEF_ARRAYS = 16 };
 
 bool tow_py_operand_init(tow_py_operand *operand, PyObject *object) {
     operand->array = NULL;
@@ -102,17 +102,21 @@ bool tow_py_shape_parse(PyObject *object, tow_shape *shape) {
     return sound;
 }
 
+/* Small arrays may still broadcast to a large one. Those that do not broadcast are being joined, or
+ * will be refused. */
 static bool is_brief(const tow_array *const *arrays, int count) {
     tow_shape shape;
     shape.ndim = 0;
-    for (int i = 0; i < count; i++)
-        if (arrays[i] &&
-            !(tow_device_is_host(arrays[i]->device) && tow_shape_broadcast(&shape, arrays[i])))
+    for (int i = 0; i < count; i++) {
+        if (!arrays[i]) continue;
+        if (!tow_device_is_host(arrays[i]->device) || tow_array_size(arrays[i]) > MOST_BRIEF_ITEMS)
             return false;
+        tow_shape_broadcast(&shape, arrays[i]);
+    }
     int64_t items = 1;
     for (int axis = 0; axis < shape.ndim; axis++)
         if (!tow_multiply(items, tow_max(shape.lengths[axis], 1), &items)) return false;
-    return items <= MOST_BRIEF_ITEMS;
+    return items <= MOST_BRIEF_ITEMS && count <= MOST_BRIEF_ARRAYS;
 }
 
 void tow_py_begin_on(tow_invocation *invocation, const tow_array *const *arrays, int count) {

@@ -7,7 +7,10 @@ static bool is_chosen;
 static DLDevice chosen;
 
 PyObject *tow_py_device_name(DLDevice device) {
-    return PyUnicode_FromString(tow_device_name(device).text);
+    static PyObject *cpu;
+    if (device.device_type != kDLCPU) return PyUnicode_FromString(tow_device_name(device).text);
+    if (!cpu) cpu = PyUnicode_InternFromString("cpu");
+    return Py_XNewRef(cpu);
 }
 
 bool tow_py_device_parse(PyObject *name, DLDevice *device) {

@@ -319,6 +319,7 @@ def allocate(shape: Any, dtype: Any, device: str | None, model: Array | None, /)
     """In C order, or with its axes in the order that the model has its own."""
 
 def cast(x: Array, dtype: Any, keeps_order: bool, /) -> Array: ...
+def join_arrays(parts: tuple[Array, ...], axis: int, dtype: Any, /) -> Array: ...
 def share(x: object, /) -> Array:
     """An Array whose writes reach `x`."""
 

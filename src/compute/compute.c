@@ -90,6 +90,53 @@ tow_status tow_compute_assign(tow_call *call, const tow_array *to, const tow_arr
     return status;
 }
 
+static tow_status measure_join(tow_call *call, const tow_array *const *parts, int count, int axis,
+                               int64_t *shape) {
+    const tow_array *const first = parts[0];
+    for (int i = 0; i < first->ndim; i++) shape[i] = i == axis ? 0 : first->shape[i];
+    for (const tow_array *const *part = parts; part < parts + count; part++) {
+        bool fits = (*part)->ndim == first->ndim;
+        for (int i = 0; fits && i < first->ndim; i++)
+            fits = i == axis ? tow_add(shape[i], (*part)->shape[i], &shape[i])
+                             : shape[i] == (*part)->shape[i];
+        if (!fits)
+            return TOW_REFUSE(&call->error, "the shapes %s and %s cannot be joined along axis %d",
+                              spell(first->shape, first->ndim).letters,
+                              spell((*part)->shape, (*part)->ndim).letters, axis);
+    }
+    return TOW_OK;
+}
+
+tow_status tow_compute_join(tow_call *call, const tow_array *const *parts, int count, int axis,
+                            tow_dtype dtype, tow_array **out) {
+    tow_dtype common = TOW_BOOL;
+    for (int i = 0; i < count; i++) common = tow_dtype_promote(common, parts[i]->dtype);
+    if (dtype == TOW_ANY_DTYPE) dtype = common;
+    if (!tow_dtype_keeps_kind(common, dtype))
+        return TOW_DECLINE(&call->error, "arrays of %s cannot be joined as %s",
+                           tow_dtype_name(common), tow_dtype_name(dtype));
+    tow_site site;
+    int64_t shape[TOW_MAX_DIMENSIONS];
+    TOW_TRY(tow_site_of(call, parts, count, &site));
+    TOW_TRY(measure_join(call, parts, count, axis, shape));
+    const tow_array description = {
+        .shape = shape, .ndim = parts[0]->ndim, .dtype = dtype, .device = site.device};
+    tow_array *joined;
+    TOW_TRY(site.backend->allocate(call, &description, &joined));
+    tow_array_lay_out(joined, parts, count);
+
+    tow_status status = TOW_OK;
+    int64_t start = 0;
+    for (int i = 0; i < count && status == TOW_OK; start += parts[i++]->shape[axis]) {
+        if (tow_array_size(parts[i]) == 0) continue;
+        tow_array slot = *joined;
+        slot.data = (char *)joined->data + start * joined->strides[axis];
+        slot.shape = parts[i]->shape;
+        status = site.backend->copy(call, &slot, parts[i]);
+    }
+    return tow_compute_finish(status, joined, out);
+}
+
 tow_status tow_compute_check_flags(tow_call *call, const tow_operation *operation) {
     if (!call->float_flags) return TOW_OK;
     if (!(tow_functions[operation->function].traits & TOW_RAISES)) call->float_flags = 0;

@@ -18,6 +18,11 @@ TOW_CHECKED tow_status tow_compute_copy(tow_call *call, const tow_array *from, t
 TOW_CHECKED tow_status tow_compute_assign(tow_call *call, const tow_array *to,
                                           const tow_array *from);
 
+/* Puts one or more arrays end to end along `axis`. TOW_ANY_DTYPE stands for the type of them all.
+ */
+TOW_CHECKED tow_status tow_compute_join(tow_call *call, const tow_array *const *parts, int count,
+                                        int axis, tow_dtype dtype, tow_array **out);
+
 /* Writes to `out` where the boolean `mask` is true, or everywhere if that is NULL. */
 TOW_CHECKED tow_status tow_compute_map_into(tow_call *call, const tow_operation *operation,
                                             const tow_array *const *inputs, const tow_array *mask,

@@ -4,7 +4,6 @@ kernel_sources = files(
   'cast.c',
   'convert.c',
   'delimit.c',
-  'elementwise.c',
   'gather.c',
   'probe.c',
   'reduce.c',
@@ -22,13 +21,21 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
+# GCC vectorises floor and its like only if it may raise "inexact", which nothing here reads.
+groups = {
+  'kernels': [kernel_sources, []],
+  'elementwise': [files('elementwise.c'), ['-fno-trapping-math']],
+}
+
 foreach name, flags : variants
-  kernel_libraries += static_library(
-    'kernels_' + name,
-    kernel_sources,
-    c_args: flags + ['-DTOW_VARIANT_NAME=' + name],
-    include_directories: engine_includes,
-    gnu_symbol_visibility: 'hidden',
-    pic: true,
-  )
+  foreach group, parts : groups
+    kernel_libraries += static_library(
+      group + '_' + name,
+      parts[0],
+      c_args: flags + parts[1] + ['-DTOW_VARIANT_NAME=' + name],
+      include_directories: engine_includes,
+      gnu_symbol_visibility: 'hidden',
+      pic: true,
+    )
+  endforeach
 endforeach

@@ -13,7 +13,11 @@ TOW_SCALAR tow_truth FN(tow_isfinite)(T a) {
 }
 
 TOW_SCALAR T FN(tow_clip)(T a, T lowest, T highest) {
-    return FN(tow_minimum)(FN(tow_maximum)(a, lowest), highest);
+    const tow_truth is_low = FN(tow_less)(a, lowest) | FN(tow_isnan)(lowest);
+    const tow_truth is_high = FN(tow_less)(highest, a) | (is_low & FN(tow_less)(highest, lowest)) |
+                              FN(tow_isnan)(highest);
+    const T raised = is_low ? lowest : a;
+    return is_high & !FN(tow_isnan)(lowest) ? highest : raised;
 }
 
 TOW_SCALAR T FN(tow_where)(tow_truth condition, T a, T b) {

@@ -1,10 +1,8 @@
 #include "memory/buffer.h"
 
-#include <stdalign.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "base/integer.h"
 #include "memory/poison.h"
 #include "memory/pool.h"
 #include "memory/spill.h"
@@ -14,7 +12,7 @@
 typedef struct storage {
     tow_buffer buffer;
     bool is_apart; /* In the pool or the spill file. */
-    alignas(TOW_BUFFER_ALIGNMENT) char bytes[];
+    char room[];   /* The bytes start at its first aligned address. */
 } storage;
 
 typedef struct guard {
@@ -31,13 +29,21 @@ static bool should_fail(void) {
     return successes_left >= 0 && atomic_fetch_sub(&successes_left, 1) == 0;
 }
 
+/* malloc has a quick path for small blocks, which an aligned allocation would miss. */
 static storage *new_storage(int64_t size) {
-    /* One byte at least, so that no other buffer's data can start where this one's does. */
-    const size_t total = sizeof(storage) + (size_t)tow_max(size, 1);
-    void *memory = NULL;
-    if (posix_memalign(&memory, alignof(storage), total) == 0) return memory;
+    const size_t total = sizeof(storage) + TOW_BUFFER_ALIGNMENT + (size_t)size;
+    storage *const self = malloc(total);
+    if (self) return self;
     tow_pool_trim();
-    return posix_memalign(&memory, alignof(storage), total) == 0 ? memory : NULL;
+    return malloc(total);
+}
+
+/* At least one byte of the room is left over, so no other buffer's data starts where this does. */
+static void *place_bytes(storage *self, int64_t size) {
+    const int64_t before = (int64_t)(-(uintptr_t)self->room % TOW_BUFFER_ALIGNMENT);
+    TOW_POISON(self->room, before);
+    TOW_POISON(self->room + before + size, TOW_BUFFER_ALIGNMENT - before);
+    return self->room + before;
 }
 
 /* With no `allocate`, the bytes follow the header. */
@@ -45,12 +51,11 @@ static tow_buffer *new_buffer(int64_t size, void *(*allocate)(int64_t size)) {
     if (size < 0 || should_fail()) return NULL;
     storage *self = new_storage(allocate ? 0 : size);
     if (!self) return NULL;
-    void *data = allocate ? allocate(size) : self->bytes;
+    void *data = allocate ? allocate(size) : place_bytes(self, size);
     if (!data) {
         free(self);
         return NULL;
     }
-    if (size == 0 && !allocate) TOW_POISON(data, 1);
     self->is_apart = allocate != NULL;
     self->buffer.data = data;
     self->buffer.size = size;

@@ -63,7 +63,7 @@ from towpath.xp.data_types import (
 from towpath.xp.elementwise import around, clip, imag, real, round
 from towpath.xp.inspection import Info as __array_namespace_info__
 from towpath.xp.joining import concat, concatenate, hstack, repeat, roll, stack, tile, vstack
-from towpath.xp.linalg import tensordot
+from towpath.xp.linalg import tensordot, vecdot
 from towpath.xp.ordering import (
     argsort,
     histogram,

@@ -35,7 +35,7 @@ def _sorted(values: Any, axis: int) -> Any:
 def sort(x: Array, axis: int) -> Any:
     if x.dtype is _engine.bfloat16:
         return sort(x.astype(_engine.float32), axis).astype(x.dtype)
-    found = _try("sort", x, axis, True)
+    found = None if x.size < fewest_items else _try("sort", x, axis, True)
     return through_numpy(_sorted, x, axis) if found is None else found
 
 

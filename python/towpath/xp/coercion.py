@@ -18,6 +18,7 @@ Axes: TypeAlias = int | tuple[int, ...] | None
 Shape: TypeAlias = Any  # An integer, or a sequence of them.
 
 NUMBERS = (bool, int, float, complex)
+_AS_THEY_ARE = (int, float, str, tuple, list, type, np.generic, np.ndarray)
 _PROTOCOLS = ("__dlpack__", "__array__", "__array_interface__", "__arrow_c_array__")
 
 
@@ -28,7 +29,7 @@ def operand(value: ArrayLike) -> Any:
 
 def option(value: Any) -> Any:
     """For an argument that need not be an array, such as `bins`."""
-    if value is None or isinstance(value, type | np.generic | np.ndarray):
+    if value is None or isinstance(value, _AS_THEY_ARE):
         return value
     return coerce(value) if any(hasattr(value, name) for name in _PROTOCOLS) else value
 
@@ -90,7 +91,10 @@ def from_numpy(name: str, *arrays: str) -> Callable[..., Any]:
     leading, rest = list(readers.values()), readers.get("...", option)
 
     def function(*args: Any, **options: Any) -> Any:
-        values = [(leading[i] if i < len(leading) else rest)(arg) for i, arg in enumerate(args)]
+        values = list(args)
+        for i, arg in enumerate(args):
+            if type(arg) is not Array:
+                values[i] = (leading[i] if i < len(leading) else rest)(arg)
         for key, value in options.items():
             options[key] = value if key == "out" else readers.get(key, option)(value)
         return through_numpy(find(np), *values, **options)

@@ -8,10 +8,26 @@ import numpy as np
 from towpath._engine import Array
 from towpath.xp.coercion import ArrayLike, Axes, DTypeLike, coerce, through_numpy
 
-__all__ = """
-    fft fft2 fftfreq fftn fftshift hfft ifft ifft2 ifftn ifftshift ihfft irfft irfft2 irfftn rfft
-    rfft2 rfftfreq rfftn
-""".split()  # noqa: SIM905
+__all__ = [
+    "fft",
+    "fft2",
+    "fftfreq",
+    "fftn",
+    "fftshift",
+    "hfft",
+    "ifft",
+    "ifft2",
+    "ifftn",
+    "ifftshift",
+    "ihfft",
+    "irfft",
+    "irfft2",
+    "irfftn",
+    "rfft",
+    "rfft2",
+    "rfftfreq",
+    "rfftn",
+]
 
 Integers = Sequence[int] | None
 

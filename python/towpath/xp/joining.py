@@ -17,14 +17,9 @@ from towpath.xp.coercion import (
     deliver,
     integers,
     operand,
-    suits_numpy,
     through_numpy,
 )
-from towpath.xp.creation import empty_like
 from towpath.xp.views import along, atleast_1d, atleast_2d, broadcast_to, expand_dims, reshape
-
-# Below this many items in each part, NumPy's loop over the parts beats ours in Python.
-_FEWEST_FOR_THREADS = 50_000
 
 
 def concat(
@@ -36,28 +31,10 @@ def concat(
     dtype: DTypeLike = None,
 ) -> Any:
     """Joins arrays along an axis, or flattened if that is None."""
-    parts = list(map(coerce, arrays))
-    if not parts:
-        raise ValueError("there must be at least one array to join")
-    first = parts[0]
-    if first.size < _FEWEST_FOR_THREADS and suits_numpy(first):
-        return deliver(through_numpy(np.concatenate, parts, axis, dtype=dtype), out)
     if axis is None:
-        parts, axis = [reshape(part, -1) for part in parts], 0
-    axis = axis_of(axis, parts[0].ndim)
-    before, after = parts[0].shape[:axis], parts[0].shape[axis + 1 :]
-    for part in parts:
-        if part.ndim <= axis or (part.shape[:axis], part.shape[axis + 1 :]) != (before, after):
-            raise ValueError(
-                f"the shapes {parts[0].shape} and {part.shape} must match, except along axis {axis}"
-            )
-    shape = (*before, sum(part.shape[axis] for part in parts), *after)
-    joined = empty_like(parts[0], _engine.promote(*parts) if dtype is None else dtype, shape=shape)
-    start = 0
-    for part in parts:
-        joined[along(axis, slice(start, start + part.shape[axis]))] = part
-        start += part.shape[axis]
-    return deliver(joined, out)
+        arrays, axis = [reshape(part, -1) for part in arrays], 0
+    joined = _engine.join_arrays(tuple(map(coerce, arrays)), axis, dtype)
+    return joined if out is None else deliver(joined, out)
 
 
 def stack(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.linalg import LinAlgError
 
 from towpath import _engine
 from towpath._engine import Array
@@ -17,12 +18,43 @@ from towpath.xp.coercion import (
     operand,
     through_numpy,
 )
+from towpath.xp.ufuncs import matmul
+from towpath.xp.views import matrix_transpose
 
-__all__ = """
-    LinAlgError cholesky cond cross det diagonal eig eigh eigvals eigvalsh inv lstsq matmul
-    matrix_norm matrix_power matrix_rank matrix_transpose multi_dot norm outer pinv qr slogdet solve
-    svd svdvals tensordot tensorinv tensorsolve trace vecdot vector_norm
-""".split()  # noqa: SIM905
+__all__ = [
+    "LinAlgError",
+    "cholesky",
+    "cond",
+    "cross",
+    "det",
+    "diagonal",
+    "eig",
+    "eigh",
+    "eigvals",
+    "eigvalsh",
+    "inv",
+    "lstsq",
+    "matmul",
+    "matrix_norm",
+    "matrix_power",
+    "matrix_rank",
+    "matrix_transpose",
+    "multi_dot",
+    "norm",
+    "outer",
+    "pinv",
+    "qr",
+    "slogdet",
+    "solve",
+    "svd",
+    "svdvals",
+    "tensordot",
+    "tensorinv",
+    "tensorsolve",
+    "trace",
+    "vecdot",
+    "vector_norm",
+]
 
 cond = from_numpy("linalg.cond", "x")
 lstsq = from_numpy("linalg.lstsq", "a", "b")
@@ -148,3 +180,7 @@ def vector_norm(
     x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2
 ) -> Any:
     return through_numpy(np.linalg.vector_norm, coerce(x), axis=axis, keepdims=keepdims, ord=ord)
+
+
+def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Any:
+    return through_numpy(np.vecdot, coerce(x1), coerce(x2), axis=axis)

@@ -79,6 +79,8 @@ def astype(
     *,
     copy: bool = True,
 ) -> Array:
+    if order == "K" and casting == "unsafe" and copy and dtype is not None:
+        return _engine.cast(self, dtype, True)
     wanted, order = _engine.read_dtype(dtype), layout.read_order(order, self)
     if casting != "unsafe" and not data_types.can_cast(self, wanted, casting):
         raise TypeError(f"cannot cast from {self.dtype} to {wanted} by the rule {casting!r}")
@@ -88,6 +90,8 @@ def astype(
 
 
 def copy(self: Array, order: str = "C") -> Array:
+    if order == "C":
+        return _engine.cast(self, None, False)
     return layout.in_order(self, layout.read_order(order, self))
 
 

@@ -54,6 +54,8 @@ def sort(
     stable: bool = True,
 ) -> Array:
     """A sorted copy, with NaN past every number. Equal items keep their order in any `kind`."""
+    if kind is None and axis is not None and not descending:
+        return accelerated.sort(coerce(x), axis)
     lines, axis = _lines(x, axis, kind)
     if descending:
         return flip(accelerated.sort(flip(lines, axis), axis), axis)

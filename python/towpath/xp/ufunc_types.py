@@ -19,7 +19,31 @@ from towpath.xp.coercion import (
 )
 
 choose = _engine.Ufunc("where")
-_KEYWORD = inspect.Parameter.KEYWORD_ONLY
+
+
+def _unary(
+    x: ArrayLike,
+    /,
+    out: Any = None,
+    *,
+    where: ArrayLike = True,
+    dtype: DTypeLike = None,
+    **options: Any,
+) -> None:
+    """Shows a ufunc's parameters. The other options are NumPy's."""
+
+
+def _binary(
+    x1: ArrayLike,
+    x2: ArrayLike,
+    /,
+    out: Any = None,
+    *,
+    where: ArrayLike = True,
+    dtype: DTypeLike = None,
+    **options: Any,
+) -> None:
+    """Likewise."""
 
 
 def by_numpy(name: str, method: str, *inputs: Any, out: Any = None, **options: Any) -> Any:
@@ -43,6 +67,10 @@ class ufunc:
     def __init__(self, name: str) -> None:
         self.__name__ = self.__qualname__ = name
         self.__doc__ = f"`numpy.{name}`, for any array-like. It gives an `Array`."
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        return inspect.signature(_unary if self.nin == 1 else _binary)
 
     def __repr__(self) -> str:
         return f"<towpath.xp.ufunc {self.__name__!r}>"
@@ -101,8 +129,7 @@ class ufunc:
         by_numpy(self.__name__, "at", copy, option(indices), *map(operand, values))
         target[...] = coerce(copy, device=target.device)
 
-    def __call__(self, *args: Any, **options: Any) -> Any:
-        return self._call_rarely(*args, **options)
+    __call__ = _call_rarely
 
 
 class NumPyUfunc(ufunc):
@@ -122,18 +149,6 @@ class EngineUfunc(_engine.Ufunc, ufunc):
     """One of the engine's table. A call goes straight to C."""
 
     nout = 1
-
-    def __init__(self, name: str) -> None:
-        ufunc.__init__(self, name)
-        inputs = ["x"] if self.nin == 1 else ["x1", "x2"]
-        self.__signature__ = inspect.Signature(
-            [inspect.Parameter(each, inspect.Parameter.POSITIONAL_ONLY) for each in inputs]
-            + [
-                inspect.Parameter("out", inspect.Parameter.POSITIONAL_OR_KEYWORD, default=None),
-                inspect.Parameter("where", _KEYWORD, default=True),
-                inspect.Parameter("dtype", _KEYWORD, default=None),
-            ]
-        )
 
     def reduce(
         self,

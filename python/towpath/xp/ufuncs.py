@@ -87,7 +87,6 @@ logaddexp2 = NumPyUfunc("logaddexp2", 2)
 matmul = NumPyUfunc("matmul", 2)
 modf = NumPyUfunc("modf", 1)
 spacing = NumPyUfunc("spacing", 1)
-vecdot = NumPyUfunc("vecdot", 2)
 
 BY_NAME = {name: value for name, value in globals().items() if isinstance(value, ufunc)}
 __all__ = list(BY_NAME)
