@@ -34,7 +34,8 @@ static int type_number(tow_dtype dtype) {
     return dtype == TOW_C64 ? NPY_CFLOAT : NPY_CDOUBLE;
 }
 
-static loop find_loop(const PyUFuncObject *ufunc, const tow_operation *operation) {
+static loop find_loop(PyObject *object, const tow_operation *operation) {
+    const PyUFuncObject *const ufunc = (PyUFuncObject *)object;
     for (int i = 0; i < ufunc->ntypes && ufunc->functions; i++) {
         const char *const types = ufunc->types + (ptrdiff_t)i * ufunc->nargs;
         bool fits = types[ufunc->nin] == type_number(operation->loop_result);

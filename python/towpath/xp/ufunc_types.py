@@ -66,6 +66,7 @@ class ufunc:
 
     def __init__(self, name: str) -> None:
         self.__name__ = self.__qualname__ = name
+        self.__module__ = "towpath.xp"
         self.__doc__ = f"`numpy.{name}`, for any array-like. It gives an `Array`."
 
     @property
