@@ -10,6 +10,8 @@
 
 #include "numpy_loops.h"
 
+#include "numpy_loops.h"
+
 typedef struct loop {
     bool is_known;
     tow_foreign_loop *run;
@@ -59,7 +61,7 @@ bool tow_py_borrow_loop(tow_operation *operation) {
         const char *const name = tow_functions[operation->function].name;
         PyObject *const ufunc = numpy ? PyObject_GetAttrString(numpy, name) : NULL;
         if (ufunc && PyObject_TypeCheck(ufunc, &PyUFunc_Type))
-            *found = find_loop((PyUFuncObject *)ufunc, operation);
+            *found = find_loop(ufunc, operation);
         Py_XDECREF(ufunc);
         Py_XDECREF(numpy);
     }
