@@ -141,8 +141,10 @@ def _add_block(take: Take, arr: Array, axis: int, fill: bytes, *, as_floats: boo
         return take.add(arr, fill)
 
     columns = arr if axis == 1 else arr.T
-    if is_fortran != (axis == 1) or len(columns) <= 1:
+    if is_fortran != (axis == 1) or not len(columns):
         taken = take.add(columns, fill)
+    elif len(columns) == 1:  # The stride of its single line is stock's, since joblib hashes it.
+        taken = take.add(columns, fill).reshape(-1, 1).T
     elif columns.strides[0] == arr.itemsize and columns.size:
         # A row's values lie side by side, so the whole row is one wide item.
         items = columns.T.view(f"V{len(columns) * arr.itemsize}")[:, 0]
