@@ -14,9 +14,10 @@
 #include "memory/spill.h"
 
 static PyDataMemAllocator stock;
+static _Atomic bool is_on; /* A context may keep the handler after another has turned it off. */
 
 static bool is_for_pool(size_t size) {
-    return size >= TOW_POOL_MIN_BYTES && size <= INT64_MAX;
+    return size >= TOW_POOL_MIN_BYTES && size <= INT64_MAX && is_on;
 }
 
 /* For an array that is too small for the pool. */
@@ -101,6 +102,7 @@ static PyObject *use_pool(PyObject *Py_UNUSED(module), PyObject *args) {
     if (current == from) Py_SETREF(current, PyDataMem_SetHandler(wanted ? capsule : NULL));
     if (!current) return NULL;
     Py_DECREF(current);
+    is_on = wanted;
     if (!wanted) tow_pool_trim();
     Py_RETURN_NONE;
 }

@@ -36,6 +36,7 @@ int tow_py_add_lists(PyObject *module);
 int tow_py_add_ndarray(PyObject *module);
 int tow_py_add_numpy_loops(PyObject *module);
 int tow_py_add_numpy_sorts(PyObject *module);
+int tow_py_add_object_pool(PyObject *module);
 int tow_py_add_objects(PyObject *module);
 int tow_py_add_observing(PyObject *module);
 int tow_py_add_promotion(PyObject *module);

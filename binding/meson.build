@@ -40,6 +40,7 @@ python.extension_module(
     'module.c',
     'numpy_loops.c',
     'numpy_sorts.c',
+    'object_pool.c',
     'objects.c',
     'observing.c',
     'promotion.c',

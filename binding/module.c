@@ -107,7 +107,7 @@ PyMODINIT_FUNC PyInit__engine(void) {
         tow_py_add_spillable,      tow_py_add_numpy_loops,    tow_py_add_numpy_sorts,
         tow_py_add_cards,          tow_py_add_devices,        tow_py_add_observing,
         tow_py_add_array_views,    tow_py_add_array_writes,   tow_py_add_promotion,
-        tow_py_add_through_numpy,  tow_py_add_ufunc,
+        tow_py_add_through_numpy,  tow_py_add_ufunc,          tow_py_add_object_pool,
     };
     PyObject *module = PyModule_Create(&definition);
     if (!module) return NULL;

@@ -6,6 +6,9 @@ Importing towpath changes nothing. Call `install()`, or start the program by `py
 PYTEST_DONT_REWRITE: the package has a pytest plugin, and may be imported before pytest is.
 """
 
+from importlib import import_module as _import_module
+from types import ModuleType as _ModuleType
+
 from towpath import array_methods  # noqa: F401
 from towpath._engine import C_API as _C_API  # noqa: F401
 from towpath._engine import (
@@ -104,3 +107,10 @@ def load_ipython_extension(shell: object) -> None:
 
 def unload_ipython_extension(shell: object) -> None:
     uninstall()
+
+
+def __getattr__(name: str) -> _ModuleType:
+    """`towpath.dask` needs Dask, so it is imported on first use."""
+    if name == "dask":
+        return _import_module("towpath.dask")
+    raise AttributeError(f"module 'towpath' has no attribute {name!r}")

@@ -60,7 +60,7 @@ def install(
     _engine.set_threads(threads or 0)
     _installed, _min_rows = True, min_rows
     modes.check, modes.strict = check, strict
-    import_watch.when_imported("numpy", _use_pool)
+    import_watch.when_imported("numpy", use_pool)
     import_watch.when_imported("pandas", _hook_pandas)
     import_watch.when_imported("threadpoolctl", thread_control.register)
     workers.pass_on(install, locals())
@@ -97,7 +97,7 @@ def _major_version(module: str) -> int:
     return int(major) if major.isdigit() else 0
 
 
-def _use_pool() -> None:
+def use_pool() -> None:
     if _major_version("numpy") >= 2:
         _engine.use_pool(True)
 

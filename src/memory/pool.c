@@ -17,6 +17,7 @@
 #include "os/clock.h"
 #include "os/machine.h"
 #include "os/pages.h"
+#include "os/roster.h"
 #include "os/thread.h"
 
 enum {
@@ -97,7 +98,7 @@ static bool ensure_reaper(void) {
 
 /* Takes back units that are in neither list. */
 static void recycle(char *start, int64_t size) {
-    const int64_t memory = tow_min(tow_machine_memory(), tow_budget_limit());
+    const int64_t memory = tow_min(tow_machine_memory() / tow_roster_count(), tow_budget_limit());
     const int64_t bound = memory / IDLE_SHARE / UNIT * UNIT;
     const int64_t wanted = tow_min(size, bound);
     TOW_POISON(start, wanted);

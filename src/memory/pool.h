@@ -3,9 +3,9 @@
  * A fresh page costs a fault and a clear, which for most array operations is more than the work.
  * So freed blocks wait here for the next request. Idle ranges split and join up, and a request that
  * none of them fits first returns as many idle bytes to the system, so the pool does not raise its
- * own peak. Idle memory is bounded by an eighth of the machine's or the container's, and goes back
- * to the system after two seconds, and before a fork. What the budget does not grant comes from the
- * spill file. Any thread may call any function. */
+ * own peak. Idle memory is bounded by an eighth of the machine's or the container's, which a team
+ * of workers shares, and goes back to the system after two seconds, and before a fork. What the
+ * budget does not grant comes from the spill file. Any thread may call any function. */
 #ifndef TOW_MEMORY_POOL_H
 #define TOW_MEMORY_POOL_H
 

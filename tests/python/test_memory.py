@@ -178,3 +178,40 @@ def test_arrays_outlive_uninstall():
     del array, result
     gc.collect()
     assert (live_bytes(), _engine.buffer_count()) == (before, buffers)
+
+
+OBJECTS = """
+    import pickle, random, tracemalloc
+    from towpath import _engine
+    MIB = 2**20
+    def live():
+        return _engine.pool_usage()[0] // MIB
+    data = random.Random(0).randbytes(4 * MIB - 999)
+"""
+
+
+def test_large_objects_keep_their_bytes_in_and_out_of_the_pool():
+    run_python(
+        OBJECTS,
+        """
+        _engine.pool_objects(True)
+        copy, pickled = bytearray(data), pickle.dumps([data])
+        assert live() == 8
+        for size, pooled in [(2 * MIB - 999, 6), (100, 4)]:
+            del copy[size - 1 :]
+            assert copy == data[: size - 1] and live() == pooled
+        for count, pooled in [(1, 8), (2, 4)]:  # It leaps into the pool, and then outgrows it.
+            copy += data
+            assert copy == data[:99] + data * count and live() == pooled
+        _engine.pool_objects(False)
+        assert pickle.loads(pickled) == [data] and live() == 4
+        del pickled
+        assert live() == 0
+        """,
+    )
+
+
+def test_objects_stay_with_an_allocator_that_is_not_malloc():
+    check = "_engine.pool_objects(True); copy = bytearray(data); assert live() == 0"
+    run_python(OBJECTS, "tracemalloc.start()", check)
+    run_python(OBJECTS, check, PYTHONMALLOC="debug")
