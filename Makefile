@@ -20,7 +20,7 @@ C_FILES = $(call c_files,include src binding examples tests)
 
 .PHONY: help demo install test lint test-c test-python test-sanitized test-ecosystem test-pandas \
 	test-packaging test-oldest test-callbacks test-slow bench bench-programs bench-spill bench-exchange \
-	calls-page format clean
+	bench-dask calls-page format clean
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -48,7 +48,9 @@ BUILD_PACKAGE = --no-build-isolation --no-deps -Csetup-args=-Dwerror=$(WERROR) .
 install: $(VENV)/base.stamp ## Build the package, and install it in .venv
 	$(PIP_INSTALL) -Cbuild-dir=$(PACKAGE_BUILD) $(BUILD_PACKAGE)
 
-# Other libraries have environments of their own, since MXNet needs an old NumPy.
+# Other libraries have environments of their own, since MXNet needs an old NumPy. Little of them is
+# ever imported, so Python compiles that as it goes, and must keep it for the next process.
+unexport PYTHONDONTWRITEBYTECODE
 build/venv-%/stamp: requirements-%.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -r $<
@@ -87,8 +89,9 @@ lint: $(VENV)/dev.stamp install build/c-plain/build.ninja ## Check style, types 
 	@echo clang-tidy
 	@$(call tidy,build/c-plain,src tests/c)
 	@$(call tidy,$(PACKAGE_BUILD),binding)
-	@$(BIN)/clang-tidy --quiet $(call c_files,examples tests/device tests/fuzz tests/python) -- \
+	@$(BIN)/clang-tidy --quiet $(call c_files,examples tests/device tests/ecosystem tests/fuzz tests/python) -- \
 		-std=c11 -D_GNU_SOURCE -Iinclude -Isrc -Itests/c $(CUDA_HEADERS) \
+		-isystem$$($(BIN)/python -c 'import numpy; print(numpy.get_include())') \
 		-isystem$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("include"))')
 
 test-c: $(C_BUILDS:=/build.ninja) ## Run the C tests: plain, under ASan and UBSan, and under TSan
@@ -111,7 +114,7 @@ test-sanitized: $(VENV)/dev.stamp ## Run the Python tests of hand-overs under AS
 		PYTHONMALLOC=malloc PYTHONPATH=$(SANITIZED) \
 		$(BIN)/python -m pytest -n $(JOBS) --capture=sys $(EXCHANGE_TESTS:%=tests/python/test_%.py)
 
-test-ecosystem: $(VENV)/base.stamp build/venv-ecosystem/stamp build/venv-mxnet/stamp ## Test hand-overs with the real libraries
+test-ecosystem: $(VENV)/base.stamp build/venv-ecosystem/stamp build/venv-mxnet/stamp ## Test with the real libraries, and on a Dask cluster
 	$(call install_into,build/venv-ecosystem)
 	$(call install_into,build/venv-mxnet)
 	build/venv-ecosystem/bin/python -m pytest -n $(JOBS) --dist=worksteal tests/ecosystem \
@@ -159,6 +162,10 @@ bench-spill: install ## Run a job under memory limits of a fifth and a tenth of 
 bench-exchange: $(VENV)/base.stamp build/venv-ecosystem/stamp ## Time hand-overs beside each library's own
 	@$(call install_into,build/venv-ecosystem)
 	@build/venv-ecosystem/bin/python -m bench.exchange
+
+bench-dask: $(VENV)/base.stamp build/venv-ecosystem/stamp ## Time a Dask job with and without the plugin
+	@$(call install_into,build/venv-ecosystem)
+	@build/venv-ecosystem/bin/python -m bench.dask_job $(ARGS)
 
 calls-page: install ## Write docs/calls.md from the rules
 	$(BIN)/python -m tools.calls_page > build/calls.md && mv build/calls.md docs/calls.md

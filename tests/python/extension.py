@@ -27,11 +27,11 @@ def compile_extension(source, folder, include=None):
 
 
 @functools.cache
-def load_extension(source=EXAMPLE):
+def load_extension(source=EXAMPLE, include=None):
     """Returns the module, which is built once in a process: `load_extension().total(array)`."""
     with tempfile.TemporaryDirectory() as folder:
         spec = importlib.util.spec_from_file_location(
-            source.stem, compile_extension(source, folder)
+            source.stem, compile_extension(source, folder, include)
         )
         module = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
