@@ -50,7 +50,7 @@ install: $(VENV)/base.stamp ## Build the package, and install it in .venv
 
 # Other libraries have environments of their own, since MXNet needs an old NumPy. Little of them is
 # ever imported, so Python compiles that as it goes, and must keep it for the next process.
-unexport PYTHONDONTWRITEBYTECODE
+test-ecosystem test-conformance bench-dask: export PYTHONDONTWRITEBYTECODE :=
 build/venv-%/stamp: requirements-%.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -r $<
