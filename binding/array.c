@@ -5,7 +5,6 @@
 #include "errors.h"
 #include "invocation.h"
 #include "ndarray.h"
-#include "ops/copy.h"
 #include "protocols.h"
 #include "python_calls.h"
 #include "transfer.h"
@@ -25,16 +24,6 @@ tow_array *tow_py_array_lend(PyObject *array) {
     const tow_status status = tow_array_view(&description, &lent, &error);
     tow_buffer_release(description.owner);
     return tow_py_succeeded(status, &error) ? lent : NULL;
-}
-
-PyObject *tow_py_array_copy(PyObject *view, bool swapped, tow_dtype dtype) {
-    if (!tow_py_view_require_host(view)) return NULL;
-    tow_invocation invocation;
-    tow_array *copy;
-    tow_py_begin(&invocation);
-    const tow_status status =
-        tow_copy(&invocation.call, tow_py_array_of(view), swapped, dtype, &copy);
-    return tow_py_end(&invocation, status) ? tow_py_array_new(copy, NULL) : NULL;
 }
 
 static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure)) {

@@ -17,9 +17,6 @@ PyObject *tow_py_array_describe(const tow_array *description, PyObject *base);
 /* The same memory for C code, which may free it on any thread. NULL with an exception set. */
 tow_array *tow_py_array_lend(PyObject *array);
 
-/* tow_copy, from a view to a new Array. */
-PyObject *tow_py_array_copy(PyObject *view, bool swapped, tow_dtype dtype);
-
 static inline bool tow_py_array_is_index(PyObject *self) {
     return tow_py_array_of(self)->ndim == 0 && tow_dtype_is_integer(tow_py_array_of(self)->dtype);
 }

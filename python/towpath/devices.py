@@ -1,8 +1,11 @@
-"""The default device, on which `towpath.xp` makes arrays and to which pandas' large calls go."""
+"""The default device, and the state of those in use."""
 
 import os
 
 from towpath import _engine
+from towpath._engine import fail_emulated_after, set_emulated_capacity
+
+__all__ = ["describe", "fail_emulated_after", "set_emulated_capacity", "synchronize", "trim"]
 
 VARIABLE = "TOWPATH_DEVICE"
 
@@ -18,6 +21,18 @@ def set_variable(given: str | None) -> None:
     """For `--device`. Child processes inherit it."""
     if given is not None:
         os.environ[VARIABLE] = read(given, "--device")
+
+
+def synchronize() -> None:
+    """Waits until every GPU in use has done its work, and raises any error that the work met."""
+    for name in _engine.device_usage():
+        _engine.synchronize(name)
+
+
+def trim() -> None:
+    """Gives pooled memory back to the driver, where other libraries can have it."""
+    for name in _engine.device_usage():
+        _engine.trim_device(name)
 
 
 def describe() -> str:

@@ -13,6 +13,9 @@ from towpath import _engine
 
 DEVICE = os.environ.get("TOWPATH_TEST_DEVICE") or "emulated"
 
+# `make test-gpu` installs CuPy and PyTorch, and says so.
+collect_ignore = [] if os.environ.get("TOWPATH_TEST_LIBRARIES") else ["test_libraries.py"]
+
 # The other Python tests lend their helpers, their settings and their fixtures.
 _PYTHON_TESTS = Path(__file__).parents[1] / "python"
 sys.path.append(str(_PYTHON_TESTS))

@@ -14,7 +14,7 @@ mock-cuda: $(VENV)/dev.stamp install
 		-o $(MOCK_CUDA)/libcuda.so.1
 
 test-device: mock-cuda ## Test on the emulated GPU and a mock CUDA, and compile every kernel with NVRTC
-	$(BIN)/python -m pytest -n $(JOBS) tests/device --ignore=tests/device/test_libraries.py $(ARGS)
+	$(BIN)/python -m pytest -n $(JOBS) tests/device $(ARGS)
 
 # DEVICE=emulated and DEVICE=mock rehearse these without a GPU, and so without CuPy and PyTorch.
 DEVICE ?= cuda
@@ -43,7 +43,7 @@ run_gpu_benchmark = $(GPU_PYTHON) -m bench.gpu --device $(GPU_NAME) $(if $(GPU_L
 # The tests run one at a time, since some fill the card.
 test-gpu: ## Run the device tests on a GPU, with CuPy and PyTorch, and then the benchmark. No network
 	$(prepare_gpu)
-	$(GPU_PYTHON) -m pytest tests/device $(if $(GPU_LIBRARIES),,--ignore=tests/device/test_libraries.py) $(ARGS)
+	TOWPATH_TEST_LIBRARIES='$(GPU_LIBRARIES)' $(GPU_PYTHON) -m pytest tests/device $(ARGS)
 	$(run_gpu_benchmark)
 
 bench-gpu: ## Time the GPU beside CuPy and beside the CPU. No network

@@ -45,7 +45,7 @@ def test_the_reference_notices_a_producer_that_does_not_order_its_stream(emulate
     careless = SimpleNamespace(__dlpack__=lambda stream, **request: queued.__dlpack__(**request))
     assert reference.from_device_dlpack(careless).tolist() != EXPECTED
     with pytest.raises(DeviceError, match="a stream wait is missing"):
-        _engine.synchronize(emulated)
+        towpath.devices.synchronize()
 
 
 def test_the_reference_notices_a_consumer_that_does_not_wait(emulated, monkeypatch):

@@ -56,6 +56,8 @@ def test_freed_memory_is_pooled(device, make):
     address = make(0).ptr
     assert towpath.memory_stats().devices[device].pooled == SIZE
     assert make(1).ptr == address
+    towpath.devices.trim()
+    assert towpath.memory_stats().devices[device].pooled == 0
 
 
 @pytest.mark.parametrize("method", ["__dlpack__", "__arrow_c_device_array__"])
@@ -103,7 +105,8 @@ def test_looking_at_an_array_pins_nothing(make, usage):
     array = make(7)
     assert towpath.asarray(towpath.Buffer(array)).device == array.device
     assert towpath.explain(array, "numpy").action == "copies"
-    assert (array.__dlpack_device__(), repr(array[:1]), usage()[1])[2] == 0
+    assert "7" in repr(array[:1])
+    assert usage()[1] == 0
 
 
 def test_a_device_that_is_full_of_pinned_memory(make):

@@ -310,3 +310,12 @@ def test_a_library_is_imported_only_when_it_is_asked_for():
         assert towpath.convert(frame, "torch").tolist() == [[1], [2]]
         assert imported() == {{"numpy", "polars", "torch"}}, imported()
     """)
+
+
+@pytest.mark.parametrize("device", ["emulated", "emulated_pinned", "emulated_managed"])
+@pytest.mark.parametrize("to", ["torch", "jax", "tensorflow", "polars"])
+def test_the_emulators_memory_reaches_other_libraries_through_the_host(to, device):
+    array = towpath.asarray([1, 2], "int32", device=device)
+    shares = device.endswith("pinned")
+    assert towpath.explain(array, to).action == ("shares" if shares else "copies")
+    assert np.asarray(towpath.convert(array, to)).tolist() == [1, 2]

@@ -60,6 +60,9 @@ class Torch(ArrayLibrary):
         try:
             if tensor.is_cpu:  # Only for what it does to resize_().
                 (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
+            elif tensor.is_cuda:  # Unless it is given a stream, its DLPack makes none wait.
+                writing = torch.cuda.current_stream(tensor.device)
+                torch.cuda.default_stream(tensor.device).wait_stream(writing)
             return read(tensor, dtype, copy, on_host, readonly=readonly)
         except RuntimeError as error:
             raise ExchangeError(f"PyTorch cannot export the tensor: {error}") from error
