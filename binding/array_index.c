@@ -116,6 +116,8 @@ static keys read_keys(PyObject *const *key) {
 /* One item is a copy, as NumPy's scalars are. A view would break `a[i], a[j] = a[j], a[i]`. */
 PyObject *tow_py_array_subscript(PyObject *self, PyObject *key) {
     const keys given = read_keys(&key);
+    if (!given.are_basic && tow_py_suits_numpy(self) && tow_py_suits_numpy(key))
+        return tow_py_combine_in_numpy(PyObject_GetItem, self, key);
     if (!given.are_basic) return tow_py_defer("take_items", (PyObject *[]){self, key}, 2, NULL);
     selection chosen;
     begin_selection(&chosen, self);

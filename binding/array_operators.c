@@ -1,5 +1,5 @@
 /* An Array's operators. Each is a function of the engine's table, except `@` and `divmod`. */
-#include "array.h"
+#include "computing.h"
 
 #include "ndarray.h"
 #include "protocols.h"
@@ -86,6 +86,8 @@ static PyObject *power_in_place(PyObject *left, PyObject *right, PyObject *Py_UN
 }
 
 static PyObject *matmul(PyObject *left, PyObject *right) {
+    if (tow_py_suits_numpy(left) && tow_py_suits_numpy(right))
+        return tow_py_combine_in_numpy(PyNumber_MatrixMultiply, left, right);
     return defer("matmul", left, right, Py_None);
 }
 

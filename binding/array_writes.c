@@ -1,9 +1,11 @@
 /* Makes Arrays, copies them, and assigns to them. */
 #include "computing.h"
 
+#include "array/run.h"
 #include "asarray.h"
 #include "devices.h"
 #include "dtypes.h"
+#include "errors.h"
 #include "protocols.h"
 #include "python_calls.h"
 
@@ -13,13 +15,27 @@ static bool assign(const tow_array *to, const tow_array *from) {
     return tow_py_end_on(&invocation, tow_compute_assign(&invocation.call, to, from));
 }
 
-/* Python's numbers are read as the array's type, so that one which does not fit raises. */
+/* A line that is too short for planning or threads to repay their cost, as a run. */
+static bool is_short_line(const tow_array *array, tow_run *items) {
+    enum { MOST_ITEMS = 1 << 10 };
+    if (array->ndim > 1 || !tow_device_is_host(array->device)) return false;
+    *items = (tow_run){array->data, array->ndim ? array->strides[0] : 0, array->dtype, false};
+    return tow_array_size(array) <= MOST_ITEMS && tow_array_size(array) > 0;
+}
+
+/* The number is read as the array's type, so that one which does not fit raises. */
+static bool fill(const tow_array *to, PyObject *value) {
+    _Alignas(TOW_WIDEST_ITEM) char bytes[TOW_WIDEST_ITEM];
+    const tow_array number = tow_scalar_array(bytes, to->dtype);
+    if (!tow_py_write_number(tow_run_of(bytes, to->dtype), value)) return false;
+    tow_run items;
+    if (to->readonly || !is_short_line(to, &items)) return assign(to, &number);
+    tow_run_copy(items, (tow_run){bytes, 0, to->dtype, false}, tow_array_size(to));
+    return true;
+}
+
 bool tow_py_array_assign(const tow_array *to, PyObject *value) {
-    if (PyLong_CheckExact(value) || PyFloat_CheckExact(value)) {
-        _Alignas(TOW_WIDEST_ITEM) char bytes[TOW_WIDEST_ITEM];
-        const tow_array number = tow_scalar_array(bytes, to->dtype);
-        return tow_py_write_number(tow_run_of(bytes, to->dtype), value) && assign(to, &number);
-    }
+    if (PyLong_CheckExact(value) || PyFloat_CheckExact(value)) return fill(to, value);
     tow_py_request request = TOW_PY_AS_IT_IS;
     if (tow_py_is_nested(value)) request.dtype = to->dtype;
     PyObject *const source = tow_py_asarray(value, request);
@@ -28,7 +44,20 @@ bool tow_py_array_assign(const tow_array *to, PyObject *value) {
     return done;
 }
 
+static PyObject *copy_line(const tow_array *from, tow_run items) {
+    tow_array *copy;
+    tow_error error;
+    if (!tow_py_succeeded(tow_array_new(from->dtype, from->ndim, from->shape, &copy, &error),
+                          &error))
+        return NULL;
+    tow_run_copy(tow_run_of(copy->data, copy->dtype), items, tow_array_size(from));
+    return tow_py_array_new(copy, NULL);
+}
+
 PyObject *tow_py_array_cast(const tow_array *from, tow_dtype dtype, bool keeps_order) {
+    tow_run items;
+    if (dtype == from->dtype && from->device.device_type == kDLCPU && is_short_line(from, &items))
+        return copy_line(from, items);
     tow_invocation invocation;
     tow_array *copy = NULL;
     tow_py_begin_on(&invocation, &from, 1);

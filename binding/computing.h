@@ -54,6 +54,15 @@ bool tow_py_end_on(tow_invocation *invocation, tow_status status);
 /* The same, and gives `result` as an Array. */
 PyObject *tow_py_end_with(tow_invocation *invocation, tow_status status, tow_array *result);
 
+/* Whether it is an Array that NumPy can take with no transfer and no other package. */
+static inline bool tow_py_suits_numpy(PyObject *object) {
+    return Py_IS_TYPE(object, &tow_py_array_type) && tow_py_array_of(object)->dtype != TOW_BF16 &&
+           tow_device_is_host(tow_py_array_of(object)->device);
+}
+
+/* Runs one of Python's operators on ndarrays that share two such Arrays, and gives an Array. */
+PyObject *tow_py_combine_in_numpy(binaryfunc combine, PyObject *left, PyObject *right);
+
 /* Calls a function of `towpath.xp.deferred`, for what the engine leaves to Python or to NumPy. */
 PyObject *tow_py_defer(const char *name, PyObject *const *args, Py_ssize_t count,
                        PyObject *keywords);

@@ -90,6 +90,16 @@ static PyObject *through_numpy(PyObject *Py_UNUSED(module), PyObject *const *arg
     return result;
 }
 
+PyObject *tow_py_combine_in_numpy(binaryfunc combine, PyObject *left, PyObject *right) {
+    PyObject *const first = tow_py_to_ndarray(left);
+    PyObject *const second = first ? tow_py_to_ndarray(right) : NULL;
+    PyObject *result = second && PyArray_ImportNumPyAPI() == 0 ? combine(first, second) : NULL;
+    if (result) Py_SETREF(result, from_numpy(result, &(bool){false}));
+    Py_XDECREF(first);
+    Py_XDECREF(second);
+    return result;
+}
+
 int tow_py_add_through_numpy(PyObject *module) {
     static PyMethodDef functions[] = {
         {"through_numpy", TOW_PY_METHOD(through_numpy), METH_FASTCALL | METH_KEYWORDS, NULL},

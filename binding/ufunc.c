@@ -60,7 +60,7 @@ static void simplify_power(application *self) {
         self->operation.function = TOW_FN_SQUARE;
     else if (power == 0.5)
         self->operation.function = tow_dtype_is_float(dtype) ? TOW_FN_HALF_POWER : TOW_FN_POW;
-    else if (power == -1 && !PyFloat_Check(exponent->holder) && tow_dtype_is_float(dtype))
+    else if (power == -1 && tow_dtype_is_float(dtype))
         self->operation.function = TOW_FN_RECIPROCAL;
 }
 
@@ -161,8 +161,8 @@ static bool read_call(tow_py_ufunc_call *call, Py_ssize_t count, PyObject *keywo
     const int arity = tow_function_arity(call->function);
     if (count == arity + 1) call->out = call->inputs[arity];
     for (Py_ssize_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); i++) {
-        PyObject *const keyword = PyTuple_GET_ITEM(keywords, i), *const value =
-                                                                     call->inputs[count + i];
+        PyObject *const keyword = PyTuple_GET_ITEM(keywords, i);
+        PyObject *const value = call->inputs[count + i];
         if (count == arity && PyUnicode_CompareWithASCIIString(keyword, "out") == 0)
             call->out = value;
         else if (PyUnicode_CompareWithASCIIString(keyword, "where") == 0)

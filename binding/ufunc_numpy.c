@@ -10,8 +10,6 @@
 
 #include "numpy_loops.h"
 
-#include "numpy_loops.h"
-
 typedef struct loop {
     bool is_known;
     tow_foreign_loop *run;
@@ -45,7 +43,7 @@ static loop find_loop(PyObject *object, const tow_operation *operation) {
             fits &= types[input] == type_number(operation->loop_operand);
         if (!fits) continue;
         tow_inner_loop stock = {0};
-        const bool is_known = tow_py_stock_loop((PyObject *)ufunc, i, &stock);
+        const bool is_known = tow_py_stock_loop(object, i, &stock);
         return (loop){is_known, stock.run, stock.data};
     }
     return (loop){.is_known = true};
@@ -60,8 +58,7 @@ bool tow_py_borrow_loop(tow_operation *operation) {
         PyObject *const numpy = PyImport_ImportModule("numpy");
         const char *const name = tow_functions[operation->function].name;
         PyObject *const ufunc = numpy ? PyObject_GetAttrString(numpy, name) : NULL;
-        if (ufunc && PyObject_TypeCheck(ufunc, &PyUFunc_Type))
-            *found = find_loop(ufunc, operation);
+        if (ufunc && PyObject_TypeCheck(ufunc, &PyUFunc_Type)) *found = find_loop(ufunc, operation);
         Py_XDECREF(ufunc);
         Py_XDECREF(numpy);
     }

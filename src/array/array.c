@@ -96,9 +96,12 @@ tow_status tow_array_view(const tow_array *description, tow_array **out, tow_err
 static tow_status view_of(tow_array description, tow_buffer *owner, tow_array **out,
                           tow_error *error) {
     if (!owner) return TOW_LACK_MEMORY(error);
-    description.owner = owner;
+    description.owner = NULL;
     const tow_status status = tow_array_view(&description, out, error);
-    tow_buffer_release(owner);
+    if (status == TOW_OK)
+        (*out)->owner = owner;
+    else
+        tow_buffer_release(owner);
     return status;
 }
 

@@ -140,8 +140,9 @@ TOW_SCALAR T FN(tow_remainder)(T a, T b) {
 
 /* Python's quotient, which agrees with the remainder. With an infinity it is the standard's. */
 TOW_SCALAR T FN(tow_floor_divide)(T a, T b) {
-    if (b == 0 || FN(tow_isinf)(a) || FN(tow_isinf)(b) || FN(tow_isnan)(a) || FN(tow_isnan)(b))
-        return a / b;
+    /* NaN leaves first, since the test for an infinity may raise "invalid" on it. */
+    if (FN(tow_isnan)(a) || FN(tow_isnan)(b)) return a + b;
+    if (b == 0 || FN(tow_isinf)(a) || FN(tow_isinf)(b)) return a / b;
     const T rest = MATH(fmod)(a, b);
     const T nearly = (a - rest) / b - (T)FN(tow_overshoots)(rest, b);
     if (nearly == 0) return MATH(copysign)(0, a / b);

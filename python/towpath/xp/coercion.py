@@ -1,5 +1,6 @@
 """How every function takes its arguments, and how one hands its work to NumPy."""
 
+import functools
 import operator
 from collections.abc import Callable, Iterable
 from typing import Any, SupportsIndex, TypeAlias
@@ -86,18 +87,20 @@ def from_numpy(name: str, *arrays: str) -> Callable[..., Any]:
         arrays: Its first parameters, which are arrays. "*name" is a sequence of them, and "..."
             says that every positional argument is one.
     """
-    find = operator.attrgetter(name)
+    find = functools.cache(lambda: operator.attrgetter(name)(np))
     readers = {each.lstrip("*"): _coerce_each if each[0] == "*" else operand for each in arrays}
     leading, rest = list(readers.values()), readers.get("...", option)
 
     def function(*args: Any, **options: Any) -> Any:
-        values = list(args)
-        for i, arg in enumerate(args):
+        for arg in args:
             if type(arg) is not Array:
-                values[i] = (leading[i] if i < len(leading) else rest)(arg)
+                args = (*map(operator.call, leading, args), *map(rest, args[len(leading) :]))
+                break
+        if not options:
+            return through_numpy(find(), *args)
         for key, value in options.items():
             options[key] = value if key == "out" else readers.get(key, option)(value)
-        return through_numpy(find(np), *values, **options)
+        return through_numpy(find(), *args, **options)
 
     module, _, function.__name__ = f"towpath.xp.{name}".rpartition(".")
     function.__module__, function.__qualname__ = module, function.__name__
@@ -105,5 +108,5 @@ def from_numpy(name: str, *arrays: str) -> Callable[..., Any]:
     return function
 
 
-def _coerce_each(values: Iterable[ArrayLike]) -> list[Any]:
-    return [operand(value) for value in values]
+def _coerce_each(values: Iterable[ArrayLike]) -> Any:
+    return values if type(values) is Array else [operand(value) for value in values]

@@ -29,14 +29,17 @@ def asarray(
     copy: bool | None = None,
 ) -> Array:
     """An Array of any array-like, which shares its memory where it can."""
-    if order is None and not copy:
-        return coerce(obj, dtype, device=device, copy=copy)
-    found = coerce(obj, dtype, device=device, copy=None if copy else copy)
+    if dtype is None and order is None and device is None and copy is None:
+        return coerce(obj)
+    # Coercion casts into C order, so an array that has an order of its own is cast below.
+    is_cast_here = copy is not False and isinstance(obj, Array | np.ndarray) and obj.ndim > 1
+    found = coerce(obj, None if is_cast_here else dtype, device=device, copy=None if copy else copy)
+    wanted = found.dtype if dtype is None else _engine.read_dtype(dtype)
     order = read_order(order, found)
-    if not copy and is_in_order(found, order):
+    if not copy and wanted is found.dtype and is_in_order(found, order):
         return found
     _engine.allow_copy(copy, f"the array is not in the order {order!r}")
-    return in_order(found, order)
+    return in_order(found, order, wanted)
 
 
 def array(
@@ -177,6 +180,8 @@ def arange(
     device: str | None = None,
 ) -> Array:
     """Evenly spaced numbers up to `stop`, which is left out."""
+    if type(start) is int and stop is None and type(step) is int and step == 1 and dtype is None:
+        return coerce(np.arange(start), device=device)
     start, stop = (0, _number(start)) if stop is None else (_number(start), _number(stop))
     if (step := _number(step)) == 0:
         raise ValueError("the step of arange must not be 0")
@@ -231,7 +236,8 @@ def eye(
 ) -> Array:
     """Ones on the `k`th diagonal, and zeros elsewhere."""
     made = zeros((n_rows, n_rows if n_cols is None else n_cols), dtype, order, device=device)
-    made.diagonal(k)[...] = 1
+    corner = made[max(-k, 0) :, max(k, 0) :]
+    _engine.restride(corner, made.dtype, min(corner.shape), sum(corner.strides), 0)[...] = 1
     return made
 
 

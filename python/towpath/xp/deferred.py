@@ -40,8 +40,6 @@ def declined_ufunc(name: str, out: Any, where: Any, dtype: Any, *inputs: Any) ->
 
 def operate(name: str, left: Any, right: Any, out: Array | None) -> Any:
     """An operator that the table lacks, or whose other operand overrides NumPy's ufuncs."""
-    if type(left) is type(right) and out is None:
-        return through_numpy(getattr(np, name), left, right)
     other = right if isinstance(left, Array) else left
     override = getattr(type(other), "__array_ufunc__", np.ndarray.__array_ufunc__)
     if override is None:

@@ -11,8 +11,6 @@ from towpath.xp.coercion import ArrayLike, coerce, through_numpy
 
 
 def take_items(x: Array, key: Any) -> Array:
-    if type(key) is Array and x.dtype is not _engine.bfloat16:
-        return through_numpy(operator.getitem, x, key)
     bits = _as_bits(x)
     taken: Array = through_numpy(operator.getitem, bits, _read_key(key))
     return taken if bits is x else taken.view(x.dtype)

@@ -105,4 +105,4 @@ vander = from_numpy("vander", "x")
 vdot = from_numpy("vdot", "a", "b")
 vsplit = from_numpy("vsplit", "ary")
 
-__all__ = [name for name in dir() if not name.startswith("_") and name != "from_numpy"]
+__all__ = [name for name in dir() if name[0].isalpha() and name != "from_numpy"]

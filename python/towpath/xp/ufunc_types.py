@@ -80,6 +80,8 @@ class ufunc:
         return self.__name__
 
     def _call_rarely(self, *args: Any, **options: Any) -> Any:
+        if len(args) == self.nin and not options:
+            return through_numpy(getattr(np, self.__name__), *map(operand, args))
         if len(args) > self.nin:
             if "out" in options:
                 raise TypeError(f"{self.__name__}() got out both by position and by name")

@@ -27,8 +27,8 @@ def reshape(x: ArrayLike, /, shape: Shape, order: str = "C", *, copy: bool | Non
 
 
 def ravel(x: ArrayLike, /, order: str = "C") -> Array:
-    x = coerce(x)
     if order == "K":
+        x = coerce(x)
         x = _engine.permute(x, tuple(sorted(range(x.ndim), key=lambda axis: -abs(x.strides[axis]))))
     return reshape(x, -1, "C" if order == "K" else order)
 
@@ -75,7 +75,9 @@ def expand_dims(x: ArrayLike, /, axis: int | Sequence[int] = 0) -> Array:
 def squeeze(x: ArrayLike, /, axis: Axes = None) -> Array:
     """Drops axes of one item: those named, or all."""
     x = coerce(x)
-    dropped = [each for each in axes_of(axis, x.ndim) if axis is not None or x.shape[each] == 1]
+    if axis is None:
+        return reshape(x, [length for length in x.shape if length != 1]) if 1 in x.shape else x
+    dropped = axes_of(axis, x.ndim)
     if any(x.shape[each] != 1 for each in dropped):
         raise ValueError(f"cannot squeeze out axis {axis} of the shape {x.shape}: it is not 1")
     return x[(*[0 if each in dropped else slice(None) for each in range(x.ndim)], ...)]
@@ -83,6 +85,8 @@ def squeeze(x: ArrayLike, /, axis: Axes = None) -> Array:
 
 def flip(x: ArrayLike, /, axis: Axes = None) -> Array:
     x = coerce(x)
+    if axis is None:
+        return x[(slice(None, None, -1),) * x.ndim or ...]
     flipped = axes_of(axis, x.ndim)
     return x[(*[slice(None, None, -1 if each in flipped else 1) for each in range(x.ndim)], ...)]
 
