@@ -6,6 +6,7 @@
 #include "numpy_loops.h"
 
 #include <fenv.h>
+#include <stdatomic.h>
 
 #define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
 #define NO_IMPORT_UFUNC /* Only a ufunc's fields are used. */
@@ -14,7 +15,6 @@
 
 #include "arguments.h"
 #include "dispatcher.h"
-#include "os/clock.h"
 
 typedef struct hooked_ufunc hooked_ufunc;
 
@@ -29,9 +29,13 @@ typedef struct hooked_loop {
 /* Never freed, since another thread may be inside one of its loops. */
 struct hooked_ufunc {
     PyObject_VAR_HEAD PyUFuncObject *ufunc;
-    _Atomic int64_t split_calls, whole_calls, split_ns;
+    _Atomic int64_t split_calls, whole_calls;
     hooked_loop loops[];
 };
+
+/* For the profiler: the thread that last began a split and is still in it, or 0. */
+static _Atomic unsigned long splitting_thread;
+static _Atomic int64_t splits_begun;
 
 /* Apart from run_hooked, so that a short loop pays for no frame. */
 __attribute__((noinline)) static bool try_to_split(const hooked_loop *self, char **operands,
@@ -41,12 +45,14 @@ __attribute__((noinline)) static bool try_to_split(const hooked_loop *self, char
     loop.grain = self->min_items / 8;
     tow_call call;
     tow_call_init(&call);
-    const int64_t start = tow_clock_now();
+    unsigned long thread = PyThread_get_thread_ident();
+    splits_begun++;
+    splitting_thread = thread;
     const bool was_split = tow_split_loop(&call, &loop, operands, strides, count) == TOW_OK;
+    atomic_compare_exchange_strong(&splitting_thread, &thread, 0);
     tow_call_clear(&call);
     self->owner->split_calls += was_split;
     self->owner->whole_calls += !was_split;
-    self->owner->split_ns += was_split ? tow_clock_now() - start : 0;
     return was_split;
 }
 
@@ -173,8 +179,7 @@ static PyObject *loops_remove(PyObject *object, PyObject *Py_UNUSED(none)) {
 
 static PyObject *loops_counts(PyObject *object, PyObject *Py_UNUSED(none)) {
     const hooked_ufunc *const self = (hooked_ufunc *)object;
-    return Py_BuildValue("LLL", (long long)self->split_calls, (long long)self->whole_calls,
-                         (long long)self->split_ns);
+    return Py_BuildValue("LL", (long long)self->split_calls, (long long)self->whole_calls);
 }
 
 static PyMethodDef loops_methods[] = {
@@ -216,8 +221,14 @@ static PyObject *reduce_lines(tow_invocation *invocation, PyObject *args) {
     return PyBool_FromLong(fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT));
 }
 
+static PyObject *running_split(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+    return Py_BuildValue("kL", (unsigned long)splitting_thread, (long long)splits_begun);
+}
+
 int tow_py_add_numpy_loops(PyObject *module) {
     static tow_py_function functions[] = {{.name = "reduce_lines", .run = reduce_lines}, {0}};
-    if (PyModule_AddType(module, &loops_type) < 0) return -1;
+    static PyMethodDef queries[] = {{"running_split", running_split, METH_NOARGS, NULL}, {0}};
+    if (PyModule_AddType(module, &loops_type) < 0 || PyModule_AddFunctions(module, queries) < 0)
+        return -1;
     return tow_py_add_functions(module, functions);
 }

@@ -50,31 +50,20 @@ static bool should_attempt(const void *items, npy_intp count, PyArrayObject *arr
            PyArray_ISCARRAY_RO(array) && tow_py_is_enabled();
 }
 
-/* Copies the rule's result to `out`. Returns 1 if it did, 0 if the rule declined, or -1. `option`
- * is stolen. */
-static int attempt(PyObject *rule, PyArrayObject *array, PyObject *option, void *out,
-                   npy_intp size) {
-    PyObject *const plain = option ? PyArray_View(array, NULL, &PyArray_Type) : NULL;
-    PyObject *const result = plain ? PyObject_CallFunctionObjArgs(rule, plain, option, NULL) : NULL;
-    int outcome = result ? 0 : -1;
-    if (result && PyArray_Check(result) && PyArray_ISCARRAY_RO((PyArrayObject *)result) &&
-        PyArray_NBYTES((PyArrayObject *)result) == size) {
-        memcpy(out, PyArray_DATA((PyArrayObject *)result), (size_t)size);
-        outcome = 1;
-    }
-    Py_XDECREF(result);
-    Py_XDECREF(plain);
-    Py_XDECREF(option);
-    return outcome;
-}
+/* One call of a dtype's function. It reorders `rows` if there are any, and else the items. */
+typedef struct request {
+    const sorts *stock;
+    bool stable;
+    void *items;
+    npy_intp *rows;
+    npy_intp count;
+    PyArrayObject *array;
+} request;
 
-static int sort_hooked(tow_sort_fn *sort, bool stable, void *items, npy_intp count, void *array) {
-    if (!should_attempt(items, count, array)) return sort(items, count, array);
-    const PyGILState_STATE state = PyGILState_Ensure();
-    const int outcome =
-        attempt(sort_attempt, array, PyBool_FromLong(stable), items, PyArray_NBYTES(array));
-    PyGILState_Release(state);
-    return outcome ? -(outcome < 0) : sort(items, count, array);
+static int run_stock(request call) {
+    if (call.rows) return call.stock->stable_order(call.items, call.rows, call.count, call.array);
+    return (call.stable ? call.stock->stable_sort : call.stock->sort)(call.items, call.count,
+                                                                      call.array);
 }
 
 /* None if they are still in order, as they are but for the later keys of a `lexsort`. */
@@ -87,14 +76,43 @@ static PyObject *copy_rows(const npy_intp *rows, npy_intp count) {
     return copy;
 }
 
-static int order_hooked(tow_order_fn *order, void *items, npy_intp *rows, npy_intp count,
-                        void *array) {
-    if (!should_attempt(items, count, array)) return order(items, rows, count, array);
+static PyObject *attempt(request call) {
+    PyObject *const rule = call.rows ? order_attempt : sort_attempt;
+    PyObject *const option =
+        call.rows ? copy_rows(call.rows, call.count) : PyBool_FromLong(call.stable);
+    PyObject *const plain = option ? PyArray_View(call.array, NULL, &PyArray_Type) : NULL;
+    PyObject *const answer = plain ? PyObject_CallFunctionObjArgs(rule, plain, option, NULL) : NULL;
+    Py_XDECREF(plain);
+    Py_XDECREF(option);
+    return answer;
+}
+
+/* The answer is the result, or else one of those that a dispatcher gets when a rule declines. */
+static int carry_out(request call, PyObject *answer) {
+    const npy_intp size =
+        call.count * (call.rows ? (npy_intp)sizeof *call.rows : PyArray_ITEMSIZE(call.array));
+    PyArrayObject *const result = (PyArrayObject *)answer;
+    const bool has_result =
+        PyArray_Check(answer) && PyArray_ISCARRAY_RO(result) && PyArray_NBYTES(result) == size;
+    PyThreadState *const suspended = PyEval_SaveThread();
+    if (has_result) memcpy(call.rows ? call.rows : call.items, PyArray_DATA(result), (size_t)size);
+    const int status = has_result ? 0 : run_stock(call);
+    PyEval_RestoreThread(suspended);
+    if (!PyTuple_Check(answer)) return status;
+    PyObject *const done =
+        PyObject_CallFunctionObjArgs(PyTuple_GET_ITEM(answer, 1), Py_None, Py_None, NULL);
+    Py_XDECREF(done);
+    return done ? status : -1;
+}
+
+static inline int run_hooked(request call) {
+    if (!should_attempt(call.items, call.count, call.array)) return run_stock(call);
     const PyGILState_STATE state = PyGILState_Ensure();
-    const int outcome =
-        attempt(order_attempt, array, copy_rows(rows, count), rows, count * (npy_intp)sizeof *rows);
+    PyObject *const answer = attempt(call);
+    const int status = answer ? carry_out(call, answer) : -1;
+    Py_XDECREF(answer);
     PyGILState_Release(state);
-    return outcome ? -(outcome < 0) : order(items, rows, count, array);
+    return status;
 }
 
 /* A sort function has no argument that always tells its type, so each type has its own hooks. */
@@ -104,13 +122,13 @@ static int order_hooked(tow_order_fn *order, void *items, npy_intp *rows, npy_in
 
 #define DEFINE_HOOKS(TYPE)                                                                         \
     static int sort_##TYPE(void *items, npy_intp count, void *array) {                             \
-        return sort_hooked(stock[NPY_##TYPE].sort, false, items, count, array);                    \
+        return run_hooked((request){&stock[NPY_##TYPE], false, items, NULL, count, array});        \
     }                                                                                              \
     static int stable_sort_##TYPE(void *items, npy_intp count, void *array) {                      \
-        return sort_hooked(stock[NPY_##TYPE].stable_sort, true, items, count, array);              \
+        return run_hooked((request){&stock[NPY_##TYPE], true, items, NULL, count, array});         \
     }                                                                                              \
     static int order_##TYPE(void *items, npy_intp *rows, npy_intp count, void *array) {            \
-        return order_hooked(stock[NPY_##TYPE].stable_order, items, rows, count, array);            \
+        return run_hooked((request){&stock[NPY_##TYPE], true, items, rows, count, array});         \
     }
 FOR_EACH_HOOKED_TYPE(DEFINE_HOOKS)
 

@@ -56,8 +56,11 @@ class Loops:
     def __new__(cls, ufunc: object, loops: list[tuple[int, int, int]], /) -> Loops: ...
     def place(self, min_items: int | None, /) -> None: ...
     def remove(self) -> None: ...
-    def counts(self) -> tuple[int, int, int]:
-        """The long loops that were split, those that were not, and nanoseconds in the first."""
+    def counts(self) -> tuple[int, int]:
+        """How many long loops were split, and how many were not."""
+
+def running_split() -> tuple[int, int]:
+    """The thread that last began to split a loop, or 0 once that has ended, and its number."""
 
 def array_size(thing: object, /) -> int | None: ...
 def place_sorts(sort: Callable[..., Any], order: Callable[..., Any], min_items: int, /) -> None:

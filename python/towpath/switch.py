@@ -24,7 +24,7 @@ def install(
     check: bool | None = None,
     strict: bool | None = None,
 ) -> None:
-    """Puts the fast paths behind pandas, now or when it is imported.
+    """Puts the fast paths behind pandas and NumPy, now or when each is imported.
 
     Calling it again replaces the options. One that is not given comes from its variable.
 
@@ -60,7 +60,7 @@ def install(
     _engine.set_threads(threads or 0)
     _installed, _min_rows = True, min_rows
     modes.check, modes.strict = check, strict
-    import_watch.when_imported("numpy", use_pool)
+    import_watch.when_imported("numpy", _hook_numpy)
     import_watch.when_imported("pandas", _hook_pandas)
     import_watch.when_imported("threadpoolctl", thread_control.register)
     workers.pass_on(install, locals())
@@ -77,8 +77,9 @@ def uninstall() -> None:
     limit.uninstall()
     spill_progress.follow_limit()
     workers.stop_passing_on()
-    if hooks := sys.modules.get("towpath.rules.hooks"):
-        hooks.remove_all()
+    for name in "towpath.rules.hooks", "towpath.rules.numpy_hooks":
+        if hooks := sys.modules.get(name):
+            hooks.remove_all()
     if _major_version("numpy") >= 2:
         _engine.use_pool(False)
 
@@ -100,6 +101,18 @@ def _major_version(module: str) -> int:
 def use_pool() -> None:
     if _major_version("numpy") >= 2:
         _engine.use_pool(True)
+
+
+def _hook_numpy() -> None:
+    if _major_version("numpy") < 2:
+        return
+    use_pool()
+    try:
+        from towpath.rules import numpy_hooks
+    except ImportError as error:
+        notify_once(f"the fast paths cannot load ({error}); running in stock NumPy")
+        return
+    numpy_hooks.place_all(_min_rows)
 
 
 def _hook_pandas() -> None:

@@ -67,6 +67,7 @@ def totals():
         steps.update(entry.steps)
         reasons.update(entry.reasons)
     reasons[tally.SMALL] += sum(each.small_calls for each in tally._dispatchers.values())
+    steps.update({name: loops.counts()[0] for name, loops in tally._loops.items()})
     return steps, reasons
 
 

@@ -47,7 +47,7 @@ def frame():
 
 def test_every_target_is_hooked():
     towpath.install()
-    assert {rule.target for rule in hooks.placed_rules()} == set(TARGETS)
+    assert {rule.target for rule in hooks.placed_rules() if not rule.is_for_numpy} == set(TARGETS)
     assert [t for t in TARGETS if type(function_of(t)) is not _engine.Dispatcher] == []
 
 
@@ -56,7 +56,7 @@ def test_every_target_is_hooked_in_a_fresh_process():
     code = """
         import pandas, towpath
         towpath.install()
-        print(*(rule.target for rule in towpath.rules.hooks.placed_rules()))
+        print(*(r.target for r in towpath.rules.hooks.placed_rules() if not r.is_for_numpy))
     """
     assert set(run_python(code).stdout.split()) == set(TARGETS)
 

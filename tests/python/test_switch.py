@@ -86,7 +86,7 @@ def test_pandas_2_gets_one_notice_and_stock(tmp_path):
         towpath.install()
         towpath.uninstall()
         towpath.install()
-        assert "towpath.rules.hooks" not in sys.modules
+        assert "towpath.rules.catalogue" not in sys.modules
     """)
     [notice] = done.stderr.splitlines()
     assert "need pandas 3" in notice
@@ -114,7 +114,9 @@ def test_uninstall_restores_every_object():
         towpath.install(min_rows=0)
         towpath.install(min_rows=0)
         assert runs_fast()
-        assert {place[0].partition(".")[0] for place in changed()} == {"pandas"}
+        modules = {place[0] for place in changed()}
+        assert {name.partition(".")[0] for name in modules} == {"numpy", "pandas"}
+        assert all("._" in name for name in modules if name.startswith("numpy"))
         towpath.uninstall()
         assert not changed()
         assert not runs_fast()

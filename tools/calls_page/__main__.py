@@ -19,18 +19,15 @@ INTRODUCTION = """\
 `make calls-page` writes this page from the rules' source and from a run of each example on
 pandas {version}. [Fast paths](fast-paths.md) gives the overview.
 
-A call is fast in some of its **steps**, which are pandas' own functions. A step declines, and
-stock runs, for the reasons listed under it. `stats()` gives the same words, with the name of a type
+A call is fast in some of its **steps**, which are pandas' own functions or [NumPy's](numpy.md).
+A step declines, and stock runs, for the reasons listed under it.
+`stats()` gives the same words, with the name of a type
 or an option for each "…". Every step also declines an input below its threshold, an argument that
 it does not know, and a value that the engine cannot represent.
 
 In the examples, `df` has the columns `key` and `text` (`str`), `group` and `count` (`int64`),
-`number` (`float64`) and `time`.
+`number` (`float64`) and `time`. `x` is a matrix of floats, and `k` a flat array of integers.
 """
-
-
-def step_of(rule: Rule) -> str:
-    return rule.target.partition(":")[2]
 
 
 def short(module: str) -> str:
@@ -71,7 +68,7 @@ def steps(rules: list[Rule]) -> Iterator[str]:
         if found:
             links = ", ".join(link(short(module), module) for module in sorted(found))
             text += f"{'. ' if text else ''}Shared: {links}"
-        rows[home].setdefault((rule.min_rows, text), []).append(f"`{step_of(rule)}`")
+        rows[home].setdefault((rule.min_rows, text), []).append(f"`{rule.step}`")
     for module in sorted(rows.keys() | shared.keys(), key=short):
         yield f"\n### {short(module)}"
         if module in rows:
@@ -85,9 +82,9 @@ def steps(rules: list[Rule]) -> Iterator[str]:
 def main() -> None:
     towpath.install(threads=2, min_rows=0)
     rules = [rule for rule in hooks.placed_rules() if rule.counted]
-    rules.sort(key=step_of)
+    rules.sort(key=lambda rule: rule.step)
     print(INTRODUCTION.format(version=".".join(pd.__version__.split(".")[:2])))
-    print("## Calls", *calls({step_of(rule): home_of(rule) for rule in rules}), sep="\n")
+    print("## Calls", *calls({rule.step: home_of(rule) for rule in rules}), sep="\n")
     print("\n## Steps", *steps(rules), sep="\n")
 
 

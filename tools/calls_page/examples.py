@@ -169,6 +169,25 @@ df.groupby("group").apply(lambda g: pd.Series({"rows": len(g), "top": g["number"
 df.groupby("group").filter(lambda g: len(g) > 120)
 df["number"].rolling(3).apply(lambda w: w.max() - w.min())
 df.groupby(["key", "group"]).apply(lambda g: g.sample(2, random_state=0))
+
+# NumPy
+np.sort(x)
+np.argsort(k, kind="stable")
+np.unique(k, return_counts=True)
+np.isin(k, [1, 2])
+np.histogram(x)
+np.median(x, axis=0)
+np.percentile(x, [5, 95])
+np.nanmedian(x)
+np.nanquantile(x, 0.9)
+np.sum(x, axis=0)
+np.any(x > 0, axis=1)
+x.mean(axis=1)
+x.max(axis=0)
+x.std()
+np.nansum(x)
+np.nanmean(x, axis=0)
+np.nanstd(x)
 """
 
 AREAS = {
@@ -196,6 +215,7 @@ def fast_steps(expression: str) -> set[str]:
         return sum((entry.steps for entry in towpath.stats().values()), Counter())
 
     names = {"df": _frame(), "io": io, "math": math, "np": np, "pd": pd}
+    names |= {"x": np.arange(600.0).reshape(20, 30) % 11, "k": np.arange(600) % 7}
     before = counts()
     eval(expression, names)
     return set(counts() - before)

@@ -64,6 +64,7 @@ class Profiler:
         self.costs: defaultdict[Place, Cost] = defaultdict(Cost)
         self.seconds = 0.0
         self._spans: dict[int, _Span | None] = {}  # Each thread's innermost.
+        self._last_split = 0
         self._sampler = Ticker(_INTERVAL, self._sample)
 
     def start(self) -> None:
@@ -113,6 +114,7 @@ class Profiler:
     def _sample(self) -> None:
         """A call that holds the GIL delays the sample, which then stands for all of that time."""
         stacks, spans = _engine.describe_stacks(), self._spans.copy()
+        splitting_thread, split = _engine.running_split()
         now, small_calls = time.perf_counter(), tally.count_small_calls()
         seconds, met_small = now - self._sampled, small_calls != self._small_calls
         self._sampled, self._small_calls = now, small_calls
@@ -120,8 +122,13 @@ class Profiler:
         for thread, stack in stacks.items():
             if not spans.get(thread) and (place := place_of_sample(stack)):
                 cost = self.costs[place]
-                cost.unhooked_seconds += seconds
-                cost.small_seconds += seconds * met_small
+                if thread == splitting_thread:  # A ufunc's loop, which makes no attempt.
+                    cost.fast_seconds += seconds
+                    cost.fast_steps += split != self._last_split
+                    self._last_split = split
+                else:
+                    cost.unhooked_seconds += seconds
+                    cost.small_seconds += seconds * met_small
 
 
 os.register_at_fork(after_in_child=modes.observers.clear)

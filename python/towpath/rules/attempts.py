@@ -50,9 +50,11 @@ def make_attempt(
                     raise
                 reason = _NO_MEMORY
         else:
-            if rule.counted:
+            if rule.counted and not record.is_incidental:
                 record.ran_fast()
             return result
+        if reason and record.is_incidental:
+            reason = None
         record.give_up(reason)
         if modes.strict and reason and reason.text != tally.SMALL:
             modes.refuse(record, reason)

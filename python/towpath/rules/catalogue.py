@@ -1,4 +1,4 @@
-"""Every rule. Importing an area's module registers its rules."""
+"""Every rule for pandas. Importing an area's module registers its rules."""
 
 from towpath.rules import (  # noqa: F401
     aggregation,
@@ -47,4 +47,4 @@ from towpath.rules import (  # noqa: F401
 from towpath.rules.callbacks import group_plans, opaque, rows, window_plans  # noqa: F401
 from towpath.rules.rule import REGISTERED
 
-RULES = tuple(REGISTERED)
+RULES = tuple(rule for rule in REGISTERED if not rule.is_for_numpy)

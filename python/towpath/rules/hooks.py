@@ -1,11 +1,11 @@
-"""Puts dispatchers in the place of pandas' functions, and takes them out again."""
+"""Puts dispatchers in the place of pandas' and NumPy's functions, and takes them out again."""
 
 import functools
 import inspect
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
-from types import FunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 from towpath._engine import Dispatcher
@@ -20,7 +20,7 @@ class _Hook:
     owner: object  # A module or a class.
     name: str
     original: object  # Stock's function, or the property around it.
-    replacement: object
+    replacement: object  # The original, if the dispatcher goes beneath it.
     dispatcher: Dispatcher
 
 
@@ -52,7 +52,9 @@ def _swap(changes: list[tuple[_Hook, object, object]]) -> None:
     """Leaves alone whatever the program has patched since."""
     functions = {}
     for hook, old, new in changes:
-        if isinstance(hook.owner, ModuleType):
+        if old is new:
+            hook.dispatcher.go_beneath(hook.dispatcher.min_rows != sys.maxsize)
+        elif isinstance(hook.owner, ModuleType) and not hook.rule.is_for_numpy:
             functions[id(old)] = new
         elif vars(hook.owner).get(hook.name) is old:
             setattr(hook.owner, hook.name, new)
@@ -67,7 +69,7 @@ def _swap(changes: list[tuple[_Hook, object, object]]) -> None:
 
 
 def _make_hook(rule: Rule) -> _Hook | None:
-    """None if this pandas has no such function, or the program has replaced it."""
+    """None if this version has no such function, or the program has replaced it."""
     module_name, _, qualified_name = rule.target.partition(":")
     *classes, name = qualified_name.split(".")
     owner: Any = sys.modules.get(module_name)
@@ -75,17 +77,29 @@ def _make_hook(rule: Rule) -> _Hook | None:
         owner = getattr(owner, class_name, None)
     original: Any = getattr(owner, "__dict__", {}).get(name)
     stock = getattr(original, "fget", original)
-    if not isinstance(stock, FunctionType) or not tally.is_in_pandas(stock.__globals__):
-        return None
-    signature = inspect.signature(stock)
-    if not rule.fits(signature):
+    signature = _signature_of(rule, stock)
+    if signature is None or not rule.fits(signature):
         return None
 
-    attempt = make_attempt(rule, stock, signature, qualified_name)
+    attempt = make_attempt(rule, stock, signature, rule.step)
     dispatcher = Dispatcher(stock, attempt, rule.paths(signature))
     functools.update_wrapper(dispatcher, stock)
     if rule.counted:
-        tally.watch_small_calls(qualified_name, dispatcher)
+        tally.watch_small_calls(rule.step, dispatcher)
+    if module_name == "numpy":  # Numba and `__array_function__` know it by its identity.
+        return _Hook(rule, owner, name, original, original, dispatcher)
     # A property, cached or not, is made again around the dispatcher.
     replacement = dispatcher if original is stock else type(original)(dispatcher)
     return _Hook(rule, owner, name, original, replacement, dispatcher)
+
+
+def _signature_of(rule: Rule, stock: Any) -> inspect.Signature | None:
+    """None unless it is the library's own."""
+    if rule.target.startswith("numpy:"):
+        is_own = type(stock).__name__ == "_ArrayFunctionDispatcher"
+    elif isinstance(stock, BuiltinFunctionType):  # A ufunc's `reduce`, which need have none.
+        return inspect.signature(rule.run) if stock.__qualname__ == "ufunc.reduce" else None
+    else:
+        is_in_library = tally.is_in_numpy if rule.is_for_numpy else tally.is_in_pandas
+        is_own = isinstance(stock, FunctionType) and is_in_library(stock.__globals__)
+    return inspect.signature(stock) if is_own else None

@@ -41,11 +41,21 @@ class Rule:
     target: str
     run: Callable[..., Any]
     rows: tuple[str, ...]
-    size: Callable[[Any], int] | None
+    size: Callable[[Any], int | None] | None
     without: tuple[str, ...]
     min_rows: int
     counted: bool
     check: Callable[..., Any] | None = None
+    name: str = ""
+
+    @property
+    def step(self) -> str:
+        """As `stats()` lists it."""
+        return self.name or self.target.partition(":")[2]
+
+    @property
+    def is_for_numpy(self) -> bool:
+        return self.target.startswith("numpy")
 
     @property
     def is_variadic(self) -> bool:
@@ -106,13 +116,14 @@ def replaces(
     target: str,
     *,
     rows: str | tuple[str, ...],
-    size: Callable[[Any], int] | None = None,
+    size: Callable[[Any], int | None] | None = None,
     without: tuple[str, ...] = (),
     min_rows: int = MIN_ROWS,
     counted: bool = True,
     check: Callable[..., Any] | None = None,
+    name: str = "",
 ) -> Callable[[Function], Function]:
-    """Registers a fast path for a pandas function, method or property.
+    """Registers a fast path for a function, method or property of pandas or NumPy.
 
     The rule has stock's parameters and defaults, or it is not hooked. Where versions of pandas
     differ, give the same target a rule for each. A rule that takes `*args` leaves none out.
@@ -130,11 +141,12 @@ def replaces(
         counted: False for plumbing, whose calls `stats()` should not list.
         check: What `--check` runs, if it is not enough to call stock again and compare the results.
             See `checking`.
+        name: What `stats()` calls the step, if not by the target's own name.
     """
 
     def register(run: Function) -> Function:
         sizes = (rows,) if isinstance(rows, str) else rows
-        REGISTERED.append(Rule(target, run, sizes, size, without, min_rows, counted, check))
+        REGISTERED.append(Rule(target, run, sizes, size, without, min_rows, counted, check, name))
         return run
 
     return register

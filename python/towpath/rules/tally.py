@@ -7,12 +7,14 @@ from contextvars import ContextVar
 from types import FrameType
 from typing import Any
 
-from towpath._engine import Dispatcher, device_traffic
+from towpath._engine import Dispatcher, Loops, device_traffic
 from towpath.compat.declines import Kind, Reason
 from towpath.rules.naming import call_name
 
 SMALL = "a small input"
 UNEXPECTED = "an unexpected"
+_NUMPY_STEPS = ("numpy.", "ndarray.")
+_IN_ORDER = Reason(Kind.OPERATION, "a loop in which each step waits for the last")
 
 Follower = Callable[[Any, BaseException | None], None]
 
@@ -61,6 +63,7 @@ class CallStats:
 
 _calls: defaultdict[str, CallStats] = defaultdict(CallStats)
 _dispatchers: dict[str, Dispatcher] = {}
+_loops: dict[str, Loops] = {}
 _running: ContextVar["Attempt | None"] = ContextVar("towpath.running", default=None)
 
 
@@ -80,6 +83,12 @@ def stats() -> dict[str, CallStats]:
     for name, (count, size) in zip(("to_device", "to_host"), device_traffic(), strict=True):
         if count:
             snapshot[name].steps["transfer"], snapshot[name].nbytes = count, size
+    for name, loops in _loops.items():
+        split, whole = loops.counts()
+        if split:
+            snapshot[name].steps[name] += split
+        if whole:
+            snapshot[name].declines[_IN_ORDER] += whole
     return dict(snapshot)
 
 
@@ -99,6 +108,10 @@ def watch_small_calls(name: str, dispatcher: Dispatcher) -> None:
     _dispatchers[name] = dispatcher
 
 
+def watch_loops(name: str, loops: Loops) -> None:
+    _loops[name] = loops
+
+
 def count_small_calls() -> int:
     """Leaves out the step under every constructor, which calls all but text small."""
     return sum(
@@ -109,6 +122,11 @@ def count_small_calls() -> int:
 def is_in_pandas(namespace: Mapping[str, Any]) -> bool:
     name = str(namespace.get("__name__"))
     return name.startswith("pandas.") and not name.startswith("pandas.tests.")
+
+
+def is_in_numpy(namespace: Mapping[str, Any]) -> bool:
+    name = str(namespace.get("__name__"))
+    return name.startswith("numpy.") and ".tests." not in name
 
 
 def is_beneath_a_call(namespace: Mapping[str, Any]) -> bool:
@@ -151,6 +169,17 @@ class Attempt:
             return self._outer.call
         self._call = self._call or _public_call(self._caller, self.step, self._args)
         return self._call
+
+    @property
+    def is_incidental(self) -> bool:
+        """Whether it is one of NumPy's steps that pandas or towpath took, which is not counted."""
+        if not self.step.startswith(_NUMPY_STEPS):
+            return False
+        frame = _leave_numpy(self._caller)[1]
+        module = str(frame.f_globals.get("__name__")) if frame else ""
+        return (
+            bool(self._outer) or module.startswith("towpath.") or is_in_pandas({"__name__": module})
+        )
 
     @property
     def program_frame(self) -> FrameType:
@@ -196,15 +225,24 @@ class Attempt:
                 self.finish(result, error)
 
 
-def _public_call(frame: FrameType | None, step: str, args: tuple[Any, ...]) -> str:
-    """Names the outermost of the pandas frames above a hook, or the hook if there is none."""
+def _leave_numpy(frame: FrameType | None) -> tuple[FrameType | None, FrameType | None]:
+    """The outermost of the NumPy frames from this one on, and the frame that called it."""
     outermost = None
+    while frame is not None and is_in_numpy(frame.f_globals):
+        outermost, frame = frame, frame.f_back
+    return outermost, frame
+
+
+def _public_call(frame: FrameType | None, step: str, args: tuple[Any, ...]) -> str:
+    """Names the outermost of the library's frames above a hook, or the hook if there is none."""
+    is_numpys = step.startswith(_NUMPY_STEPS)
+    outermost, frame = _leave_numpy(frame) if is_numpys else (None, frame)
     while frame is not None and is_in_pandas(frame.f_globals):
         if "<" not in frame.f_code.co_qualname:  # Not a decorator's wrapper.
             outermost = frame
         frame = frame.f_back
     if outermost is None:
-        return call_name("", step, type(args[0]) if args else None)
+        return step if is_numpys else call_name("", step, type(args[0]) if args else None)
     variables, module = outermost.f_locals, outermost.f_globals["__name__"]
     receiver = type(variables["self"]) if "self" in variables else None
     return call_name(module, outermost.f_code.co_qualname, receiver, variables.get("name"))
