@@ -140,9 +140,9 @@ test-callbacks: ## Run the tests of callbacks, which read bytecode, on another P
 	$(MAKE) test-python VENV=build/venv-other PACKAGE_BUILD=build/python-other \
 		ARGS='$(CALLBACK_TESTS:%=tests/python/test_%.py)'
 
-test-slow: test-pandas test-packaging test-oldest test-conformance-mxnet test-conformance-kokkos ## Run the slow checks
+test-slow: test-pandas test-numpy test-packaging test-oldest test-conformance-mxnet test-conformance-kokkos ## Run the slow checks
 
-include tests/device/device.mk tests/ecosystem/slow.mk tests/fuzz/fuzz.mk
+include tests/device/device.mk tests/ecosystem/slow.mk tests/fuzz/fuzz.mk tests/numpy_suite/numpy.mk
 
 # ---- Measuring and tidying
 

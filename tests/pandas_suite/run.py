@@ -1,6 +1,7 @@
 """Runs pandas' own tests with every fast path on, and lists those that only stock passes.
 
 Some of these tests fail in any given environment, so whichever do not pass are run again in stock.
+Another library's tests need only a `Suite` of their own.
 """
 
 import argparse
@@ -15,19 +16,45 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
-OUTPUT = HERE.parents[1] / "build" / "pandas-suite" / version("pandas")
-PANDAS = Path(find_spec("pandas").origin).parent
-TESTS = PANDAS / "tests"
+NUMPY_CALLS = ("numpy.", "ndarray.")
 BATCH_BYTES = 400_000  # Of source. A batch repays starting a process, and a crash costs only one.
 EMPTY_RECORD = {"outcomes": {}, "differences": {}, "reasons": {}, "fast": {}, "stock": {}}
 
 
-def batches(targets):
+class Suite(NamedTuple):
+    library: str
+    tests: str  # The folder, inside the installed package, that targets start from.
+    targets: list[str]
+    options: list  # For pytest.
+
+    @property
+    def root(self):
+        return root_of(self.library)
+
+    @property
+    def logs(self):
+        return HERE.parents[1] / "build" / f"{self.library}-suite" / version(self.library)
+
+    def file_of(self, test):
+        return self.root / test.partition("::")[0]
+
+    def own_calls(self, counts):
+        """pandas' tests call NumPy too."""
+        is_numpy = self.library == "numpy"
+        return {name: n for name, n in counts.items() if name.startswith(NUMPY_CALLS) == is_numpy}
+
+
+def root_of(library):
+    return Path(find_spec(library).origin).parent
+
+
+def batches(suite, targets):
     batch, size = [], 0
     for target in targets:
-        path = TESTS / target
+        path = suite.root / suite.tests / target
         for file in sorted(path.rglob("test_*.py")) if path.is_dir() else [path]:
             batch.append(file)
             size += file.stat().st_size
@@ -38,8 +65,8 @@ def batches(targets):
         yield batch
 
 
-def run_pytest(files, log, *options, leave_out=()):
-    """Runs the tests under pandas' own configuration. None if the process did not finish."""
+def run_pytest(suite, files, log, *options, leave_out=()):
+    """Runs the tests under the library's own configuration. None if the process did not finish."""
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(filter(None, [str(HERE), os.getenv("PYTHONPATH")])),
         "PYTHONHASHSEED": "1",  # Some tests take their parameters, and so their names, from sets.
@@ -53,13 +80,12 @@ def run_pytest(files, log, *options, leave_out=()):
         command = [
             # Other tracebacks parse each file, for expected failures too.
             *(sys.executable, "-m", "pytest", "-q", "--tb=native", "--assert=plain"),
-            *("-c", PANDAS / "pyproject.toml", "--no-strict-data-files"),
+            *suite.options,
             # The default mode puts site-packages ahead of a towpath that PYTHONPATH names.
             *("--import-mode=append", "--continue-on-collection-errors"),
-            *("-m", "not network and not db and not clipboard"),
             *("-p", "no:cacheprovider", "-p", "no:logging", "-p", "outcome_plugin"),
             *(f"--outcomes={record}", f"--leave-out={left_out}", f"--files={chosen}"),
-            *(*options, TESTS),
+            *(*options, suite.root / suite.tests),
         ]
         done = subprocess.run(command, cwd=folder, env=environment, stdout=output, stderr=output)
         is_finished = done.returncode in (0, 1, 5)  # Or else some failed, or none was chosen.
@@ -70,18 +96,20 @@ def passed(record):
     return {test for test, end in record["outcomes"].items() if end == "passed"}
 
 
-def compare(number, files, options):
+def compare(suite, number, files, options):
     """Returns towpath's record for a batch, and the tests that it loses."""
 
     def passed_in_stock(chosen, leave_out=()):
-        log = OUTPUT / f"{number}-stock.log"
-        record = run_pytest(chosen, log, leave_out=leave_out)
+        log = suite.logs / f"{number}-stock.log"
+        record = run_pytest(suite, chosen, log, leave_out=leave_out)
         return passed(record or sys.exit(f"pytest did not finish in stock: see {log}"))
 
-    log = OUTPUT / f"{number}-towpath.log"
-    record = run_pytest(files, log, "--towpath", *options) or EMPTY_RECORD
+    log = suite.logs / f"{number}-towpath.log"
+    record = run_pytest(suite, files, log, "--towpath", *options) or EMPTY_RECORD
     kept = passed(record)
-    clean = set(map(file_of, kept)) - set(map(file_of, record["outcomes"].keys() - kept))
+    clean = set(map(suite.file_of, kept)) - set(
+        map(suite.file_of, record["outcomes"].keys() - kept)
+    )
     doubtful = [file for file in files if file not in clean]
     lost = passed_in_stock(doubtful, kept) if doubtful else set()
     if lost:  # A test may pass alone, and fail in stock too when others have run before it.
@@ -91,10 +119,6 @@ def compare(number, files, options):
     for test, message in record["differences"].items():
         print(f"differs: {test}: {message}", flush=True)
     return record, lost
-
-
-def file_of(test):
-    return PANDAS / test.partition("::")[0]
 
 
 def print_shares(fast, stock):
@@ -118,38 +142,41 @@ def print_reasons(reasons):
         print(f"| {kind} | {texts.total():,} | {common} |")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(suite, description):
+    tests = suite.root / suite.tests
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
         "targets",
         nargs="*",
-        default=["."],
-        help="folders or files under pandas/tests (default: all)",
+        default=suite.targets,
+        help=f"folders or files under {tests} (default: %(default)s)",
     )
     parser.add_argument("--jobs", type=int, default=2, help="default: %(default)s")
     parser.add_argument("--check", action="store_true", help="compare each fast path with stock")
     options = parser.parse_args()
     for target in options.targets:
-        if not (TESTS / target).exists():
-            parser.error(f"{target} is not in {TESTS}")
-    OUTPUT.mkdir(parents=True, exist_ok=True)
+        if not (tests / target).exists():
+            parser.error(f"{target} is not in {tests}")
+    suite.logs.mkdir(parents=True, exist_ok=True)
 
-    work = list(batches(options.targets))
-    print(f"Running {len(work)} batches of pandas' tests, with logs in {OUTPUT}", flush=True)
+    work = list(batches(suite, options.targets))
+    print(f"Running {len(work)} batches of tests, with logs in {suite.logs}", flush=True)
     fast, stock, reasons = Counter(), Counter(), Counter()
     kept_count = lost_count = differing_count = 0
-    run = functools.partial(compare, options=["--check"] * options.check)
+    run = functools.partial(compare, suite, options=["--check"] * options.check)
     with ThreadPoolExecutor(options.jobs) as pool:
         for record, lost in pool.map(run, range(len(work)), work):
-            fast.update(record["fast"])
-            stock.update(record["stock"])
+            fast.update(suite.own_calls(record["fast"]))
+            stock.update(suite.own_calls(record["stock"]))
             reasons.update(record["reasons"])
             differing_count += len(record["differences"])
             kept_count += len(passed(record))
             lost_count += len(lost)
     print_shares(fast, stock)
     print_reasons(reasons)
-    verdict = f"pandas {version('pandas')}: {kept_count:,} passed, {lost_count:,} lost"
+    verdict = (
+        f"{suite.library} {version(suite.library)}: {kept_count:,} passed, {lost_count:,} lost"
+    )
     print(f"{verdict}, {differing_count:,} with a difference" if options.check else verdict)
     if lost_count or differing_count or any(each.startswith("failure: ") for each in reasons):
         sys.exit(1)
@@ -158,4 +185,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    options = ["-c", root_of("pandas") / "pyproject.toml", "--no-strict-data-files"]
+    options += ["-m", "not network and not db and not clipboard"]
+    main(Suite("pandas", "tests", ["."], options), __doc__)
