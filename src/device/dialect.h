@@ -27,6 +27,9 @@
  * The emulator fails a launch that reads one before it is written, or in which two threads touch
  * one with no barrier between them, unless both only read or both are atomic.
  *
+ * TOW_UNROLL
+ *     Before a loop of constant length, so that the local arrays that it indexes stay in registers.
+ *
  * int32_t tow_thread_index(void), tow_thread_count(void)      within the block
  * int64_t tow_block_index(void), tow_block_count(void)
  *     Blocks run in any order, and perhaps one at a time. A block may wait only for one that is

@@ -1,6 +1,10 @@
 # Each is built here for the emulator, and embedded with the headers that it includes for NVRTC.
 device_kernels = files(
   'kernels/move.c',
+  'kernels/order.c',
+  'kernels/prefix.c',
+  'kernels/radix.c',
+  'kernels/runs.c',
 )
 
 engine_sources += device_kernels
@@ -23,6 +27,8 @@ engine_sources += files(
   'emulator/shared.c',
   'emulator/streams.c',
   'pool.c',
+  'radix.c',
+  'sort.c',
   'transfer.c',
   'work.c',
 )

@@ -39,9 +39,16 @@ tow_status tow_work_move(tow_work *work, const tow_array *to, const tow_array *f
     add_axis(&move, (tow_move_axis){tow_dtype_width(from->dtype) / unit, unit, unit});
     for (int i = from->ndim - 1; i >= 0; i--)
         add_axis(&move, (tow_move_axis){from->shape[i], to->strides[i], from->strides[i]});
-    tow_launch launch = tow_work_spread(work, &tow_kernel_move, &move, move.units);
-    launch.choices[TOW_MOVE_UNIT] = (int32_t)unit;
-    return tow_work_launch(work, &launch);
+    return tow_work_each(work, &tow_kernel_move, &move, move.units, (int32_t)unit);
+}
+
+tow_status tow_work_pack(tow_work *work, const tow_array *array, void **address) {
+    if (tow_array_is(array, TOW_C_ORDER | TOW_ALIGNED)) return tow_work_use(work, array, address);
+    tow_array *packed;
+    TOW_TRY(tow_work_new_array(work, array->dtype, array->ndim, array->shape, &packed, address));
+    const tow_status status = tow_work_move(work, packed, array);
+    tow_array_free(packed); /* The work still holds its memory. */
+    return status;
 }
 
 /* `host` is in C order. */
@@ -53,15 +60,8 @@ static tow_status upload(tow_work *work, const tow_array *to, const tow_array *h
 
 static tow_status download(tow_work *work, const tow_array *host, const tow_array *from) {
     void *address;
-    if (tow_array_is(from, TOW_C_ORDER)) {
-        TOW_TRY(tow_work_use(work, from, &address));
-    } else {
-        tow_array *packed;
-        TOW_TRY(tow_work_new_array(work, from->dtype, from->ndim, from->shape, &packed, &address));
-        const tow_status status = tow_work_move(work, packed, from);
-        tow_array_free(packed); /* The work still holds its memory. */
-        TOW_TRY(status);
-    }
+    TOW_TRY(tow_array_is(from, TOW_C_ORDER) ? tow_work_use(work, from, &address)
+                                            : tow_work_pack(work, from, &address));
     return tow_work_download(work, host->data, address, tow_array_bytes(host));
 }
 

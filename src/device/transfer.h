@@ -9,6 +9,10 @@
  * do not overlap. Any strides and alignment will do. */
 TOW_CHECKED tow_status tow_work_move(tow_work *work, const tow_array *to, const tow_array *from);
 
+/* The address of the array's items, aligned and in C order: its own, or else those of a copy that
+ * lasts as scratch does. */
+TOW_CHECKED tow_status tow_work_pack(tow_work *work, const tow_array *array, void **address);
+
 /* A new array in C order on `device`, with the same items. Either side may be the CPU or any space
  * of any card, and both may be the same. */
 TOW_CHECKED tow_status tow_transfer(tow_call *call, const tow_array *source, DLDevice device,

@@ -126,6 +126,13 @@ tow_launch tow_work_spread(const tow_work *work, const tow_device_kernel *kernel
     };
 }
 
+tow_status tow_work_each(tow_work *work, const tow_device_kernel *kernel, const void *arguments,
+                         int64_t count, int32_t choice) {
+    tow_launch launch = tow_work_spread(work, kernel, arguments, count);
+    launch.choices[0] = choice;
+    return tow_work_launch(work, &launch);
+}
+
 tow_status tow_work_copy(tow_work *work, void *to, const void *from, int64_t size) {
     if (size == 0) return TOW_OK;
     return work->card->driver->copy(work->card->ordinal, TOW_LEGACY_STREAM, to, from, size,

@@ -14,6 +14,8 @@
 #ifndef TOW_DEVICE_WORK_H
 #define TOW_DEVICE_WORK_H
 
+#include <stddef.h>
+
 #include "array/array.h"
 #include "device/card.h"
 
@@ -43,6 +45,16 @@ TOW_CHECKED tow_status tow_work_new_array(tow_work *work, tow_dtype dtype, int32
 TOW_CHECKED tow_status tow_work_scratch(tow_work *work, int64_t size, void **address);
 void tow_work_free(tow_work *work, const void *scratch);
 
+/* Points `pointer` at `count` items of scratch, and gives a status. */
+#define TOW_SCRATCH(work, pointer, count)                                                          \
+    __extension__({                                                                                \
+        void *scratch_ = NULL;                                                                     \
+        const tow_status status_ =                                                                 \
+            tow_work_scratch(work, (count) * (int64_t)sizeof *(pointer), &scratch_);               \
+        (pointer) = scratch_;                                                                      \
+        status_;                                                                                   \
+    })
+
 TOW_CHECKED tow_status tow_work_launch(tow_work *work, const tow_launch *launch);
 
 /* A launch with a thread for each of `count` items, or with enough to fill the card if that is
@@ -50,6 +62,10 @@ TOW_CHECKED tow_status tow_work_launch(tow_work *work, const tow_launch *launch)
  * set. */
 tow_launch tow_work_spread(const tow_work *work, const tow_device_kernel *kernel,
                            const void *arguments, int64_t count);
+
+/* Makes such a launch, of a kernel that has one choice at most. */
+TOW_CHECKED tow_status tow_work_each(tow_work *work, const tow_device_kernel *kernel,
+                                     const void *arguments, int64_t count, int32_t choice);
 
 /* Within the card. Any size here may be 0. */
 TOW_CHECKED tow_status tow_work_copy(tow_work *work, void *to, const void *from, int64_t size);

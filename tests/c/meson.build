@@ -7,6 +7,7 @@ c_tests = [
   'csv_read',
   'csv_write',
   'device',
+  'device_sort',
   'elementwise',
   'emulator',
   'factorize',

@@ -29,6 +29,7 @@ __constant__ int32_t tow_open_choices[TOW_CHOICES];
 #define TOW_LOAD(pointer) (*(pointer))
 #define TOW_STORE(pointer, ...) ((void)(*(pointer) = (__VA_ARGS__)))
 #define TOW_SHARED(type, name, count) __shared__ type name[count]
+#define TOW_UNROLL _Pragma("unroll")
 
 #define tow_thread_index() ((int32_t)threadIdx.x)
 #define tow_thread_count() ((int32_t)blockDim.x)

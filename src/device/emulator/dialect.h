@@ -53,6 +53,7 @@ void tow_warp_barrier(void);
         (void)(*TOW_REACH(pointer, TOW_WRITE) = stored_);                                          \
     })
 
+#define TOW_UNROLL
 #define tow_barrier() tow_emulated_barrier(__LINE__)
 
 static inline void tow_fence(void) {}
