@@ -101,11 +101,12 @@ test-python: $(VENV)/dev.stamp install ## Run the Python tests
 	$(BIN)/python -m pytest -n $(JOBS) $(ARGS)
 
 # The tests that hand the engine other people's pointers and descriptors.
-EXCHANGE_TESTS := array buffer convert dlpack interfaces lifetimes nested table table_producers
+EXCHANGE_TESTS := array buffer convert dlpack interfaces lifetimes nested table table_producers \
+	xp_array xp_ufuncs
 SANITIZED := $(abspath build/site-address)
 
 # Python is not built with ASan, so its runtime goes in first, with the C++ one that it wraps.
-test-sanitized: $(VENV)/dev.stamp ## Run the Python tests of hand-overs under ASan and UBSan
+test-sanitized: $(VENV)/dev.stamp ## Run the Python tests of hand-overs and of xp under ASan and UBSan
 	$(PIP_INSTALL) --upgrade --target $(SANITIZED) -Cbuild-dir=build/python-address \
 		-Csetup-args=-Db_sanitize=address,undefined -Csetup-args=-Db_lundef=false \
 		-Csetup-args=-Doptimization=1 -Csetup-args=-Ddebug=true $(BUILD_PACKAGE)

@@ -2,6 +2,7 @@ c_tests = [
   'arena',
   'array',
   'buffer',
+  'compute',
   'concatenate',
   'copy',
   'csv_read',

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from interpreter import run_python
 
 TESTS = Path(__file__).parent
@@ -30,8 +32,9 @@ def test_the_rule_in_the_architecture_passes_its_test():
     run_python(rule, imports, test, run, PYTHONPATH=str(TESTS), PYTHONSAFEPATH="1")
 
 
-def test_the_hand_overs_are_what_is_printed():
-    (program,), (printed,) = blocks("exchange.md", "python"), blocks("exchange.md", "")
+@pytest.mark.parametrize("page", ["exchange.md", "xp.md"])
+def test_an_example_prints_what_is_shown(page):
+    (program,), (printed,) = blocks(page, "python"), blocks(page, "")
     assert run_python(program).stdout == printed
 
 
