@@ -48,6 +48,7 @@ static bool find_strides(const tow_array *array, const tow_shape *shape, int64_t
     int old = array->ndim - 1;
     int64_t left = 1, step = tow_dtype_width(array->dtype); /* Of the stretch in hand. */
     for (int axis = shape->ndim - 1; axis >= 0; axis--) {
+        /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): parsing bounds `ndim`. */
         for (; left % shape->lengths[axis] != 0; old--) {
             if (old < 0) return false;
             if (array->shape[old] == 1) continue;

@@ -13,11 +13,6 @@ tow_function tow_function_find(const char *name) {
     return function;
 }
 
-int tow_function_arity(tow_function function) {
-    const tow_function_form form = tow_functions[function].form;
-    return 1 + (form >= TOW_BINARY) + (form >= TOW_TERNARY);
-}
-
 char tow_function_column(tow_function function, tow_dtype dtype) {
     const char *const columns = tow_functions[function].columns;
     switch (tow_dtype_kind(dtype)) {

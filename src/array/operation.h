@@ -21,7 +21,11 @@ extern const tow_function_facts tow_functions[TOW_FUNCTIONS];
 /* TOW_FUNCTIONS if none has that name. */
 tow_function tow_function_find(const char *name);
 
-int tow_function_arity(tow_function function);
+static inline int tow_function_arity(tow_function function) {
+    const tow_function_form form = tow_functions[function].form;
+    if (form >= TOW_TERNARY) return 3;
+    return form >= TOW_BINARY ? 2 : 1;
+}
 
 /* The table's letter for the kind of `dtype`. */
 char tow_function_column(tow_function function, tow_dtype dtype);

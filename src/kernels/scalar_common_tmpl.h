@@ -9,7 +9,8 @@ TOW_SCALAR tow_truth FN(tow_greater_equal)(T a, T b) {
 }
 
 TOW_SCALAR tow_truth FN(tow_isfinite)(T a) {
-    return !(FN(tow_isnan)(a) | FN(tow_isinf)(a));
+    const tow_truth is_nan = FN(tow_isnan)(a);
+    return !(is_nan | FN(tow_isinf)(a));
 }
 
 TOW_SCALAR T FN(tow_clip)(T a, T lowest, T highest) {
@@ -17,7 +18,7 @@ TOW_SCALAR T FN(tow_clip)(T a, T lowest, T highest) {
     const tow_truth is_high = FN(tow_less)(highest, a) | (is_low & FN(tow_less)(highest, lowest)) |
                               FN(tow_isnan)(highest);
     const T raised = is_low ? lowest : a;
-    return is_high & !FN(tow_isnan)(lowest) ? highest : raised;
+    return (is_high & !FN(tow_isnan)(lowest)) ? highest : raised;
 }
 
 TOW_SCALAR T FN(tow_where)(tow_truth condition, T a, T b) {

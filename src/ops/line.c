@@ -53,7 +53,7 @@ static void scan_block(const tow_folder *folder, void *total, char *out, const c
 void tow_line_scan(const tow_folder *folder, void *total, tow_run line, int64_t count,
                    const tow_run *out) {
     tow_stage stage;
-    const tow_run staged = tow_run_of(&stage, folder->dtype);
+    const tow_run staged = tow_run_of(stage.bytes, folder->dtype);
     const bool is_direct = out && tow_run_is_plain(*out, folder->dtype);
     const int64_t span = tow_stage_items(folder->dtype);
     for (int64_t done = 0; done < count; done += span) {

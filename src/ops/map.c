@@ -3,6 +3,8 @@
  * only the casts multiply by type, and a repeated item is staged once. */
 #include "ops/map.h"
 
+#include <assert.h>
+
 #include <string.h>
 
 #include "ops/staging.h"
@@ -78,6 +80,7 @@ static void map_run(const map_job *job, stages *staged, const tow_run *runs, int
 /* Items that are masked out must raise no flag, so each stretch between them is a run. */
 static void map_masked_run(const map_job *job, stages *staged, const tow_run *runs, int64_t count) {
     const tow_run mask = runs[job->arity + 1];
+    assert(mask.first);
     for (int64_t first = 0, end = 0; first < count; first = ++end) {
         while (end < count && *tow_run_from(mask, end).first) end++;
         if (end > first) map_run(job, staged, runs, first, end - first);

@@ -54,7 +54,7 @@ static tow_status scan_rows(void *context, tow_piece piece) {
 static void scan_line(const scan_job *job, const int64_t *offsets, int64_t count) {
     const tow_run line = run_at(job, INPUT, offsets[INPUT], &job->along);
     const tow_run out = run_at(job, OUT, offsets[OUT], &job->along);
-    tow_item total;
+    tow_item total = {0};
     tow_run_copy(tow_run_of(&total, job->folder.dtype), line, 1);
     tow_run_copy(out, tow_run_of(&total, job->folder.dtype), 1);
     if (count == 1) return;

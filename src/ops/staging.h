@@ -15,7 +15,7 @@ typedef struct tow_stage {
 } tow_stage;
 
 static inline int64_t tow_stage_items(tow_dtype dtype) {
-    return (int64_t)sizeof(tow_stage) / tow_dtype_width(dtype);
+    return (int64_t)sizeof(tow_stage) / tow_max(tow_dtype_width(dtype), 1);
 }
 
 /* Whether a kernel for `dtype` can use it where it is. */
