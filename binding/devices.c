@@ -53,6 +53,15 @@ bool tow_py_device_default(DLDevice *device) {
     return is_chosen || read_variable(device);
 }
 
+int tow_py_parse_offload(PyObject *pair, void *offload) {
+    tow_offload *const to = offload;
+    PyObject *name;
+    DLDevice device;
+    tow_error error;
+    return PyArg_Parse(pair, "(Ol)", &name, &to->least) && tow_py_device_parse(name, &device) &&
+           tow_py_succeeded(tow_card_open(device, &to->card, &error), &error);
+}
+
 static PyObject *default_device(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
     DLDevice device;
     return tow_py_device_default(&device) ? tow_py_device_name(device) : NULL;

@@ -1,6 +1,7 @@
 /* The ops that make and use groups. */
 #include "arguments.h"
 
+#include "devices.h"
 #include "kernels/kernels.h"
 #include "ops/aggregate.h"
 #include "ops/combine.h"
@@ -16,7 +17,9 @@ static PyObject *factorize(tow_invocation *invocation, PyObject *args) {
     PyObject *column_object, *codes;
     int sorted, keep_nulls;
     tow_column column;
-    if (!PyArg_ParseTuple(args, "OppO", &column_object, &sorted, &keep_nulls, &codes) ||
+    tow_offload to = {0};
+    if (!PyArg_ParseTuple(args, "OppO|O&", &column_object, &sorted, &keep_nulls, &codes,
+                          tow_py_parse_offload, &to) ||
         !tow_py_column(invocation, column_object, &column))
         return NULL;
     tow_factorize_options options = {sorted, keep_nulls, codes == Py_False, NULL};
@@ -25,7 +28,9 @@ static PyObject *factorize(tow_invocation *invocation, PyObject *args) {
         if (!options.into) return NULL;
     }
     tow_factors factors;
-    if (!TOW_PY_RUN(invocation, tow_factorize(&invocation->call, column, options, &factors)))
+    tow_call *const call = &invocation->call;
+    if (!TOW_PY_RUN(invocation, to.card ? tow_offload_factorize(call, to, column, options, &factors)
+                                        : tow_factorize(call, column, options, &factors)))
         return NULL;
     return Py_BuildValue(
         "NN", codes == Py_True ? keep_codes(invocation, &factors.codes) : Py_NewRef(Py_None),

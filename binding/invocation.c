@@ -102,8 +102,10 @@ bool tow_py_end(tow_invocation *invocation, tow_status status) {
 
 bool tow_py_decline(tow_reason_kind kind, const char *reason) {
     static const char *const kinds[] = {
-        [TOW_FOR_DATA] = "data", [TOW_FOR_DTYPE] = "dtype",       [TOW_FOR_ARGUMENT] = "argument",
-        [TOW_FOR_SIZE] = "size", [TOW_FOR_FUNCTION] = "function", [TOW_FOR_VERSION] = "version",
+        [TOW_FOR_DATA] = "data",         [TOW_FOR_DTYPE] = "dtype",
+        [TOW_FOR_ARGUMENT] = "argument", [TOW_FOR_SIZE] = "size",
+        [TOW_FOR_FUNCTION] = "function", [TOW_FOR_VERSION] = "version",
+        [TOW_FOR_MEMORY] = "memory",     [TOW_FOR_SETTING] = "setting",
     };
     PyErr_Clear(); /* The error that led to this, if any. */
     PyObject *const arguments = Py_BuildValue("ss", kinds[kind], reason);

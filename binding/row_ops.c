@@ -1,6 +1,7 @@
 /* The ops that choose, order and pair rows. */
 #include "arguments.h"
 
+#include "devices.h"
 #include "ops/filter.h"
 #include "ops/join.h"
 #include "ops/lookup.h"
@@ -30,8 +31,9 @@ static PyObject *sort_rows(tow_invocation *invocation, PyObject *args) {
     int nulls_first;
     const tow_column *columns;
     tow_sort_key *keys;
-    if (!PyArg_ParseTuple(args, "O!y#pO", &PyList_Type, &list, &descending, &count, &nulls_first,
-                          &out) ||
+    tow_offload to = {0};
+    if (!PyArg_ParseTuple(args, "O!y#pO|O&", &PyList_Type, &list, &descending, &count, &nulls_first,
+                          &out, tow_py_parse_offload, &to) ||
         !tow_py_require(count > 0 && count == PyList_GET_SIZE(list), "a direction for each key") ||
         !tow_py_columns(invocation, list, -1, &columns) ||
         !tow_py_check(invocation, TOW_ALLOCATE(&invocation->call, keys, count)))
@@ -39,9 +41,11 @@ static PyObject *sort_rows(tow_invocation *invocation, PyObject *args) {
     for (Py_ssize_t i = 0; i < count; i++)
         keys[i] = (tow_sort_key){columns[i], descending[i], nulls_first};
     int64_t *const rows = tow_py_output(invocation, out, tow_column_length(*columns) * 8);
-    bool has_ties = true;
-    if (!rows || !TOW_PY_RUN(invocation, tow_sort_rows(&invocation->call, keys, count, rows,
-                                                       count == 1 ? &has_ties : NULL)))
+    tow_call *const call = &invocation->call;
+    bool has_ties = true, *const ties = count == 1 ? &has_ties : NULL;
+    if (!rows ||
+        !TOW_PY_RUN(invocation, to.card ? tow_offload_sort_rows(call, to, keys, count, rows, ties)
+                                        : tow_sort_rows(call, keys, count, rows, ties)))
         return NULL;
     return PyBool_FromLong(has_ties);
 }
@@ -49,8 +53,9 @@ static PyObject *sort_rows(tow_invocation *invocation, PyObject *args) {
 static PyObject *join(tow_invocation *invocation, PyObject *args) {
     PyObject *left, *right;
     int kind, sorted;
-    if (!PyArg_ParseTuple(args, "O!O!ip", &PyList_Type, &left, &PyList_Type, &right, &kind,
-                          &sorted))
+    tow_offload to = {0};
+    if (!PyArg_ParseTuple(args, "O!O!ip|O&", &PyList_Type, &left, &PyList_Type, &right, &kind,
+                          &sorted, tow_py_parse_offload, &to))
         return NULL;
     tow_join_keys keys = {.count = PyList_GET_SIZE(left)};
     if (!tow_py_require(keys.count > 0 && keys.count == PyList_GET_SIZE(right), "keys in pairs") ||
@@ -61,8 +66,10 @@ static PyObject *join(tow_invocation *invocation, PyObject *args) {
     for (int64_t i = 0; i < keys.count; i++)
         if (!require_comparable(keys.left[i], keys.right[i])) return NULL;
     tow_pairs pairs;
-    if (!TOW_PY_RUN(invocation,
-                    tow_join(&invocation->call, keys, (tow_join_kind)kind, sorted, &pairs)))
+    tow_call *const call = &invocation->call;
+    const tow_join_kind how = (tow_join_kind)kind;
+    if (!TOW_PY_RUN(invocation, to.card ? tow_offload_join(call, to, keys, how, sorted, &pairs)
+                                        : tow_join(call, keys, how, sorted, &pairs)))
         return NULL;
     return Py_BuildValue("NN", tow_py_keep(invocation, pairs.left),
                          tow_py_keep(invocation, pairs.right));

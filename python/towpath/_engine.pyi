@@ -492,8 +492,10 @@ def list_sizes(lists: _Numbers, out: _Numbers, /) -> None:
 def list_items(lists: _Numbers, position: int, missing: object, out: _Numbers, /) -> bool:
     """Whether any list has such an item. Declines one that is not a string."""
 
+_Offload = tuple[str, int]  # The only device to try, and its threshold.
+
 def factorize(
-    column: _Column, sorted: bool, keep_nulls: bool, codes: bool | _Numbers, /
+    column: _Column, sorted: bool, keep_nulls: bool, codes: bool | _Numbers, to: _Offload = ..., /
 ) -> tuple[_NewCodes | None, Buffer]:
     """`codes` says whether to return them, or is an int64 array to write them to."""
 
@@ -559,11 +561,13 @@ def asof(
     """Each side is its int64 keys and its uint32 groups."""
 
 def trend(column: _Column, /) -> tuple[int, bool]: ...
-def sort_rows(keys: list[_Column], descending: bytes, nulls_first: bool, out: _Numbers, /) -> bool:
+def sort_rows(
+    keys: list[_Column], descending: bytes, nulls_first: bool, out: _Numbers, to: _Offload = ..., /
+) -> bool:
     """False only for one key, on which no two rows tie."""
 
 def join(
-    left: list[_Column], right: list[_Column], kind: int, sorted: bool, /
+    left: list[_Column], right: list[_Column], kind: int, sorted: bool, to: _Offload = ..., /
 ) -> tuple[Buffer | None, Buffer]: ...
 def mark_members(column: _Column, members: _Column, out: _Numbers, /) -> None: ...
 def marked_rows(marks: _Numbers, /) -> Buffer: ...

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 
 from towpath import _engine, devices, import_watch, options, thread_control, workers
 from towpath.memory import coverage, limit, spill_progress
-from towpath.rules import modes, progress
+from towpath.rules import modes, offload, progress
 from towpath.rules.scope import in_stock
 
 _installed = False
@@ -56,6 +56,7 @@ def install(
         coverage.cover(notify_once)
     spill_progress.follow_limit()
     _engine.set_default_device(device)
+    offload.choose(device)
     _engine.set_isa(isa)
     _engine.set_threads(threads or 0)
     _installed, _min_rows = True, min_rows
@@ -74,6 +75,7 @@ def uninstall() -> None:
     _installed = False
     import_watch.forget_all()
     _engine.set_default_device(None)
+    offload.choose("cpu")
     limit.uninstall()
     spill_progress.follow_limit()
     workers.stop_passing_on()

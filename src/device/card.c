@@ -7,6 +7,7 @@
 static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
 static tow_card cards[TOW_MOST_CARDS];
 static _Atomic int card_count;
+static int inherited_count;
 static _Atomic int64_t transfers[2], transferred_bytes[2];
 
 static void lock(void) {
@@ -17,8 +18,13 @@ static void unlock(void) {
     pthread_mutex_unlock(&opening);
 }
 
+static void unlock_in_child(void) {
+    inherited_count = card_count;
+    unlock();
+}
+
 __attribute__((constructor(TOW_FORK_ORDER_DEVICE))) static void watch_forks(void) {
-    pthread_atfork(lock, unlock, unlock);
+    pthread_atfork(lock, unlock, unlock_in_child);
 }
 
 /* The card's own memory, given any of its spaces. Another kind of device stays as it is. */
@@ -31,6 +37,10 @@ static DLDevice own_memory(DLDevice device) {
 
 const tow_card *tow_card_at(int index) {
     return index < card_count ? &cards[index] : NULL;
+}
+
+bool tow_card_is_inherited(const tow_card *card) {
+    return card->index < inherited_count;
 }
 
 const tow_card *tow_card_find(DLDevice device) {

@@ -25,6 +25,9 @@ const tow_card *tow_card_find(DLDevice device);
 /* NULL past the last that is open. */
 const tow_card *tow_card_at(int index);
 
+/* Whether this process was forked after the card was opened. CUDA then fails every call. */
+bool tow_card_is_inherited(const tow_card *card);
+
 /* Makes what `later` is given from now on wait for what `earlier` holds. The host does not wait. */
 TOW_CHECKED tow_status tow_card_order(const tow_card *card, tow_stream earlier, tow_stream later,
                                       tow_error *error);

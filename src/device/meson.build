@@ -1,5 +1,6 @@
 # Each is built here for the emulator, and embedded with the headers that it includes for NVRTC.
 device_kernels = files(
+  'kernels/join.c',
   'kernels/move.c',
   'kernels/order.c',
   'kernels/prefix.c',
@@ -26,6 +27,10 @@ engine_sources += files(
   'emulator/memory.c',
   'emulator/shared.c',
   'emulator/streams.c',
+  'offload/factorize.c',
+  'offload/join.c',
+  'offload/sort.c',
+  'offload/trip.c',
   'pool.c',
   'radix.c',
   'sort.c',

@@ -28,6 +28,8 @@ typedef enum tow_reason_kind {
     TOW_FOR_SIZE,
     TOW_FOR_FUNCTION,
     TOW_FOR_VERSION,
+    TOW_FOR_MEMORY,
+    TOW_FOR_SETTING,
 } tow_reason_kind;
 
 typedef struct tow_call {

@@ -224,8 +224,7 @@ static tow_status number_column(tow_call *call, tow_column column, bool sorted, 
     return TOW_OK;
 }
 
-static tow_status number_both_sides(tow_call *call, tow_column left, tow_column right, bool sorted,
-                                    tow_codes *codes) {
+tow_status tow_join_stack(tow_call *call, tow_column left, tow_column right, tow_column *both) {
     const int64_t count = left.chunk_count + right.chunk_count;
     tow_chunk *chunks;
     TOW_TRY(TOW_ALLOCATE(call, chunks, count));
@@ -234,7 +233,15 @@ static tow_status number_both_sides(tow_call *call, tow_column left, tow_column 
         chunks[left.chunk_count + i] = right.chunks[i];
         chunks[left.chunk_count + i].start += tow_column_length(left);
     }
-    return number_column(call, (tow_column){chunks, count}, sorted, codes);
+    *both = (tow_column){chunks, count};
+    return TOW_OK;
+}
+
+static tow_status number_both_sides(tow_call *call, tow_column left, tow_column right, bool sorted,
+                                    tow_codes *codes) {
+    tow_column both;
+    TOW_TRY(tow_join_stack(call, left, right, &both));
+    return number_column(call, both, sorted, codes);
 }
 
 /* Codes for the left rows and then the right ones. They are dense if sorted. */

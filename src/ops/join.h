@@ -20,4 +20,8 @@ typedef struct tow_join_keys {
 TOW_CHECKED tow_status tow_join(tow_call *call, tow_join_keys keys, tow_join_kind kind, bool sorted,
                                 tow_pairs *pairs);
 
+/* A view of a key's left rows and then its right ones. */
+TOW_CHECKED tow_status tow_join_stack(tow_call *call, tow_column left, tow_column right,
+                                      tow_column *both);
+
 #endif

@@ -28,6 +28,7 @@ engine_sources += files(
   'map.c',
   'measure.c',
   'neighbours.c',
+  'packing.c',
   'pairs.c',
   'partition.c',
   'radix.c',

@@ -97,7 +97,7 @@ typedef struct widen_job {
 
 static tow_status widen_piece(void *context, tow_piece piece) {
     const widen_job job = *(const widen_job *)context;
-    for (int64_t i = piece.begin; i < piece.end; i++) job.out[i] = job.rows[i];
+    for (int64_t i = piece.begin; i < piece.end; i++) job.out[i] = tow_row_or_none(job.rows[i]);
     return TOW_OK;
 }
 

@@ -46,7 +46,7 @@ static inline uint32_t tow_next_place(tow_cursors *cursors, int64_t row) {
 TOW_CHECKED tow_status tow_deal_rows(tow_call *call, const tow_partition *partition,
                                      uint32_t **rows);
 
-/* Copies such rows into a result. */
+/* Copies such rows into a result, in which TOW_NO_ROW is -1. */
 TOW_CHECKED tow_status tow_widen_rows(tow_call *call, const uint32_t *rows, int64_t count,
                                       int64_t *out);
 

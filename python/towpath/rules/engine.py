@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 
 from towpath import _engine
 from towpath.compat.ndarrays import Array, Column, Text
+from towpath.rules import offload
 from towpath.rules.rule import Kind, decline
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def factorize(
 ) -> tuple[Codes, Array]:
     """The codes, as narrow as they can be unless `wide`, and each code's first row."""
     into = np.empty(length(column), np.intp) if wide else None
-    narrow, memory = _engine.factorize(column, sort, keep_nulls, True if into is None else into)
+    narrow, memory = _factorize(column, sort, keep_nulls, True if into is None else into)
     rows = _wrap(memory)
     if into is not None:
         return Codes(into, len(rows)), rows
@@ -80,7 +81,15 @@ def factorize(
 
 def first_rows(column: Column, *, sort: bool = False, keep_nulls: bool) -> Array:
     """Where each key first appears: in rising order, or in the keys' own if `sort`."""
-    return _wrap(_engine.factorize(column, sort, keep_nulls, False)[1])
+    return _wrap(_factorize(column, sort, keep_nulls, False)[1])
+
+
+def _factorize(
+    column: Column, sort: bool, keep_nulls: bool, codes: bool | Array
+) -> tuple[tuple[_engine.Buffer, int, int] | None, _engine.Buffer]:
+    return offload.run(
+        "factorize", length(column), _engine.factorize, column, sort, keep_nulls, codes
+    )
 
 
 def combine(keys: Sequence[Codes], *, sort: bool = False) -> Codes:
@@ -129,7 +138,8 @@ def sort_rows(
     """The rows in stable order, and whether an unstable sort could have given another."""
     rows = np.empty(length(keys[0]), np.intp)
     descending = bytes(not rising for rising in ascending)
-    return rows, _engine.sort_rows(list(keys), descending, nulls_first, rows)
+    arguments = list(keys), descending, nulls_first, rows
+    return rows, offload.run("sort", len(rows), _engine.sort_rows, *arguments)
 
 
 def join(
@@ -139,7 +149,8 @@ def join(
     if how == "right":
         right_rows, left_rows = join(right, left, "left", sort=sort)
         return left_rows, right_rows
-    kept, found = _engine.join(list(left), list(right), _JOIN_KINDS[how], sort)
+    arguments = list(left), list(right), _JOIN_KINDS[how], sort
+    kept, found = offload.run("join", length(left[0]) + length(right[0]), _engine.join, *arguments)
     return None if kept is None else _wrap(kept), _wrap(found)
 
 

@@ -62,6 +62,7 @@ class CallStats:
 
 
 _calls: defaultdict[str, CallStats] = defaultdict(CallStats)
+on_device = CallStats()  # Its steps are ops that a GPU ran, and its declines ran on the CPU.
 _dispatchers: dict[str, Dispatcher] = {}
 _loops: dict[str, Loops] = {}
 _running: ContextVar["Attempt | None"] = ContextVar("towpath.running", default=None)
@@ -74,7 +75,8 @@ def stats() -> dict[str, CallStats]:
     counted under the hooked function, since finding its caller would slow it down.
     """
     snapshot: defaultdict[str, CallStats] = defaultdict(CallStats)
-    for name, entry in _calls.copy().items():
+    offloaded = {"on_device": on_device} if on_device.steps or on_device.declines else {}
+    for name, entry in (_calls | offloaded).items():
         snapshot[name].steps = entry.steps.copy()
         snapshot[name].declines = entry.declines.copy()
     for name, dispatcher in _dispatchers.items():
@@ -135,6 +137,14 @@ def is_beneath_a_call(namespace: Mapping[str, Any]) -> bool:
     return is_in_pandas(namespace) or str(namespace.get("__name__")).startswith(ours)
 
 
+def program_frame(start: FrameType | None = None) -> FrameType:
+    """The innermost of the program's own frames, from `start` or else from here."""
+    frame = start or sys._getframe()
+    while frame.f_back and is_beneath_a_call(frame.f_globals):
+        frame = frame.f_back
+    return frame
+
+
 class Attempt:
     """A rule that is running. Rules that it sets off are counted under the same call.
 
@@ -185,10 +195,7 @@ class Attempt:
     def program_frame(self) -> FrameType:
         if self._outer:
             return self._outer.program_frame
-        frame = self._caller or sys._getframe()
-        while frame.f_back and is_beneath_a_call(frame.f_globals):
-            frame = frame.f_back
-        return frame
+        return program_frame(self._caller)
 
     def locate(self) -> str:
         frame = self.program_frame

@@ -62,7 +62,7 @@ TOW_KERNEL(measure_gaps, tow_pick_arguments) {
 TOW_KERNEL(label_rows, tow_label_arguments) {
     for (int64_t i = tow_grid_index(); i < arguments->count; i += tow_grid_count()) {
         const int64_t code = look_up(arguments->codes, look_up(arguments->numbers, i));
-        put_number(arguments->out, TOW_LOAD(arguments->rows + i),
+        put_number(arguments->out, look_up(arguments->rows, i),
                    code == UINT32_MAX ? UINT64_MAX : (uint64_t)code);
     }
 }

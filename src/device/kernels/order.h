@@ -46,7 +46,7 @@ extern const tow_device_kernel tow_kernel_pick_rows;
 /* out[i] = rows[i + 1] - rows[i] */
 extern const tow_device_kernel tow_kernel_measure_gaps;
 
-/* out[rows[i]] = codes[numbers[i]]. Either of the last two may be NULL, as `picks` may. */
+/* out[rows[i]] = codes[numbers[i]]. Any of the three may be NULL, as `picks` may. */
 typedef struct tow_label_arguments {
     const uint32_t *rows;
     const uint32_t *numbers;
