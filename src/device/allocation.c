@@ -328,3 +328,18 @@ tow_status tow_allocation_trim(const tow_card *card, tow_error *error) {
     unlock();
     return status;
 }
+
+static tow_status yield(books *of, tow_error *error) {
+    if (of->pool.idle_bytes == 0) {
+        if (of->ring.warmer == &of->ring) return TOW_NO_MEMORY;
+        TOW_TRY(spill(of->ring.warmer, error));
+    }
+    return tow_device_pool_trim(&of->pool, error);
+}
+
+tow_status tow_allocation_yield(const tow_card *card, tow_error *error) {
+    lock();
+    const tow_status status = yield(books_of(card), error);
+    unlock();
+    return status;
+}

@@ -50,4 +50,8 @@ tow_card_usage tow_allocation_usage(const tow_card *card);
 /* Returns the pool's idle memory to the driver. */
 TOW_CHECKED tow_status tow_allocation_trim(const tow_card *card, tow_error *error);
 
+/* Frees some memory for the driver's own use: the pool's, or else the coldest allocation's. If
+ * there is none it gives TOW_NO_MEMORY, and leaves the message alone. */
+TOW_CHECKED tow_status tow_allocation_yield(const tow_card *card, tow_error *error);
+
 #endif

@@ -111,7 +111,14 @@ tow_status tow_work_launch(tow_work *work, const tow_launch *launch) {
         if (launch->choices[i] < 0)
             return TOW_FAIL_DEVICE(work->error, "kernel %s has a negative choice",
                                    launch->kernel->name);
-    return work->card->driver->launch(work->card->ordinal, TOW_LEGACY_STREAM, launch, work->error);
+    /* A kernel's first launch loads its code, for which a full card has no room. */
+    const tow_card *const card = work->card;
+    for (;;) {
+        const tow_status status =
+            card->driver->launch(card->ordinal, TOW_LEGACY_STREAM, launch, work->error);
+        if (status != TOW_NO_MEMORY) return status;
+        TOW_TRY(tow_allocation_yield(card, work->error));
+    }
 }
 
 tow_launch tow_work_spread(const tow_work *work, const tow_device_kernel *kernel,

@@ -19,7 +19,7 @@ test-device: mock-cuda ## Test on the emulated GPU and a mock CUDA, and compile 
 # DEVICE=emulated and DEVICE=mock rehearse these without a GPU, and so without CuPy and PyTorch.
 DEVICE ?= cuda
 GPU_WHEELS ?= build/gpu-wheels
-GPU_LIBRARIES ?= $(if $(filter cuda%,$(DEVICE)),cupy-cuda13x torch)
+GPU_LIBRARIES ?= $(if $(filter cuda%,$(DEVICE)),cupy-cuda13x[ctk] torch)
 GPU_NAME = $(patsubst mock,cuda,$(DEVICE))
 ON_GPU = $(if $(filter mock,$(DEVICE)),LD_LIBRARY_PATH=$(MOCK_CUDA)) TOWPATH_TEST_DEVICE=$(GPU_NAME)
 GPU_PYTHON = $(ON_GPU) build/venv-gpu/bin/python

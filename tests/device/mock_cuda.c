@@ -2,7 +2,8 @@
  * and the emulator does their work. It refuses what the driver's documentation rules out: a call
  * before cuInit or without a context, another context's function, an empty allocation.
  *
- * MOCK_CUDA_CARDS, MOCK_CUDA_VERSION and MOCK_CUDA_ARCHITECTURE describe the machine. */
+ * MOCK_CUDA_CARDS, MOCK_CUDA_VERSION and MOCK_CUDA_ARCHITECTURE describe the machine, and
+ * MOCK_CUDA_CODE_BYTES is the free memory that loading a kernel needs. */
 #include <cuda.h>
 #include <elf.h>
 #include <stdio.h>
@@ -204,6 +205,7 @@ CUresult cuMemFreeHost(void *address) {
 }
 
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address) {
+    NEED_CONTEXT();
     NEED(attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL && is_on_card(address),
          CUDA_ERROR_INVALID_VALUE);
     *(int *)value = (int)ordinals[tow_address_slot((void *)address)];
@@ -224,6 +226,10 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t size, CUstre
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     NEED_CONTEXT();
+    tow_card_memory memory = {0};
+    const int code_bytes = setting("MOCK_CUDA_CODE_BYTES", 0);
+    if (code_bytes) emulator->measure(CONTEXT->ordinal, &memory, &error);
+    NEED(memory.free >= code_bytes, CUDA_ERROR_OUT_OF_MEMORY);
     const Elf64_Ehdr *const header = image;
     const bool is_cubin = memcmp(image, ELFMAG, SELFMAG) == 0;
     NEED(is_cubin ? header->e_machine == EM_CUDA : strstr(image, ".target sm_") != NULL,

@@ -109,6 +109,46 @@ def test_a_card_that_is_newer_than_the_compiler(mock):
     run_python(code, **mock, MOCK_CUDA_ARCHITECTURE="990")
 
 
+def test_a_full_card_makes_room_for_a_kernels_code(mock):
+    run_python(
+        """
+        import towpath
+        from towpath import _engine
+
+        array = towpath.asarray([1, 2], device="cuda")
+        cold = _engine.empty_bytes("cuda", 254 << 20)
+        assert array[::-1].tolist() == [2, 1]
+        assert towpath.memory_stats().devices["cuda"].spilled == cold.nbytes
+        """,
+        **mock,
+        MOCK_CUDA_CODE_BYTES=str(4 << 20),
+    )
+
+
+def test_pandas_uses_it_and_a_forked_child_does_not(mock):
+    run_python(
+        """
+        import os, numpy as np, pandas as pd, towpath
+
+        frame = pd.DataFrame({"key": np.random.default_rng(0).integers(0, 90, 200)}).reset_index()
+
+        def compute():
+            return frame.merge(frame, on="key").sort_values(["key", "index_y"]).groupby("key").max()
+
+        expected = compute()
+        towpath.install(device="cuda", min_rows=0)
+        assert compute().equals(expected)
+        steps = towpath.stats()["on_device"].steps
+        assert set(steps) == {"factorize", "sort", "join"}
+        if (child := os.fork()) == 0:
+            is_right = compute().equals(expected) and towpath.stats()["on_device"].steps == steps
+            os._exit(not (is_right and towpath.stats()["on_device"].reasons["a forked process"]))
+        assert os.waitpid(child, 0)[1] == 0
+        """,
+        **mock,
+    )
+
+
 def test_a_forked_child_is_told_and_does_no_harm(mock):
     run_python(
         """

@@ -19,6 +19,12 @@ retail.run(".")
 assert sum(entry.fast for entry in towpath.stats().values()) > 0, "no fast path ran"
 """
 
+# The kernels' sources are in the package, and the extra brings their compiler.
+KERNELS = """\
+from towpath import _engine
+assert all(_engine.compile_kernel(name, 80, None) for name in _engine.device_kernels())
+"""
+
 LIMITED = "import towpath; data = bytearray(2**27); assert towpath.as_buffer(data).spill()"
 
 
@@ -53,7 +59,8 @@ def test_wheel_built_from_the_sdist(tmp_path):
     run(sys.executable, "-m", "build", "--outdir", "dist", "clone", cwd=tmp_path)
     shutil.rmtree(tmp_path / "clone")
     (wheel,) = (tmp_path / "dist").glob("*.whl")
-    install_and_run_job(wheel, tmp_path)
+    install_and_run_job(f"{wheel}[cuda]", tmp_path)
+    run("env", "TOWPATH_CACHE_DIR=kernels", "venv/bin/python", "-c", KERNELS, cwd=tmp_path)
 
 
 def test_install_from_git(tmp_path):

@@ -183,8 +183,8 @@ static tow_status write_source(const tow_device_kernel *kernel, const int32_t *c
         named +=
             snprintf(image->entry + named, sizeof image->entry - (size_t)named, "_%d", choices[i]);
     }
-    snprintf(how->source, sizeof how->source, "%s\n#include \"%s\"\nTOW_ENTRY(%s, %s)\n", chosen,
-             listed->file, image->entry, kernel->name);
+    snprintf(how->source, sizeof how->source, "%s\n#include \"%s\"\nTOW_ENTRY(%s, %s, %d)\n",
+             chosen, listed->file, image->entry, kernel->name, (int)kernel->argument_bytes);
     return TOW_OK;
 }
 

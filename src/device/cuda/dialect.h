@@ -9,8 +9,10 @@
     typedef type tow_arguments_##name;                                                             \
     static __forceinline__ void tow_body_##name(const type *arguments)
 
-/* The compiler adds this for the one kernel that it wants. */
-#define TOW_ENTRY(entry, name)                                                                     \
+/* The compiler adds this for the one kernel that it wants, with its arguments' size on the host. */
+#define TOW_ENTRY(entry, name, bytes)                                                              \
+    static_assert(sizeof(tow_arguments_##name) == (bytes),                                         \
+                  "the host lays out the arguments otherwise");                                    \
     extern "C" __global__ void entry(const __grid_constant__ tow_arguments_##name arguments) {     \
         tow_body_##name(&arguments);                                                               \
     }

@@ -126,12 +126,27 @@ static tow_status open_card(int ordinal, tow_card_facts *facts, tow_error *error
     return CALL(error, cuDevicePrimaryCtxRetain, &cards[ordinal].context, device);
 }
 
+static CUresult ask_ordinal(const void *address, int *ordinal) {
+    return cuda.cuPointerGetAttribute(ordinal, TOW_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                      (uintptr_t)address);
+}
+
+/* A context costs memory on its card, so one is made only if the driver insists. Any will do. */
+static tow_status find_ordinal(const void *address, int *ordinal) {
+    const CUresult result = ask_ordinal(address, ordinal);
+    if (result != TOW_CUDA_ERROR_INVALID_CONTEXT) return check(result, "", NULL);
+    CUdevice device;
+    CUcontext context;
+    TOW_TRY(CALL(NULL, cuDeviceGet, &device, 0));
+    TOW_TRY(CALL(NULL, cuDevicePrimaryCtxRetain, &context, device));
+    TOW_TRY(CALL(NULL, cuCtxPushCurrent, context));
+    return leave(check(ask_ordinal(address, ordinal), "", NULL));
+}
+
 int tow_cuda_locate(const void *address) {
     pthread_once(&once, start_once);
     int ordinal;
-    const bool is_known = !*why_unusable.message && CALL(NULL, cuPointerGetAttribute, &ordinal,
-                                                         TOW_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-                                                         (uintptr_t)address) == TOW_OK;
+    const bool is_known = !*why_unusable.message && find_ordinal(address, &ordinal) == TOW_OK;
     return is_known && ordinal > 0 ? ordinal : 0;
 }
 
