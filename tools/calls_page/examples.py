@@ -197,7 +197,7 @@ AREAS = {
 }
 
 
-def _frame(rows: int = 600) -> pd.DataFrame:
+def _frame(rows: int) -> pd.DataFrame:
     rng = np.random.default_rng(0)
     columns = {
         "key": rng.choice(["a", "b", "c"], rows),
@@ -210,12 +210,16 @@ def _frame(rows: int = 600) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def inputs(rows: int = 600) -> dict[str, object]:
+    """The names that the examples use. `rows` is a multiple of 30."""
+    arrays = {"x": np.arange(float(rows)).reshape(-1, 30) % 11, "k": np.arange(rows) % 7}
+    return {"df": _frame(rows), "io": io, "math": math, "np": np, "pd": pd, **arrays}
+
+
 def fast_steps(expression: str) -> set[str]:
     def counts() -> Counter[str]:
         return sum((entry.steps for entry in towpath.stats().values()), Counter())
 
-    names = {"df": _frame(), "io": io, "math": math, "np": np, "pd": pd}
-    names |= {"x": np.arange(600.0).reshape(20, 30) % 11, "k": np.arange(600) % 7}
-    before = counts()
+    names, before = inputs(), counts()
     eval(expression, names)
     return set(counts() - before)

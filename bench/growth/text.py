@@ -1,11 +1,8 @@
 """Shows how the time and memory of reading and writing text grow at ten times the size."""
 
-import multiprocessing
 import sys
 import tempfile
-import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -14,8 +11,8 @@ import pandas as pd
 
 import towpath
 from bench.data import SEED
-from bench.measure import RUNS, memory_status, reset_peak
-from bench.report import environment, table_row
+from bench.growth.measure import HEADING, compare
+from bench.report import environment
 
 
 def long_table(scale: int) -> pd.DataFrame:
@@ -51,37 +48,12 @@ CALLS: dict[str, Callable[[Path], Callable[[], object]]] = {
 }
 
 
-def measure(name: str, path: Path) -> tuple[float, int]:
-    """The best time, and how far the first run raises the resident size."""
-    towpath.install()
-    call = CALLS[name](path)
-    time.sleep(2.5)  # For the pool to give back what it holds idle.
-    reset_peak()
-    before, seconds, peaks = memory_status("VmRSS"), [], []
-    fast_before = fast_steps()
-    for _ in range(RUNS):
-        start = time.perf_counter()
-        call()
-        seconds.append(time.perf_counter() - start)
-        peaks.append(memory_status("VmHWM") - before)
-    if fast_steps() == fast_before:
-        raise RuntimeError(f"{name} ran in stock: {towpath.stats()}")
-    return min(seconds), peaks[0]
-
-
-def fast_steps() -> int:
-    return sum(entry.fast for entry in towpath.stats().values())
-
-
-def measure_apart(name: str, path: Path) -> tuple[float, int]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(measure, name, path).result()
+def prepare(name: str, path: Path) -> Callable[[], object]:
+    return CALLS[name](path)
 
 
 def main() -> int:
-    print(f"### Growth\n\n{environment(['towpath'])}\n")
-    print("| Call | Sizes | ms | Time grows | MiB | Memory grows |")
-    print(table_row(["---", "---", *["--:"] * 4]))
+    print(f"### Growth of text\n\n{environment(['towpath'])}\n\n{HEADING}")
     towpath.install()
     for shape, make in SHAPES.items():
         with tempfile.TemporaryDirectory() as folder:
@@ -89,16 +61,7 @@ def main() -> int:
             for path in paths:
                 make(int(path.stem)).to_csv(path, index=False)
             for name in CALLS if make is long_table else ["read_csv", "to_csv"]:
-                (small_s, small_peak), (large_s, large_peak) = (
-                    measure_apart(name, path) for path in paths
-                )
-                times = [
-                    f"{small_s * 1e3:.0f} and {large_s * 1e3:.0f}",
-                    f"{large_s / small_s:.1f}x",
-                ]
-                peaks = f"{small_peak / 2**20:.0f} and {large_peak / 2**20:.0f}"
-                growth = f"{large_peak / max(small_peak, 2**20):.1f}x"
-                print(table_row([name, shape, *times, peaks, growth]), flush=True)
+                compare(name, shape, [partial(prepare, name, path) for path in paths])
     return 0
 
 

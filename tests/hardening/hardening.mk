@@ -1,0 +1,34 @@
+# The hardening checks. The Makefile includes this.
+
+HARDENING := test-allocations test-sizes test-growth test-soak test-soak-tsan test-aarch64
+.PHONY: $(HARDENING)
+
+test-slow: $(HARDENING)
+
+SOAK_SECONDS ?= 1200
+HARDENING_PATH := .:tests/python
+
+test-allocations: $(VENV)/dev.stamp install ## Fail each allocation of every accelerated call in turn
+	PYTHONPATH=$(HARDENING_PATH) $(BIN)/python -m pytest -n $(JOBS) tests/hardening/test_allocations.py $(ARGS)
+
+test-sizes: $(VENV)/dev.stamp install ## Try the largest and oddest inputs. It needs 12 GiB of memory
+	PYTHONPATH=$(HARDENING_PATH) $(BIN)/python -m pytest tests/hardening/test_sizes.py $(ARGS)
+
+test-growth: install ## Check how time and memory grow from 5 to 50 million rows
+	$(BIN)/python -m bench.growth.rows $(ARGS)
+
+test-soak: $(VENV)/dev.stamp install ## Mix calls from several threads with forks, Ctrl-C and switching
+	PYTHONPATH=$(HARDENING_PATH) $(BIN)/python tests/hardening/soak.py --seconds $(SOAK_SECONDS)
+
+test-soak-tsan: $(VENV)/dev.stamp ## The same, with the extension under TSan
+	$(call install_sanitized,thread,thread)
+	LD_PRELOAD="$$($(CC) -print-file-name=libtsan.so)" PYTHONPATH=build/site-thread:$(HARDENING_PATH) \
+		TSAN_OPTIONS='halt_on_error=1 die_after_fork=0 report_thread_leaks=0 suppressions=tests/hardening/tsan.supp' \
+		$(BIN)/python tests/hardening/soak.py --seconds $(SOAK_SECONDS) --sanitized
+
+build/aarch64/build.ninja: | $(VENV)/base.stamp
+	$(BIN)/meson setup $(@D) --cross-file tests/hardening/aarch64.ini -Dpython=false -Dtests=true \
+		-Dwerror=$(WERROR) -Db_ndebug=false
+
+test-aarch64: build/aarch64/build.ninja ## Run the C tests on aarch64, under qemu-user
+	$(BIN)/meson test -C build/aarch64 --print-errorlogs --timeout-multiplier 10 $(ARGS)
