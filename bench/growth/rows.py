@@ -1,4 +1,4 @@
-"""Shows how each kind of op grows from 5 to 50 million rows, and fails on one that is not linear."""
+"""Shows how each kind of op grows from 5 to 50 million rows, and fails unless that is linear."""
 
 import argparse
 import sys
@@ -14,7 +14,7 @@ from bench.growth.measure import HEADING, compare
 from bench.report import environment
 
 ROWS = 5_000_000, 50_000_000
-# Ten times is linear, and a hundred is quadratic. Tables that outgrow the cache cost some of the gap.
+# Linear is ten times and quadratic a hundred. A table that outgrows the cache adds to that.
 MOST_TIME, MOST_MEMORY = 25, 13
 
 CALLS = {

@@ -16,9 +16,10 @@ import traceback
 import warnings
 from collections import Counter
 
+from calls import CALLS, inputs, run
+
 import towpath
 from bench.measure import memory_status
-from calls import CALLS, inputs, run
 from comparison import assert_identical, totals
 from towpath import _engine
 from towpath.rules import tally

@@ -4,9 +4,9 @@ import gc
 import itertools
 
 import pytest
+from calls import CALLS, inputs, run
 
 import towpath
-from calls import CALLS, inputs, run
 from comparison import assert_identical, totals
 from towpath import _engine
 from towpath.rules import tally
