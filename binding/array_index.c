@@ -113,7 +113,8 @@ static keys read_keys(PyObject *const *key) {
     return found;
 }
 
-/* One item is a copy, as NumPy's scalars are. A view would break `a[i], a[j] = a[j], a[i]`. */
+/* One item is a copy, as NumPy's scalars are. A view would break `a[i], a[j] = a[j], a[i]`. On a
+ * device that towpath can neither read nor write, it is a view. */
 PyObject *tow_py_array_subscript(PyObject *self, PyObject *key) {
     const keys given = read_keys(&key);
     if (!given.are_basic && tow_py_suits_numpy(self) && tow_py_suits_numpy(key))
@@ -123,7 +124,9 @@ PyObject *tow_py_array_subscript(PyObject *self, PyObject *key) {
     begin_selection(&chosen, self);
     if (!select_all(&chosen, given.items, given.count)) return NULL;
     const tow_array part = describe(&chosen);
-    if (given.are_integers && part.ndim == 0) return tow_py_array_cast(&part, part.dtype, false);
+    if (given.are_integers && part.ndim == 0 &&
+        (tow_device_is_host(part.device) || tow_py_card_of(&part)))
+        return tow_py_array_cast(&part, part.dtype, false);
     return tow_py_view_part(&tow_py_array_type, self, part);
 }
 

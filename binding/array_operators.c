@@ -19,10 +19,11 @@ static bool overrides_ufuncs(PyObject *object) {
 }
 
 /* An Array or a number, or else NotImplemented if it is no array-like. */
-static PyObject *read_operand(PyObject *object) {
+static PyObject *read_operand(PyObject *object, PyObject *partner) {
     if (tow_py_dtype_of_number(object) != TOW_ANY_DTYPE) return Py_NewRef(object);
     PyObject *const array = tow_py_asarray(object, TOW_PY_AS_IT_IS);
-    if (array || !PyErr_ExceptionMatches(PyExc_TypeError)) return array;
+    if (array) return tow_py_follow(array, object, tow_py_array_of(partner));
+    if (!PyErr_ExceptionMatches(PyExc_TypeError)) return NULL;
     PyErr_Clear();
     Py_RETURN_NOTIMPLEMENTED;
 }
@@ -38,7 +39,7 @@ static PyObject *combine(tow_function function, PyObject *left, PyObject *right,
     PyObject *inputs[] = {left, right};
     PyObject **const other = &inputs[Py_IS_TYPE(left, &tow_py_array_type)];
     if (overrides_ufuncs(*other)) return defer(tow_functions[function].name, left, right, out);
-    *other = read_operand(*other);
+    *other = read_operand(*other, other == inputs ? right : left);
     if (!*other || *other == Py_NotImplemented) return *other;
     PyObject *const result =
         tow_py_ufunc_apply((tow_py_ufunc_call){function, inputs, out, Py_None, Py_None});

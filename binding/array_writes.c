@@ -38,7 +38,7 @@ bool tow_py_array_assign(const tow_array *to, PyObject *value) {
     if (PyLong_CheckExact(value) || PyFloat_CheckExact(value)) return fill(to, value);
     tow_py_request request = TOW_PY_AS_IT_IS;
     if (tow_py_is_nested(value)) request.dtype = to->dtype;
-    PyObject *const source = tow_py_asarray(value, request);
+    PyObject *const source = tow_py_follow(tow_py_asarray(value, request), value, to);
     const bool done = source && assign(to, tow_py_array_of(source));
     Py_XDECREF(source);
     return done;

@@ -17,6 +17,7 @@ int tow_py_add_array_writes(PyObject *module);
 int tow_py_add_asarray(PyObject *module);
 int tow_py_add_buffer(PyObject *module);
 int tow_py_add_c_api(PyObject *module);
+int tow_py_add_card_arrays(PyObject *module);
 int tow_py_add_cards(PyObject *module);
 int tow_py_add_copy_rule(PyObject *module);
 int tow_py_add_csv_read(PyObject *module);

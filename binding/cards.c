@@ -158,14 +158,20 @@ static PyObject *device_kernels(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED
     return names;
 }
 
+static bool parse_choices(PyObject *given, int *chosen) {
+    bool sound = tow_py_require(PyTuple_Check(given) && PyTuple_GET_SIZE(given) <= TOW_CHOICES,
+                                "a tuple of a kernel's choices");
+    for (Py_ssize_t i = 0; sound && i < PyTuple_GET_SIZE(given); i++)
+        sound = PyArg_Parse(PyTuple_GET_ITEM(given, i), "i", &chosen[i]);
+    return sound;
+}
+
 static PyObject *compile_kernel(PyObject *Py_UNUSED(module), PyObject *args) {
-    _Static_assert(TOW_CHOICES == 6, "the format below has an item for each choice");
     const char *name;
     int architecture, chosen[TOW_CHOICES] = {0};
     PyObject *given;
     if (!PyArg_ParseTuple(args, "siO", &name, &architecture, &given) ||
-        (given != Py_None && !PyArg_ParseTuple(given, "|iiiiii", chosen, chosen + 1, chosen + 2,
-                                               chosen + 3, chosen + 4, chosen + 5)))
+        (given != Py_None && !parse_choices(given, chosen)))
         return NULL;
     const tow_embedded_kernel *found = tow_embedded_kernels;
     while (found->kernel && strcmp(found->kernel->name, name) != 0) found++;

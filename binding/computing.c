@@ -3,6 +3,7 @@
 #include "asarray.h"
 #include "errors.h"
 #include "protocols.h"
+#include "transfer.h"
 
 enum { MOST_BRIEF_ITEMS = 1 << 12, MOST_BRIEF_ARRAYS = 16 };
 
@@ -132,6 +133,20 @@ bool tow_py_end_on(tow_invocation *invocation, tow_status status) {
 
 PyObject *tow_py_end_with(tow_invocation *invocation, tow_status status, tow_array *result) {
     return tow_py_end_on(invocation, status) ? tow_py_array_new(result, NULL) : NULL;
+}
+
+const tow_card *tow_py_card_of(const tow_array *array) {
+    const tow_card *card;
+    if (!tow_device_is_gpu(array->device)) return NULL;
+    return tow_card_open(array->device, &card, NULL) == TOW_OK ? card : NULL;
+}
+
+PyObject *tow_py_follow(PyObject *array, PyObject *given, const tow_array *partner) {
+    const tow_card *const card = array && tow_py_is_nested(given) ? tow_py_card_of(partner) : NULL;
+    if (card && tow_py_array_of(array)->ndim > 0 &&
+        tow_device_is_host(tow_py_array_of(array)->device))
+        Py_SETREF(array, tow_py_copy_to(array, false, TOW_ANY_DTYPE, card->device));
+    return array;
 }
 
 PyObject *tow_py_defer(const char *name, PyObject *const *args, Py_ssize_t count,

@@ -5,6 +5,7 @@
 #include "array.h"
 #include "array/walk.h"
 #include "compute/compute.h"
+#include "device/card.h"
 #include "invocation.h"
 
 /* Whether it is one of Python's own numbers, which take the type of the arrays beside them. */
@@ -59,6 +60,13 @@ static inline bool tow_py_suits_numpy(PyObject *object) {
     return Py_IS_TYPE(object, &tow_py_array_type) && tow_py_array_of(object)->dtype != TOW_BF16 &&
            tow_device_is_host(tow_py_array_of(object)->device);
 }
+
+/* The card that computes on it. NULL on the host, and on a device that towpath cannot use. */
+const tow_card *tow_py_card_of(const tow_array *array);
+
+/* Takes `array` over, which was read from `given`. A Python sequence has no device of its own, so
+ * its array goes to the card of `partner`, if that has one. */
+PyObject *tow_py_follow(PyObject *array, PyObject *given, const tow_array *partner);
 
 /* Runs one of Python's operators on ndarrays that share two such Arrays, and gives an Array. */
 PyObject *tow_py_combine_in_numpy(binaryfunc combine, PyObject *left, PyObject *right);

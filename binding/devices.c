@@ -1,6 +1,8 @@
 #include "devices.h"
 
 #include "device/card.h"
+#include "device/cuda/driver.h"
+#include "device/emulator/emulator.h"
 #include "errors.h"
 
 static bool is_chosen;
@@ -81,9 +83,24 @@ static PyObject *set_default_device(PyObject *Py_UNUSED(module), PyObject *name)
     Py_RETURN_NONE;
 }
 
+static PyObject *list_cards(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+    const int real = tow_cuda_count();
+    PyObject *names = PyTuple_New(real + TOW_EMULATED_CARDS);
+    for (int i = 0; names && i < real + TOW_EMULATED_CARDS; i++) {
+        PyObject *const name = tow_py_device_name(
+            i < real ? (DLDevice){kDLCUDA, i} : tow_device_emulated(TOW_SPACE_DEVICE, i - real));
+        if (name)
+            PyTuple_SET_ITEM(names, i, name);
+        else
+            Py_CLEAR(names);
+    }
+    return names;
+}
+
 int tow_py_add_devices(PyObject *module) {
     static PyMethodDef functions[] = {
         {"default_device", default_device, METH_NOARGS, NULL},
+        {"list_cards", list_cards, METH_NOARGS, NULL},
         {"check_default_device", check_default_device, METH_VARARGS, NULL},
         {"set_default_device", set_default_device, METH_O, NULL},
         {0},

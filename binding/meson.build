@@ -21,6 +21,7 @@ python.extension_module(
     'asarray.c',
     'buffer.c',
     'c_api.c',
+    'card_arrays.c',
     'cards.c',
     'computing.c',
     'copy_rule.c',

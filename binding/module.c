@@ -108,6 +108,7 @@ PyMODINIT_FUNC PyInit__engine(void) {
         tow_py_add_cards,          tow_py_add_devices,        tow_py_add_observing,
         tow_py_add_array_views,    tow_py_add_array_writes,   tow_py_add_promotion,
         tow_py_add_through_numpy,  tow_py_add_ufunc,          tow_py_add_object_pool,
+        tow_py_add_card_arrays,
     };
     PyObject *module = PyModule_Create(&definition);
     if (!module) return NULL;

@@ -1,6 +1,7 @@
 #include "transfer.h"
 
 #include "array.h"
+#include "compute/compute.h"
 #include "device/transfer.h"
 #include "devices.h"
 #include "errors.h"
@@ -17,12 +18,23 @@ static tow_status cast_from_host(tow_call *call, const tow_array *source, bool s
     return status;
 }
 
+static tow_status cast_from_card(tow_call *call, const tow_array *source, tow_dtype dtype,
+                                 DLDevice device, tow_array **out) {
+    tow_array *cast;
+    TOW_TRY(tow_compute_copy(call, source, dtype, false, &cast));
+    if (tow_device_equal(cast->device, device)) return tow_array_deliver(TOW_OK, cast, out);
+    const tow_status status = tow_transfer(call, cast, device, out);
+    tow_array_free(cast);
+    return status;
+}
+
 static tow_status copy_to(tow_call *call, const tow_array *source, bool swapped, tow_dtype dtype,
                           DLDevice device, tow_array **out) {
     if (!swapped && (dtype == TOW_ANY_DTYPE || dtype == source->dtype))
         return tow_transfer(call, source, device, out);
     if (tow_device_is_host(source->device))
         return cast_from_host(call, source, swapped, dtype, device, out);
+    if (!swapped) return cast_from_card(call, source, dtype, device, out);
     tow_array *on_host;
     TOW_TRY(tow_transfer(call, source, TOW_CPU, &on_host));
     const tow_status status = cast_from_host(call, on_host, swapped, dtype, device, out);

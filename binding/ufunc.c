@@ -49,6 +49,26 @@ static bool read_operands(application *self) {
     return self->call.out == Py_None || self->out;
 }
 
+/* Brings the operands that were Python sequences to the card that another is on. */
+static bool gather_on_card(application *self) {
+    int lead = 0;
+    const tow_py_operand *const operands = self->operands;
+    while (lead < self->count &&
+           !(operands[lead].array && tow_device_is_gpu(operands[lead].array->device)))
+        lead++;
+    for (int i = 0; lead < self->count && i < self->count; i++) {
+        tow_py_operand *const operand = &self->operands[i];
+        if (!operand->array || operand->array->ndim == 0 || operand == self->out) continue;
+        PyObject *const given = operand == self->mask ? self->call.where : self->call.inputs[i];
+        PyObject *const moved =
+            tow_py_follow(Py_NewRef(operand->holder), given, operands[lead].array);
+        if (!moved) return false;
+        Py_SETREF(operand->holder, moved);
+        operand->array = tow_py_array_of(moved);
+    }
+    return true;
+}
+
 /* The commonest powers have quicker ways, which NumPy takes too. */
 static void simplify_power(application *self) {
     const tow_py_operand *const exponent = &self->operands[1];
@@ -150,7 +170,7 @@ PyObject *tow_py_ufunc_apply(tow_py_ufunc_call call) {
     self.mask = self.out = NULL;
     tow_dtype wanted;
     PyObject *result = NULL;
-    if (tow_py_dtype_parse(call.dtype, &wanted) && read_operands(&self))
+    if (tow_py_dtype_parse(call.dtype, &wanted) && read_operands(&self) && gather_on_card(&self))
         result = plan(&self, wanted) ? run(&self) : leave_to_numpy(&self);
     while (self.count) tow_py_operand_clear(&self.operands[--self.count]);
     return result;

@@ -267,6 +267,7 @@ def read(
 def default_device() -> str:
     """What `set_default_device` chose, or else TOWPATH_DEVICE, or else "cpu"."""
 
+def list_cards() -> tuple[str, ...]: ...
 def check_default_device(source: str, name: str | None, /) -> str:
     """Opens the device, or that of the variable, and gives its usual name."""
 
@@ -339,6 +340,32 @@ def promote(*dtypes_arrays_and_numbers: Any) -> DType: ...
 def through_numpy(function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
     """Calls it with ndarrays for Arrays, and gives Arrays for its ndarrays and scalars."""
 
+def on_card(x: object, /) -> bool:
+    """Whether it is an Array on a GPU that towpath can compute on."""
+
+def site_of(x: Array, other: Array = ..., /) -> str:
+    """The device on which results from these are made. It refuses a mix."""
+
+# These run only on a card. src/device/arrays.h and sort.h describe them.
+def count_up(count: int, first: int, step: int, dtype: DType, device: str, /) -> Array: ...
+def find_extreme(x: Array, axis: int, greatest: bool, /) -> Array: ...
+def list_true(mask: Array, /) -> Array: ...
+def gather_on_card(
+    table: Array, places: tuple[Array, ...], leading: int, mode: str, /
+) -> Array: ...
+def scatter_on_card(
+    table: Array,
+    places: tuple[Array, ...],
+    leading: int,
+    mode: str,
+    values: Array,
+    may_repeat: bool,
+    /,
+) -> None: ...
+def sort_on_card(x: Array, axis: int, descending: bool, places: bool, /) -> Array: ...
+def unique_on_card(
+    x: Array, indices: bool, inverse: bool, counts: bool, equal_nan: bool, /
+) -> tuple[Array, ...]: ...
 def extend_array(name: str, attribute: object, /) -> None: ...
 
 # The traits that a consumer may need of an array, which src/array/array.h describes.

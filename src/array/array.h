@@ -26,6 +26,16 @@ static inline int64_t tow_array_bytes(const tow_array *array) {
     return tow_array_size(array) * tow_dtype_width(array->dtype);
 }
 
+/* Gives `array` to the caller if `status` is TOW_OK, and otherwise frees it. */
+TOW_CHECKED static inline tow_status tow_array_deliver(tow_status status, tow_array *array,
+                                                       tow_array **out) {
+    if (status == TOW_OK)
+        *out = array;
+    else
+        tow_array_free(array);
+    return status;
+}
+
 /* What a consumer may depend on. Strides along axes of one item never count against any. */
 typedef enum tow_trait {
     TOW_C_ORDER = 1 << 0,

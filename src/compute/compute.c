@@ -32,11 +32,9 @@ static tow_status check_fit(tow_call *call, const tow_array *source, const tow_a
                       spell(out->shape, out->ndim).letters);
 }
 
-static tow_status check_writable(tow_call *call, const tow_array *out) {
-    return out->readonly ? TOW_REFUSE(&call->error, "the array to write to is read-only") : TOW_OK;
-}
-
 tow_status tow_compute_new(tow_call *call, const tow_array *description, tow_array **out) {
+    if (tow_device_space(description->device) == TOW_SPACE_PINNED)
+        return tow_card_backend.allocate(call, description, out);
     tow_site site;
     TOW_TRY(tow_site_of(call, &description, 1, &site));
     return site.backend->allocate(call, description, out);
@@ -52,7 +50,7 @@ tow_status tow_compute_copy(tow_call *call, const tow_array *from, tow_dtype dty
     tow_array *copy;
     TOW_TRY(site.backend->allocate(call, &description, &copy));
     if (keeps_order) tow_array_lay_out(copy, &from, 1);
-    return tow_compute_finish(site.backend->copy(call, copy, from), copy, out);
+    return tow_array_deliver(site.backend->copy(call, copy, from), copy, out);
 }
 
 /* Whether each item of `source` lies exactly where the item of `out` that it goes into does. */
@@ -65,9 +63,9 @@ static bool is_in_step(const tow_array *source, const tow_array *out) {
 }
 
 /* Sets `copy` if writing to `out` could change an item of `source` before it is read. */
-static tow_status set_aside(tow_call *call, const tow_array *source, const tow_array *out,
-                            tow_array **copy) {
-    if (!tow_array_may_overlap(source, out) || is_in_step(source, out)) return TOW_OK;
+static tow_status set_aside(tow_call *call, tow_site site, const tow_array *source,
+                            const tow_array *out, tow_array **copy) {
+    if (!site.backend->may_overlap(source, out) || is_in_step(source, out)) return TOW_OK;
     return tow_compute_copy(call, source, source->dtype, true, copy);
 }
 
@@ -78,13 +76,12 @@ tow_status tow_compute_assign(tow_call *call, const tow_array *to, const tow_arr
         source.strides++;
     }
     tow_site site;
-    TOW_TRY(tow_site_of(call, (const tow_array *[]){to, &source}, 2, &site));
-    TOW_TRY(check_writable(call, to));
+    TOW_TRY(tow_site_for_writing(call, (const tow_array *[]){to, &source}, 2, &site));
     TOW_TRY(check_fit(call, &source, to));
     TOW_TRY(tow_check_cast(source.dtype, to->dtype, &call->error));
     if (is_in_step(&source, to)) return TOW_OK;
     tow_array *copy = NULL;
-    TOW_TRY(set_aside(call, &source, to, &copy));
+    TOW_TRY(set_aside(call, site, &source, to, &copy));
     const tow_status status = site.backend->copy(call, to, copy ? copy : &source);
     tow_array_free(copy);
     return status;
@@ -134,7 +131,7 @@ tow_status tow_compute_join(tow_call *call, const tow_array *const *parts, int c
         slot.shape = parts[i]->shape;
         status = site.backend->copy(call, &slot, parts[i]);
     }
-    return tow_compute_finish(status, joined, out);
+    return tow_array_deliver(status, joined, out);
 }
 
 tow_status tow_compute_check_flags(tow_call *call, const tow_operation *operation) {
@@ -158,12 +155,10 @@ static int list_sources(const tow_operation *operation, const tow_array *const *
 tow_status tow_compute_map_into(tow_call *call, const tow_operation *operation,
                                 const tow_array *const *inputs, const tow_array *mask,
                                 const tow_array *out) {
-    const tow_array *sources[MOST_SOURCES + 1];
+    const tow_array *arrays[1 + MOST_SOURCES] = {out}, **const sources = arrays + 1;
     const int count = list_sources(operation, inputs, mask, sources);
-    sources[count] = out;
     tow_site site;
-    TOW_TRY(tow_site_of(call, sources, count + 1, &site));
-    TOW_TRY(check_writable(call, out));
+    TOW_TRY(tow_site_for_writing(call, arrays, 1 + count, &site));
     if (!tow_dtype_keeps_kind(operation->result, out->dtype))
         return TOW_DECLINE(&call->error, "%s gives %s, which an array of %s cannot hold",
                            tow_functions[operation->function].name,
@@ -173,7 +168,7 @@ tow_status tow_compute_map_into(tow_call *call, const tow_operation *operation,
     tow_array *copies[MOST_SOURCES] = {0};
     tow_status status = TOW_OK;
     for (int i = 0; i < count && status == TOW_OK; i++) {
-        status = set_aside(call, sources[i], out, &copies[i]);
+        status = set_aside(call, site, sources[i], out, &copies[i]);
         if (copies[i]) sources[i] = copies[i];
     }
     if (status == TOW_OK)
@@ -216,5 +211,5 @@ tow_status tow_compute_map(tow_call *call, const tow_operation *operation,
     tow_status status = mask ? site.backend->copy(call, result, &zero) : TOW_OK;
     if (status == TOW_OK) status = site.backend->map(call, operation, inputs, mask, result);
     if (status == TOW_OK) status = tow_compute_check_flags(call, operation);
-    return tow_compute_finish(status, result, out);
+    return tow_array_deliver(status, result, out);
 }

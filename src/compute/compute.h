@@ -46,16 +46,6 @@ TOW_CHECKED tow_status tow_compute_reduce(tow_call *call, const tow_operation *o
 TOW_CHECKED tow_status tow_compute_scan(tow_call *call, const tow_operation *operation,
                                         const tow_array *input, int axis, tow_array **out);
 
-/* Gives `array` to the caller if `status` is TOW_OK, and otherwise frees it. */
-TOW_CHECKED static inline tow_status tow_compute_finish(tow_status status, tow_array *array,
-                                                        tow_array **out) {
-    if (status == TOW_OK)
-        *out = array;
-    else
-        tow_array_free(array);
-    return status;
-}
-
 /* Ends any work with `operation`: keeps only the flags that it means, and refuses a negative power
  * of an integer. */
 TOW_CHECKED tow_status tow_compute_check_flags(tow_call *call, const tow_operation *operation);

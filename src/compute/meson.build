@@ -1,1 +1,1 @@
-engine_sources += files('backend.c', 'compute.c', 'public.c', 'reduction.c')
+engine_sources += files('backend.c', 'compute.c', 'on_card.c', 'public.c', 'reduction.c')

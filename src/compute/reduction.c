@@ -117,7 +117,7 @@ tow_status tow_compute_reduce(tow_call *call, const tow_operation *operation,
     tow_status status = fold_all(&self);
     if (status == TOW_OK) status = tow_compute_check_flags(call, operation);
     if (status != TOW_OK || totals->dtype == operation->result)
-        return tow_compute_finish(status, totals, out);
+        return tow_array_deliver(status, totals, out);
     status = tow_compute_copy(call, totals, operation->result, true, out);
     tow_array_free(totals);
     return status;
@@ -137,5 +137,5 @@ tow_status tow_compute_scan(tow_call *call, const tow_operation *operation, cons
     tow_array_lay_out(result, &input, 1);
     tow_status status = site.backend->scan(call, operation, input, axis, result);
     if (status == TOW_OK) status = tow_compute_check_flags(call, operation);
-    return tow_compute_finish(status, result, out);
+    return tow_array_deliver(status, result, out);
 }

@@ -30,6 +30,14 @@
  * TOW_UNROLL
  *     Before a loop of constant length, so that the local arrays that it indexes stay in registers.
  *
+ * TOW_INLINE, TOW_ROUTINE
+ *     Before a function into which NVRTC must carry the choices. The first is `static`. The second
+ * is for one too large to repeat: the host builds it once for all kernels, as in kernels/number.c.
+ *
+ * uint64_t tow_multiply_high(uint64_t a, uint64_t b)    the top half of the product
+ * float tow_f16_widen(uint16_t half), uint16_t tow_f16_round(float number)
+ *     A GPU has instructions for these.
+ *
  * int32_t tow_thread_index(void), tow_thread_count(void)      within the block
  * int64_t tow_block_index(void), tow_block_count(void)
  *     Blocks run in any order, and perhaps one at a time. A block may wait only for one that is

@@ -9,7 +9,7 @@ enum {
     TOW_MOST_THREADS = 256,      /* In a block. So many fit whatever registers each needs. */
     TOW_SHARED_BYTES = 48 << 10, /* In a block. */
     TOW_ARGUMENT_BYTES = 4096,
-    TOW_CHOICES = 6,
+    TOW_CHOICES = 9,
 };
 
 /* `TOW_KERNEL(name, ...)` defines one as `tow_kernel_name`. */

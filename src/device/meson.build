@@ -1,11 +1,15 @@
 # Each is built here for the emulator, and embedded with the headers that it includes for NVRTC.
 device_kernels = files(
+  'kernels/fold.c',
   'kernels/join.c',
+  'kernels/map.c',
   'kernels/move.c',
   'kernels/order.c',
+  'kernels/places.c',
   'kernels/prefix.c',
   'kernels/radix.c',
   'kernels/runs.c',
+  'kernels/scan.c',
 )
 
 engine_sources += device_kernels
@@ -18,6 +22,12 @@ engine_sources += custom_target(
 
 engine_sources += files(
   'allocation.c',
+  'arrays/describing.c',
+  'arrays/fold.c',
+  'arrays/listing.c',
+  'arrays/map.c',
+  'arrays/picking.c',
+  'arrays/scan.c',
   'card.c',
   'cuda/cache.c',
   'cuda/compiler.c',
@@ -27,6 +37,7 @@ engine_sources += files(
   'emulator/memory.c',
   'emulator/shared.c',
   'emulator/streams.c',
+  'kernels/number.c',
   'offload/factorize.c',
   'offload/join.c',
   'offload/sort.c',

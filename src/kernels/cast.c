@@ -4,15 +4,10 @@
 
 #include "base/hash.h"
 #include "kernels/half.h"
+#include "kernels/truncation.h"
 #include "kernels/variant.h"
 
-/* C leaves the conversion of a float that is out of range undefined. */
-static inline uint64_t cut_to_integer(double number) {
-    if (number >= -0x1p63 && number < 0x1p63) return (uint64_t)(int64_t)number;
-    return number > 0 && number < 0x1p64 ? (uint64_t)number : (uint64_t)INT64_MIN;
-}
-
-#define STORE_FLOAT(number) cut_to_integer((double)(number))
+#define STORE_FLOAT(number) tow_truncate((double)(number))
 #define WIDE TOW_WIDE_SIGNED
 #define WIDE_T int64_t
 #define SUFFIX i8

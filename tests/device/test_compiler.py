@@ -1,6 +1,7 @@
 """NVRTC, which needs no GPU, and the cache of what it compiles."""
 
 import os
+import re
 import threading
 
 import pytest
@@ -32,6 +33,28 @@ def test_choices_become_constants():
     wide, narrow = (compile_move(999, unit).decode() for unit in (8, 2))
     assert ".entry tow_move_8_0_0_0_0_0" in wide
     assert [".u16" in wide, ".u16" in narrow] == [False, True]
+
+
+def compile_map(function):
+    """Of two contiguous arrays of float32, with no third input and no mask."""
+    f32, axes, constant, no_mask = 8, 1, 0x20, 0x60
+    choices = _engine.FUNCTIONS.index(function), f32, f32, axes, f32, f32, f32, constant, no_mask
+    return _engine.compile_kernel("map", 999, choices).decode()
+
+
+def test_a_map_keeps_only_its_function_and_loads_before_it_stores():
+    added, divided = compile_map("add"), compile_map("divide")
+    assert ["div.rn.f32" in added, "div.rn.f32" in divided] == [False, True]
+    assert "f64" not in added
+    assert re.findall(r"(ld|st)\.global", added) == ["ld"] * 8 + ["st"] * 4
+
+
+@pytest.mark.parametrize(("kernel", "rest"), [("fold", (9, 1)), ("scan_tiles", (9, 9))])
+def test_sums_stay_in_registers(kernel, rest):
+    text = _engine.compile_kernel(kernel, 999, (_engine.FUNCTIONS.index("add"), 9, *rest)).decode()
+    assert "add.rn.f64" in text
+    assert "shfl.sync" in text
+    assert ".local" not in text
 
 
 def test_a_card_that_is_too_old():

@@ -30,7 +30,6 @@ from towpath._engine import (
 from towpath._engine import bool_ as bool
 from towpath.xp import fft, linalg
 from towpath.xp.creation import (
-    arange,
     array,
     asarray,
     ascontiguousarray,
@@ -42,7 +41,6 @@ from towpath.xp.creation import (
     full,
     full_like,
     identity,
-    linspace,
     meshgrid,
     ones,
     ones_like,
@@ -78,6 +76,7 @@ from towpath.xp.ordering import (
     unique_inverse,
     unique_values,
 )
+from towpath.xp.ranges import arange, linspace
 from towpath.xp.reductions import (
     all,
     amax,

@@ -2,13 +2,13 @@
 
 import functools
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 
 from towpath import _engine
-from towpath._engine import Array, through_numpy
+from towpath._engine import Array, on_card, through_numpy
 from towpath._engine import asarray as coerce
 
 __all__ = ["ArrayLike", "Axes", "DTypeLike", "Shape", "coerce", "through_numpy"]
@@ -33,6 +33,28 @@ def option(value: Any) -> Any:
     if value is None or isinstance(value, _AS_THEY_ARE):
         return value
     return coerce(value) if any(hasattr(value, name) for name in _PROTOCOLS) else value
+
+
+def beside(x: Any, value: Any, dtype: DTypeLike = None) -> Any:
+    """A list has no device of its own, so it goes to the GPU that `x` is on. All else is kept."""
+    if on_card(x) and isinstance(value, list | tuple | range):
+        return coerce(value, dtype, device=_engine.site_of(x))
+    return value
+
+
+def together(*values: Any) -> Sequence[Any]:
+    """Puts each `beside` the first that is on a GPU."""
+    for first in filter(on_card, values):
+        return [beside(first, value) for value in values]
+    return values
+
+
+def on_default_device(made: Any) -> Any:
+    """For what NumPy has made from no array: an Array, or a tuple of them."""
+    device = _engine.default_device()
+    if type(made) is tuple:
+        return tuple(map(on_default_device, made))
+    return made if device == "cpu" or type(made) is not Array else coerce(made, device=device)
 
 
 def suits_numpy(x: Array) -> bool:
@@ -94,7 +116,8 @@ def from_numpy(name: str, *arrays: str) -> Callable[..., Any]:
     def function(*args: Any, **options: Any) -> Any:
         for arg in args:
             if type(arg) is not Array:
-                args = (*map(operator.call, leading, args), *map(rest, args[len(leading) :]))
+                given = args if _coerce_each in leading else together(*args[: len(leading)])
+                args = (*map(operator.call, leading, given), *map(rest, args[len(leading) :]))
                 break
         if not options:
             return through_numpy(find(), *args)
@@ -108,5 +131,17 @@ def from_numpy(name: str, *arrays: str) -> Callable[..., Any]:
     return function
 
 
+def made_by_numpy(name: str, *arrays: str) -> Callable[..., Any]:
+    """As `from_numpy`, for a function that makes arrays on the default device."""
+    make = from_numpy(name, *arrays)
+
+    @functools.wraps(make)
+    def function(*args: Any, **options: Any) -> Any:
+        made = make(*args, **options)
+        return made if Array in map(type, args) else on_default_device(made)
+
+    return function
+
+
 def _coerce_each(values: Iterable[ArrayLike]) -> Any:
-    return values if type(values) is Array else [operand(value) for value in values]
+    return values if type(values) is Array else list(map(operand, together(*values)))

@@ -1,21 +1,18 @@
 """Functions that make arrays. Each takes NumPy's `order` as well as the standard's `device`."""
 
-from typing import Any
-
 import numpy as np
 
 from towpath import _engine
-from towpath._engine import Array
+from towpath._engine import Array, default_device
 from towpath.xp.coercion import (
     ArrayLike,
     DTypeLike,
     Shape,
     coerce,
     integers,
-    operand,
-    through_numpy,
 )
 from towpath.xp.layout import in_order, is_in_order, read_order
+from towpath.xp.ranges import arange
 from towpath.xp.ufunc_types import choose
 
 
@@ -28,7 +25,13 @@ def asarray(
     device: str | None = None,
     copy: bool | None = None,
 ) -> Array:
-    """An Array of any array-like, which shares its memory where it can."""
+    """An Array of any array-like, which shares its memory where it can.
+
+    If the default device is a GPU, data on the CPU goes there, unless it is an Array already or
+    `copy` is False.
+    """
+    if device is None and type(obj) is not Array and copy is not False:
+        obj, copy = _to_default_device(obj, dtype, copy)
     if dtype is None and order is None and device is None and copy is None:
         return coerce(obj)
     # Coercion casts into C order, so an array that has an order of its own is cast below.
@@ -40,6 +43,16 @@ def asarray(
         return found
     _engine.allow_copy(copy, f"the array is not in the order {order!r}")
     return in_order(found, order, wanted)
+
+
+def _to_default_device(
+    obj: ArrayLike, dtype: DTypeLike, copy: bool | None
+) -> tuple[ArrayLike, bool | None]:
+    """Also gives the copy that is still owed."""
+    if (device := default_device()) == "cpu":
+        return obj, copy
+    found = coerce(obj, dtype)
+    return (coerce(found, device=device), None) if found.device == "cpu" else (found, copy)
 
 
 def array(
@@ -168,60 +181,6 @@ def ones_like(
     device: str | None = None,
 ) -> Array:
     return full_like(x, 1, dtype, order, shape=shape, device=device)
-
-
-def arange(
-    start: Any,
-    /,
-    stop: Any = None,
-    step: Any = 1,
-    dtype: DTypeLike = None,
-    *,
-    device: str | None = None,
-) -> Array:
-    """Evenly spaced numbers up to `stop`, which is left out."""
-    if type(start) is int and stop is None and type(step) is int and step == 1 and dtype is None:
-        return coerce(np.arange(start), device=device)
-    start, stop = (0, _number(start)) if stop is None else (_number(start), _number(stop))
-    if (step := _number(step)) == 0:
-        raise ValueError("the step of arange must not be 0")
-    if dtype is not None:
-        dtype = _engine.read_dtype(dtype)
-    if {type(start), type(stop), type(step)} != {int} or (dtype and dtype.kind not in "iu"):
-        return coerce(np.arange(start, stop, step, dtype=dtype), device=device)
-    # NumPy counts in floats, which miscounts past 2**53.
-    count = max(0, -((start - stop) // step))
-    ends = coerce([start, start + (count - 1) * step] if count else [0], dtype)
-    numbers = np.arange(count, dtype=np.uint64)
-    numbers *= np.uint64(step % 2**64)
-    numbers += np.uint64(start % 2**64)
-    return coerce(
-        numbers.view(ends.dtype) if ends.itemsize == 8 else numbers, ends.dtype, device=device
-    )
-
-
-def _number(value: Any) -> Any:
-    value = operand(value)
-    return value.item() if isinstance(value, Array) else value
-
-
-def linspace(
-    start: ArrayLike,
-    stop: ArrayLike,
-    /,
-    num: int = 50,
-    endpoint: bool = True,
-    retstep: bool = False,
-    dtype: DTypeLike = None,
-    axis: int = 0,
-    *,
-    device: str | None = None,
-) -> Any:
-    """`num` evenly spaced numbers."""
-    ends = operand(start), operand(stop)
-    numbers, step = through_numpy(np.linspace, *ends, num, endpoint, True, dtype, axis)
-    numbers = coerce(numbers, device=device)
-    return (numbers, step) if retstep else numbers
 
 
 def eye(

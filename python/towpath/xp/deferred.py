@@ -1,6 +1,5 @@
 """What the binding leaves to Python. It finds these by name, and loads them on first use."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,12 +7,13 @@ import numpy as np
 from towpath import _engine
 from towpath._engine import Array
 from towpath.xp import ufuncs
-from towpath.xp.coercion import coerce, operand, through_numpy
+from towpath.xp.coercion import coerce, operand, through_numpy, together
 from towpath.xp.indexing import put_items, take_items
 from towpath.xp.printing import array_repr, array_str
+from towpath.xp.through_host import through_host
 from towpath.xp.ufunc_types import by_numpy
 
-__all__ = ["array_repr", "array_str", "put_items", "take_items"]
+__all__ = ["array_repr", "array_str", "put_items", "take_items", "through_host"]
 
 
 def axis_error(axis: int, ndim: int) -> Exception:
@@ -48,7 +48,7 @@ def operate(name: str, left: Any, right: Any, out: Array | None) -> Any:
         result = through_numpy(getattr(np, name), left, right)
     else:
         try:
-            left, right = operand(left), operand(right)
+            left, right = map(operand, together(left, right))
         except TypeError:
             return NotImplemented
         result = ufuncs.BY_NAME[name](left, right)
@@ -62,8 +62,3 @@ def operate(name: str, left: Any, right: Any, out: Array | None) -> Any:
         )
     out[...] = items
     return out
-
-
-def through_host(function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
-    """`through_numpy`, for arguments of which some are on a device."""
-    raise _engine.ExchangeError("NumPy cannot read an array on a device: move it to the CPU first")

@@ -7,7 +7,7 @@ import numpy as np
 from towpath import _engine
 from towpath._engine import Array
 from towpath.xp import ufuncs
-from towpath.xp.coercion import ArrayLike, coerce, deliver, operand, through_numpy
+from towpath.xp.coercion import ArrayLike, beside, coerce, deliver, operand, through_numpy
 from towpath.xp.creation import zeros_like
 from towpath.xp.data_types import part_dtype
 
@@ -69,7 +69,7 @@ def _limit(x: Array, limit: ArrayLike) -> Any:
     """Brings a limit into the dtype of `x`, unless it is of a wider kind."""
     if limit is None or type(limit) is float:
         return limit
-    limit, kind = operand(limit), x.dtype.kind
+    limit, kind = operand(beside(x, limit)), x.dtype.kind
     if kind in "iu" and (type(limit) is int or _is_other_integer(limit, x)):
         held = np.iinfo(x.dtype.name)
         if type(limit) is int:

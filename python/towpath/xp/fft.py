@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from towpath._engine import Array
+from towpath._engine import Array, default_device
 from towpath.xp.coercion import ArrayLike, Axes, DTypeLike, coerce, through_numpy
 
 __all__ = [
@@ -77,13 +77,13 @@ irfft2 = _along_many("irfft2", (-2, -1))
 def fftfreq(
     n: int, /, d: float = 1.0, *, dtype: DTypeLike = None, device: str | None = None
 ) -> Array:
-    return coerce(np.fft.fftfreq(n, float(d)), dtype, device=device)
+    return coerce(np.fft.fftfreq(n, float(d)), dtype, device=device or default_device())
 
 
 def rfftfreq(
     n: int, /, d: float = 1.0, *, dtype: DTypeLike = None, device: str | None = None
 ) -> Array:
-    return coerce(np.fft.rfftfreq(n, float(d)), dtype, device=device)
+    return coerce(np.fft.rfftfreq(n, float(d)), dtype, device=device or default_device())
 
 
 def fftshift(x: ArrayLike, /, axes: Axes = None) -> Any:

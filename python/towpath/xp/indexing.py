@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 
 from towpath import _engine
-from towpath._engine import Array
-from towpath.xp.coercion import ArrayLike, coerce, through_numpy
+from towpath._engine import Array, on_card
+from towpath.xp import picking
+from towpath.xp.coercion import ArrayLike, beside, coerce, through_numpy
 
 
 def take_items(x: Array, key: Any) -> Array:
+    if on_card(x):
+        return picking.gather(x, _read_for_card(x, key))
     bits = _as_bits(x)
     taken: Array = through_numpy(operator.getitem, bits, _read_key(key))
     return taken if bits is x else taken.view(x.dtype)
@@ -19,8 +22,11 @@ def take_items(x: Array, key: Any) -> Array:
 def put_items(x: Array, key: Any, value: ArrayLike) -> None:
     if x.readonly:
         raise ValueError("the array to write to is read-only")
-    items = coerce(value, x.dtype)
-    through_numpy(operator.setitem, _as_bits(x), _read_key(key), _as_bits(items))
+    items = coerce(beside(x, value, x.dtype), x.dtype)
+    if on_card(x):
+        picking.scatter(x, _read_for_card(x, key), items)
+    else:
+        through_numpy(operator.setitem, _as_bits(x), _read_key(key), _as_bits(items))
 
 
 def _as_bits(x: Array) -> Array:
@@ -30,6 +36,12 @@ def _as_bits(x: Array) -> Array:
 
 def _read_key(key: Any) -> Any:
     return tuple(map(_read_part, key)) if isinstance(key, tuple) else _read_part(key)
+
+
+def _read_for_card(x: Array, key: Any) -> tuple[Any, ...]:
+    """Any index but an Array may be on the host, as an ndarray or a list is."""
+    parts = key if isinstance(key, tuple) else (key,)
+    return tuple(picking.bring(x, _read_part(part), type(part) is Array) for part in parts)
 
 
 def _read_part(part: Any) -> Any:

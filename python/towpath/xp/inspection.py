@@ -14,10 +14,11 @@ class Info:
         return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 64}
 
     def default_device(self) -> str:
-        return "cpu"
+        return _engine.default_device()
 
     def devices(self) -> tuple[str, ...]:
-        return ("cpu",)
+        """The CPU, each GPU that the driver offers, and the emulator's."""
+        return ("cpu", *_engine.list_cards())
 
     def default_dtypes(self, *, device: str | None = None) -> dict[str, DType]:
         _check(device)

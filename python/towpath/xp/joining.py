@@ -13,11 +13,13 @@ from towpath.xp.coercion import (
     DTypeLike,
     Shape,
     axis_of,
+    beside,
     coerce,
     deliver,
     integers,
     operand,
     through_numpy,
+    together,
 )
 from towpath.xp.views import along, atleast_1d, atleast_2d, broadcast_to, expand_dims, reshape
 
@@ -31,6 +33,7 @@ def concat(
     dtype: DTypeLike = None,
 ) -> Any:
     """Joins arrays along an axis, or flattened if that is None."""
+    arrays = together(*arrays)
     if axis is None:
         arrays, axis = [reshape(part, -1) for part in arrays], 0
     joined = _engine.join_arrays(tuple(map(coerce, arrays)), axis, dtype)
@@ -41,18 +44,18 @@ def stack(
     arrays: Iterable[ArrayLike], /, axis: int = 0, out: Any = None, *, dtype: DTypeLike = None
 ) -> Any:
     """Joins arrays of one shape along a new axis."""
-    parts = list(map(coerce, arrays))
+    parts = list(map(coerce, together(*arrays)))
     if len({part.shape for part in parts}) > 1:
         raise ValueError("the arrays to stack must all have the same shape")
     return concat([expand_dims(part, axis) for part in parts], axis, out, dtype=dtype)
 
 
 def vstack(arrays: Iterable[ArrayLike], /, *, dtype: DTypeLike = None) -> Any:
-    return concat(map(atleast_2d, arrays), dtype=dtype)
+    return concat(map(atleast_2d, together(*arrays)), dtype=dtype)
 
 
 def hstack(arrays: Iterable[ArrayLike], /, *, dtype: DTypeLike = None) -> Any:
-    parts = list(map(atleast_1d, arrays))
+    parts = list(map(atleast_1d, together(*arrays)))
     return concat(parts, 0 if parts and parts[0].ndim == 1 else 1, dtype=dtype)
 
 
@@ -84,7 +87,7 @@ def tile(x: ArrayLike, repetitions: Shape, /) -> Array:
 
 def repeat(x: ArrayLike, repeats: ArrayLike, /, axis: int | None = None) -> Array:
     """Repeats each item, as often as one count for all or its own says."""
-    counts = operand(repeats)
+    counts = operand(beside(x, repeats))
     if isinstance(counts, Array) and counts.dtype is _engine.uint64:
         counts = counts.astype(_engine.int64)
     return through_numpy(np.repeat, coerce(x), counts, axis)

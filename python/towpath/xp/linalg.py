@@ -17,6 +17,7 @@ from towpath.xp.coercion import (
     from_numpy,
     operand,
     through_numpy,
+    together,
 )
 from towpath.xp.ufuncs import matmul
 from towpath.xp.views import matrix_transpose
@@ -64,12 +65,16 @@ tensorinv = from_numpy("linalg.tensorinv", "a")
 tensorsolve = from_numpy("linalg.tensorsolve", "a", "b")
 
 
+def _pair(x1: ArrayLike, x2: ArrayLike) -> list[Array]:
+    return list(map(coerce, together(x1, x2)))
+
+
 def cholesky(x: ArrayLike, /, *, upper: bool = False) -> Any:
     return through_numpy(np.linalg.cholesky, coerce(x), upper=upper)
 
 
 def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Any:
-    return through_numpy(np.linalg.cross, coerce(x1), coerce(x2), axis=axis)
+    return through_numpy(np.linalg.cross, *_pair(x1, x2), axis=axis)
 
 
 def det(x: ArrayLike, /) -> Any:
@@ -118,10 +123,9 @@ def matrix_power(x: ArrayLike, n: int, /) -> Any:
 def matrix_rank(
     x: ArrayLike, /, tol: ArrayLike = None, hermitian: bool = False, *, rtol: ArrayLike = None
 ) -> Any:
-    rank = through_numpy(
-        np.linalg.matrix_rank, coerce(x), _given(tol), hermitian, rtol=_given(rtol)
-    )
-    return coerce(rank)
+    x = coerce(x)
+    rank = through_numpy(np.linalg.matrix_rank, x, _given(tol), hermitian, rtol=_given(rtol))
+    return coerce(rank, device=_engine.site_of(x))
 
 
 def _given(tolerance: ArrayLike) -> Any:
@@ -129,7 +133,7 @@ def _given(tolerance: ArrayLike) -> Any:
 
 
 def outer(x1: ArrayLike, x2: ArrayLike, /) -> Any:
-    first, second = coerce(x1), coerce(x2)
+    first, second = _pair(x1, x2)
     if (first.ndim, second.ndim) != (1, 1):
         raise ValueError(
             f"outer takes two vectors, not the shapes {first.shape} and {second.shape}"
@@ -155,7 +159,7 @@ def slogdet(x: ArrayLike, /) -> Any:
 
 
 def solve(x1: ArrayLike, x2: ArrayLike, /) -> Any:
-    return through_numpy(np.linalg.solve, coerce(x1), coerce(x2))
+    return through_numpy(np.linalg.solve, *_pair(x1, x2))
 
 
 def svd(
@@ -169,7 +173,7 @@ def svdvals(x: ArrayLike, /) -> Any:
 
 
 def tensordot(x1: ArrayLike, x2: ArrayLike, /, axes: int | Sequence[Sequence[int]] = 2) -> Any:
-    return through_numpy(np.tensordot, coerce(x1), coerce(x2), axes)
+    return through_numpy(np.tensordot, *_pair(x1, x2), axes)
 
 
 def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike = None) -> Any:
@@ -183,4 +187,4 @@ def vector_norm(
 
 
 def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Any:
-    return through_numpy(np.vecdot, coerce(x1), coerce(x2), axis=axis)
+    return through_numpy(np.vecdot, *_pair(x1, x2), axis=axis)

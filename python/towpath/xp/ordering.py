@@ -4,17 +4,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from towpath._engine import Array
+from towpath import _engine
+from towpath._engine import Array, on_card
 from towpath.xp import accelerated
 from towpath.xp.coercion import (
     ArrayLike,
     Axes,
     axis_of,
+    beside,
     coerce,
     deliver,
     operand,
     option,
     through_numpy,
+    together,
 )
 from towpath.xp.views import flip, reshape
 
@@ -54,9 +57,9 @@ def sort(
     stable: bool = True,
 ) -> Array:
     """A sorted copy, with NaN past every number. Equal items keep their order in any `kind`."""
-    if kind is None and axis is not None and not descending:
-        return accelerated.sort(coerce(x), axis)
     lines, axis = _lines(x, axis, kind)
+    if on_card(lines):
+        return _engine.sort_on_card(lines, axis, descending, False)
     if descending:
         return flip(accelerated.sort(flip(lines, axis), axis), axis)
     return accelerated.sort(lines, axis)
@@ -73,6 +76,8 @@ def argsort(
 ) -> Array:
     """The places that would sort each line. Equal items keep their order in any `kind`."""
     lines, axis = _lines(x, axis, kind)
+    if on_card(lines):
+        return _engine.sort_on_card(lines if lines.ndim else lines[None], axis, descending, True)
     if not descending:
         return accelerated.argsort(lines, axis)
     last = lines.shape[axis_of(axis, lines.ndim)] - 1
@@ -91,10 +96,13 @@ def unique(
     sorted: bool = True,
 ) -> Any:
     """The distinct items, always sorted, and whichever else is asked for."""
-    wanted = return_index, return_inverse, return_counts
-    if axis is None:
-        return accelerated.unique(coerce(x), *wanted, equal_nan)
-    return through_numpy(np.unique, coerce(x), *wanted, axis, equal_nan=equal_nan)
+    x, wanted = coerce(x), (return_index, return_inverse, return_counts)
+    if axis is not None:
+        return through_numpy(np.unique, x, *wanted, axis, equal_nan=equal_nan)
+    if not on_card(x):
+        return accelerated.unique(x, *wanted, equal_nan)
+    parts = _engine.unique_on_card(x, *wanted, equal_nan)
+    return parts if any(wanted) else parts[0]
 
 
 def unique_values(x: ArrayLike, /) -> Array:
@@ -118,6 +126,7 @@ def isin(
     x1: ArrayLike, x2: ArrayLike, /, assume_unique: bool = False, invert: bool = False
 ) -> Array:
     """Whether each item of `x1` is among those of `x2`."""
+    x1, x2 = together(x1, x2)
     return accelerated.isin(coerce(x1), coerce(x2), invert)
 
 
@@ -132,7 +141,7 @@ def histogram(
     """The counts in each bin, and the bins' edges."""
     if not density and weights is None:
         return accelerated.histogram(coerce(x), option(bins), range)
-    weights = None if weights is None else coerce(weights)
+    weights = None if weights is None else coerce(beside(x, weights))
     return through_numpy(np.histogram, coerce(x), option(bins), range, density, weights)
 
 
@@ -146,6 +155,7 @@ def quantile(
     x: ArrayLike, /, q: ArrayLike, axis: Axes = None, out: Any = None, **options: Any
 ) -> Any:
     """It also takes NumPy's `method`, `keepdims` and `weights`."""
+    q = beside(x, q)
     if not options:
         return deliver(accelerated.quantile(coerce(x), operand(q), axis), out)
     options = {name: option(value) for name, value in options.items()}
@@ -155,4 +165,4 @@ def quantile(
 def percentile(
     x: ArrayLike, /, q: ArrayLike, axis: Axes = None, out: Any = None, **options: Any
 ) -> Any:
-    return quantile(x, operand(q) / 100, axis, out, **options)
+    return quantile(x, operand(beside(x, q)) / 100, axis, out, **options)

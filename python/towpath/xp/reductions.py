@@ -15,6 +15,7 @@ from towpath.xp.coercion import (
     DTypeLike,
     axes_of,
     axis_of,
+    beside,
     coerce,
     deliver,
     suits_numpy,
@@ -128,7 +129,7 @@ def trace(
 def _count(x: Array, axis: Axes, keepdims: bool, where: ArrayLike) -> Any:
     """The items in each total, as float64, which a Python number beside float32 would not be."""
     if where is not True:
-        return sum(broadcast_to(where, x.shape), axis, _engine.float64, None, keepdims)
+        return sum(broadcast_to(beside(x, where), x.shape), axis, _engine.float64, None, keepdims)
     if axis is None:
         return np.float64(x.size)
     return np.float64(math.prod([x.shape[each] for each in axes_of(axis, x.ndim)]))

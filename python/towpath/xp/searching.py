@@ -5,11 +5,20 @@ from typing import Any
 import numpy as np
 
 from towpath import _engine
-from towpath._engine import Array
+from towpath._engine import Array, on_card
 from towpath.xp import ufuncs
-from towpath.xp.coercion import ArrayLike, coerce, deliver, operand, through_numpy
+from towpath.xp.coercion import (
+    ArrayLike,
+    axis_of,
+    coerce,
+    deliver,
+    operand,
+    through_numpy,
+    together,
+)
+from towpath.xp.ranges import arange
 from towpath.xp.ufunc_types import choose
-from towpath.xp.views import reshape
+from towpath.xp.views import moveaxis, reshape, squeeze
 
 # A long line is searched in rows of this many items, whose extremes the threads find.
 _ROW = 1 << 15
@@ -30,6 +39,8 @@ def argmin(
 
 
 def _find_extreme(search: Any, x: Array, axis: int | None, keepdims: bool) -> Any:
+    if on_card(x):
+        return _find_extreme_on_card(search, x, axis, keepdims)
     if x.dtype is _engine.bfloat16:
         x = x.astype(_engine.float32)
     if x.size < 8 * _ROW or keepdims or not (axis is None or (x.ndim == 1 and axis in (0, -1))):
@@ -44,12 +55,24 @@ def _find_extreme(search: Any, x: Array, axis: int | None, keepdims: bool) -> An
     return start + through_numpy(search, line[start : start + _ROW])
 
 
+def _find_extreme_on_card(search: Any, x: Array, axis: int | None, keepdims: bool) -> Any:
+    if x.dtype.kind == "c":
+        return through_numpy(search, x, axis, keepdims=keepdims)
+    greatest = search is np.ndarray.argmax
+    if axis is None or x.ndim == 0:
+        place = _engine.find_extreme(reshape(x, -1), axis or 0, greatest)
+        return reshape(place, (1,) * x.ndim if keepdims else ())
+    places = _engine.find_extreme(x, axis, greatest)
+    return places if keepdims else squeeze(places, axis)
+
+
 def nonzero(x: ArrayLike, /) -> tuple[Array, ...]:
     """The places of the items that are not 0, along each axis."""
     x = coerce(x)
     if x.ndim == 0:
         raise ValueError("nonzero needs an array of at least one dimension")
-    return through_numpy(np.ndarray.nonzero, x if x.dtype.kind == "b" else x != 0)
+    mask = x if x.dtype.kind == "b" else x != 0
+    return tuple(_engine.list_true(mask)) if on_card(x) else through_numpy(np.ndarray.nonzero, mask)
 
 
 def where(condition: ArrayLike, x1: ArrayLike = None, x2: ArrayLike = None, /) -> Any:
@@ -65,7 +88,8 @@ def searchsorted(
     x1: ArrayLike, x2: ArrayLike, /, side: str = "left", sorter: ArrayLike = None
 ) -> Array:
     """Where each item of `x2` would go in the sorted line `x1`."""
-    order = None if sorter is None else _places(sorter)
+    x1, x2 = together(x1, x2)
+    order = None if sorter is None else _places(x1, sorter)
     return through_numpy(np.ndarray.searchsorted, coerce(x1), operand(x2), side, order)
 
 
@@ -78,17 +102,39 @@ def take(
     mode: str = "raise",
 ) -> Any:
     """The items at some places along an axis, or among all the items in C order."""
-    taken = through_numpy(np.ndarray.take, coerce(x), _places(indices), axis, None, mode)
-    return deliver(taken, out)
+    x = coerce(x)
+    places = _places(x, indices)
+    if not on_card(x):
+        return deliver(through_numpy(np.ndarray.take, x, places, axis, None, mode), out)
+    table = reshape(x, -1) if axis is None or x.ndim == 0 else x
+    axis = axis_of(axis or 0, table.ndim)
+    return deliver(_engine.gather_on_card(moveaxis(table, axis, 0), (places,), axis, mode), out)
 
 
 def take_along_axis(x: ArrayLike, indices: ArrayLike, /, axis: int | None = -1) -> Array:
     """Takes from each line along the axis the places that the same line of `indices` gives."""
-    return through_numpy(np.take_along_axis, coerce(x), _places(indices), axis)
+    x = coerce(x)
+    places = _places(x, indices)
+    if not on_card(x):
+        return through_numpy(np.take_along_axis, x, places, axis)
+    table = reshape(x, -1) if axis is None else x
+    axis = axis_of(axis or 0, table.ndim)
+    if places.ndim != table.ndim:
+        raise ValueError(f"indices must have {table.ndim} dimensions, not {places.ndim}")
+    key = [
+        arange(length, device=_engine.site_of(x))[(..., *[None] * (table.ndim - 1 - each))]
+        if each != axis
+        else places
+        for each, length in enumerate(table.shape)
+    ]
+    return table[tuple(key)]
 
 
-def _places(indices: ArrayLike) -> Array:
+def _places(x: ArrayLike, indices: ArrayLike) -> Array:
+    """As in a key, any but an Array may be on the host."""
     places = coerce(indices)
+    if on_card(x) and (places is not indices or places.ndim == 0):
+        places = coerce(places, device=_engine.site_of(x))
     if places.dtype.kind in "fc" and places.size:
         raise TypeError(f"indices must be integers, not {places.dtype}")
     return places if places.dtype is _engine.int64 else places.astype(_engine.int64)

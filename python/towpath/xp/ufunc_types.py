@@ -11,11 +11,13 @@ from towpath.xp.coercion import (
     ArrayLike,
     Axes,
     DTypeLike,
+    beside,
     coerce,
     deliver,
     operand,
     option,
     through_numpy,
+    together,
 )
 
 choose = _engine.Ufunc("where")
@@ -81,14 +83,15 @@ class ufunc:
 
     def _call_rarely(self, *args: Any, **options: Any) -> Any:
         if len(args) == self.nin and not options:
-            return through_numpy(getattr(np, self.__name__), *map(operand, args))
+            return through_numpy(getattr(np, self.__name__), *map(operand, together(*args)))
         if len(args) > self.nin:
             if "out" in options:
                 raise TypeError(f"{self.__name__}() got out both by position and by name")
             options["out"] = args[self.nin :]
         if "where" in options:
             options["where"] = operand(options["where"])
-        return by_numpy(self.__name__, "__call__", *map(operand, args[: self.nin]), **options)
+        inputs = map(operand, together(*args[: self.nin]))
+        return by_numpy(self.__name__, "__call__", *inputs, **options)
 
     def reduce(
         self,
@@ -118,7 +121,7 @@ class ufunc:
             raise ValueError(
                 f"{self.__name__} does not take two inputs, so it has no outer product"
             )
-        first, second = coerce(x1), coerce(x2)
+        first, second = map(coerce, together(x1, x2))
         return self(first[(..., *[None] * second.ndim)], second, **options)
 
     def reduceat(self, array: ArrayLike, indices: ArrayLike, *args: Any, **options: Any) -> Any:
@@ -127,10 +130,10 @@ class ufunc:
 
     def at(self, array: Any, indices: Any, *values: ArrayLike) -> None:
         """Applies the function in place, as often to each item as `indices` names it."""
-        target = _engine.share(array)
-        copy = coerce(target, device="cpu")
-        by_numpy(self.__name__, "at", copy, option(indices), *map(operand, values))
-        target[...] = coerce(copy, device=target.device)
+        target, *operands = together(_engine.share(array), *values)
+        if target.readonly:
+            raise ValueError("the array to write to is read-only")
+        by_numpy(self.__name__, "at", target, option(indices), *map(operand, operands))
 
     __call__ = _call_rarely
 
@@ -189,7 +192,7 @@ class EngineUfunc(_engine.Ufunc, ufunc):
 
     def _fill_gaps(self, array: Array, initial: Any, where: ArrayLike) -> Array | None:
         """Replaces the items that are left out by one that changes nothing, if there is one."""
-        mask = _engine.broadcast_to(where, array.shape)
+        mask = _engine.broadcast_to(beside(array, where), array.shape)
         if mask.dtype.kind != "b":
             raise TypeError(f"where must hold booleans, not {mask.dtype}")
         if self.__name__ in ("maximum", "minimum", "fmax", "fmin"):

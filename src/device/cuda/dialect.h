@@ -18,14 +18,19 @@
     }
 
 #ifdef TOW_CHOSEN
-static __forceinline__ int32_t tow_choice(int index) {
+/* As a constant expression, it spares the compiler the cases that are not chosen. */
+static constexpr __forceinline__ int32_t tow_choice(int index) {
     const int32_t choices[] = {TOW_CHOSEN};
     return choices[index];
 }
+#define TOW_INLINE static __forceinline__
+#define TOW_ROUTINE static __forceinline__
 #else
 /* A test leaves the choices open, so that one compilation covers the code of them all. */
 __constant__ int32_t tow_open_choices[TOW_CHOICES];
 #define tow_choice(index) (+tow_open_choices[index])
+#define TOW_INLINE static inline
+#define TOW_ROUTINE static __noinline__
 #endif
 
 #define TOW_LOAD(pointer) (*(pointer))
@@ -37,6 +42,20 @@ __constant__ int32_t tow_open_choices[TOW_CHOICES];
 #define tow_thread_count() ((int32_t)blockDim.x)
 #define tow_block_index() ((int64_t)blockIdx.x)
 #define tow_block_count() ((int64_t)gridDim.x)
+
+#define tow_multiply_high(a, b) __umul64hi(a, b)
+
+static __forceinline__ float tow_f16_widen(uint16_t half) {
+    float number;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(number) : "h"(half));
+    return number;
+}
+
+static __forceinline__ uint16_t tow_f16_round(float number) {
+    uint16_t half;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(number));
+    return half;
+}
 
 #define tow_barrier() __syncthreads()
 #define tow_fence() __threadfence()

@@ -143,6 +143,11 @@ static tow_status find_ordinal(const void *address, int *ordinal) {
     return leave(check(ask_ordinal(address, ordinal), "", NULL));
 }
 
+int tow_cuda_count(void) {
+    pthread_once(&once, start_once);
+    return *why_unusable.message ? 0 : card_count;
+}
+
 int tow_cuda_locate(const void *address) {
     pthread_once(&once, start_once);
     int ordinal;

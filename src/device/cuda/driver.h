@@ -6,4 +6,7 @@
  * is 0 if the driver cannot say. */
 int tow_cuda_locate(const void *address);
 
+/* The cards that the driver sees, without opening one. It is 0 if there is no driver. */
+int tow_cuda_count(void);
+
 #endif

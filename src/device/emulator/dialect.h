@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "device/kernel.h"
+#include "kernels/half.h"
 
 typedef enum tow_access { TOW_READ, TOW_WRITE, TOW_UPDATE } tow_access;
 
@@ -54,9 +55,23 @@ void tow_warp_barrier(void);
     })
 
 #define TOW_UNROLL
+#define TOW_INLINE static inline
+#define TOW_ROUTINE
 #define tow_barrier() tow_emulated_barrier(__LINE__)
 
 static inline void tow_fence(void) {}
+
+static inline uint64_t tow_multiply_high(uint64_t a, uint64_t b) {
+    return (uint64_t)((unsigned __int128)a * b >> 64);
+}
+
+static inline float tow_f16_widen(uint16_t half) {
+    return (float)tow_half_widen(half, TOW_F16_FRACTION);
+}
+
+static inline uint16_t tow_f16_round(float number) {
+    return tow_half_round(number, TOW_F16_FRACTION);
+}
 
 static inline int32_t tow_choice(int index) {
     return tow_emulated_here.launch->choices[index];
