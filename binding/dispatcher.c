@@ -14,18 +14,19 @@
 #include <structmember.h>
 
 #include "errors.h"
+#include "ndarray.h"
 
 typedef struct dispatcher {
     PyObject_HEAD
     vectorcallfunc vectorcall;
     PyObject *stock;
-    vectorcallfunc
-        call_stock; /* What stock's slot held, once the dispatcher has been beneath it. */
+    vectorcallfunc call_stock; /* What stock's slot held before the dispatcher took it. */
     PyObject *attempt;
     /* Ways to reach a size. Each is a tuple: an argument's position and its name, and then the
      * attribute names, item numbers and functions that lead to an int or to something with a
      * length. */
     PyObject *paths;
+    bool counts_items; /* Whether an ndarray as first argument gives the size, by its items. */
     PyObject *dict;
     PyObject *weak_references;
     Py_ssize_t min_rows; /* PY_SSIZE_T_MAX while it is not in use. */
@@ -37,7 +38,12 @@ typedef struct dispatcher {
 static PyObject *disabled;
 static _Atomic int64_t live_marks;
 
-static PyObject *beneath; /* The dispatcher of each function whose slot has been taken. */
+/* The functions whose slots have been taken, and their dispatchers, which live for good. */
+enum { MOST_BENEATH = 32 };
+static struct {
+    PyObject *function, *dispatcher;
+} beneath[MOST_BENEATH];
+static int beneath_count;
 
 static void forget_mark(PyObject *Py_UNUSED(mark)) {
     live_marks--;
@@ -106,8 +112,9 @@ static Py_ssize_t measure(PyObject *path, PyObject *const *args, Py_ssize_t coun
 static int should_attempt(dispatcher *self, PyObject *const *args, Py_ssize_t count,
                           PyObject *names) {
     if (self->min_rows == PY_SSIZE_T_MAX) return 0;
-    bool large = false;
-    for (Py_ssize_t i = 0; !large && i < PyTuple_GET_SIZE(self->paths); i++) {
+    const Py_ssize_t items = self->counts_items && count ? tow_py_ndarray_size(args[0]) : -1;
+    bool large = items >= self->min_rows;
+    for (Py_ssize_t i = 0; items < 0 && !large && i < PyTuple_GET_SIZE(self->paths); i++) {
         const Py_ssize_t rows = measure(PyTuple_GET_ITEM(self->paths, i), args, count, names);
         if (rows < 0 && PyErr_Occurred()) return -1;
         large = rows >= self->min_rows;
@@ -164,8 +171,9 @@ static PyObject *dispatch(PyObject *callable, PyObject *const *args, size_t flag
 
 static PyObject *dispatch_beneath(PyObject *function, PyObject *const *args, size_t flagged_count,
                                   PyObject *names) {
-    PyObject *const self = PyDict_GetItemWithError(beneath, function);
-    return self ? dispatch(self, args, flagged_count, names) : NULL;
+    int i = 0;
+    while (beneath[i].function != function) i++;
+    return dispatch(beneath[i].dispatcher, args, flagged_count, names);
 }
 
 /* Leaves alone a slot that the program has changed since. */
@@ -176,7 +184,10 @@ static PyObject *dispatcher_go_beneath(PyObject *object, PyObject *wanted) {
     vectorcallfunc *const slot =
         (vectorcallfunc *)((char *)self->stock + Py_TYPE(self->stock)->tp_vectorcall_offset);
     if (!self->call_stock && *slot != dispatch_beneath) {
-        if (PyDict_SetItem(beneath, self->stock, object) < 0) return NULL;
+        if (beneath_count == MOST_BENEATH)
+            return PyErr_Format(PyExc_OverflowError, "over %d slots are taken", MOST_BENEATH);
+        beneath[beneath_count].function = self->stock;
+        beneath[beneath_count++].dispatcher = Py_NewRef(object);
         self->call_stock = *slot;
     }
     if (self->call_stock && (*slot == self->call_stock || *slot == dispatch_beneath))
@@ -278,6 +289,7 @@ static PyMethodDef dispatcher_methods[] = {
 
 static PyMemberDef dispatcher_members[] = {
     {"min_rows", T_PYSSIZET, offsetof(dispatcher, min_rows), 0, NULL},
+    {"counts_items", T_BOOL, offsetof(dispatcher, counts_items), 0, NULL},
     {"small_calls", T_PYSSIZET, offsetof(dispatcher, small_calls), 0, NULL},
     {0},
 };
@@ -318,8 +330,7 @@ int tow_py_add_dispatcher(PyObject *module) {
          NULL},
         {0},
     };
-    beneath = PyDict_New();
-    disabled = beneath ? PyContextVar_New("towpath.disabled", Py_False) : NULL;
+    disabled = PyContextVar_New("towpath.disabled", Py_False);
     if (PyModule_AddObjectRef(module, "disabled", disabled) < 0 ||
         PyModule_AddFunctions(module, functions) < 0)
         return -1;

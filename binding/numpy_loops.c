@@ -1,37 +1,40 @@
 /* NumPy's own inner loops on the engine's threads: in the place of a ufunc's loops, and along the
  * lines of a matrix.
  *
- * NumPy looks a loop up in the ufunc's tables for each call, so the ufunc itself stays as it is.
- * It goes on to do all but the loop: the result's layout, casts, masks and warnings. */
+ * The ufunc itself stays as it is, and goes on to do all but the loop: the result's layout, casts,
+ * masks and warnings. */
 #include "numpy_loops.h"
 
 #include <fenv.h>
 #include <stdatomic.h>
 
 #define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
-#define NO_IMPORT_UFUNC /* Only a ufunc's fields are used. */
 #include <numpy/ndarraytypes.h>
 #include <numpy/ufuncobject.h>
 
 #include "arguments.h"
 #include "dispatcher.h"
 
-typedef struct hooked_ufunc hooked_ufunc;
+/* Never freed, since another thread may be inside one of its loops. */
+typedef struct hooked_ufunc {
+    PyObject_HEAD
+    PyUFuncObject *ufunc;
+    int first_hook, hook_count;
+    _Atomic int64_t split_calls, whole_calls;
+} hooked_ufunc;
 
 typedef struct hooked_loop {
-    tow_inner_loop stock;
     _Atomic int64_t min_items;
+    tow_inner_loop stock;
     int64_t default_min_items;
     int number;
     hooked_ufunc *owner;
 } hooked_loop;
 
-/* Never freed, since another thread may be inside one of its loops. */
-struct hooked_ufunc {
-    PyObject_VAR_HEAD PyUFuncObject *ufunc;
-    _Atomic int64_t split_calls, whole_calls;
-    hooked_loop loops[];
-};
+enum { MOST_HOOKS = 3 * 512 }; /* NumPy has about 1,100 loops that can be split. */
+
+static hooked_loop hooks[MOST_HOOKS];
+static int hook_count;
 
 /* For the profiler: the thread that last began a split and is still in it, or 0. */
 static _Atomic unsigned long splitting_thread;
@@ -56,12 +59,34 @@ __attribute__((noinline)) static bool try_to_split(const hooked_loop *self, char
     return was_split;
 }
 
-static void run_hooked(char **operands, const npy_intp *count, const npy_intp *strides,
-                       void *data) {
-    const hooked_loop *const self = data;
+__attribute__((noinline)) static void run_hooked(char **operands, const npy_intp *count,
+                                                 const npy_intp *strides, const hooked_loop *self) {
     if (*count < self->min_items || !try_to_split(self, operands, strides, *count))
         self->stock.run(operands, count, strides, self->stock.data);
 }
+
+/* NumPy lets a loop's function be replaced, but not the data that is passed to it. So each hook has
+ * a function of its own, which is named after its number in octal. */
+/* clang-format off */
+#define EACH_OF_8(X, N) X(N##0) X(N##1) X(N##2) X(N##3) X(N##4) X(N##5) X(N##6) X(N##7)
+#define EACH_OF_64(X, N)                                                                           \
+    EACH_OF_8(X, N##0) EACH_OF_8(X, N##1) EACH_OF_8(X, N##2) EACH_OF_8(X, N##3)                    \
+    EACH_OF_8(X, N##4) EACH_OF_8(X, N##5) EACH_OF_8(X, N##6) EACH_OF_8(X, N##7)
+#define EACH_OF_512(X, N)                                                                          \
+    EACH_OF_64(X, N##0) EACH_OF_64(X, N##1) EACH_OF_64(X, N##2) EACH_OF_64(X, N##3)                \
+    EACH_OF_64(X, N##4) EACH_OF_64(X, N##5) EACH_OF_64(X, N##6) EACH_OF_64(X, N##7)
+#define EACH_HOOK(X) EACH_OF_512(X, 00) EACH_OF_512(X, 01) EACH_OF_512(X, 02)
+/* clang-format on */
+
+#define DEFINE_ENTRY(N)                                                                            \
+    static void enter_##N(char **operands, const npy_intp *count, const npy_intp *strides,         \
+                          void *Py_UNUSED(data)) {                                                 \
+        run_hooked(operands, count, strides, &hooks[N]);                                           \
+    }
+EACH_HOOK(DEFINE_ENTRY)
+
+#define LIST_ENTRY(N) enter_##N,
+static const PyUFuncGenericFunction entries[MOST_HOOKS] = {EACH_HOOK(LIST_ENTRY)};
 
 /* 0 for a type whose loops may need Python. */
 static int64_t width_of(int type) {
@@ -101,7 +126,8 @@ bool tow_py_stock_loop(PyObject *object, int number, tow_inner_loop *loop) {
                              .data = ufunc->data ? ufunc->data[number] : NULL,
                              .input_count = ufunc->nin,
                              .operand_count = ufunc->nargs};
-    if (loop->run == run_hooked && loop->data) *loop = ((const hooked_loop *)loop->data)->stock;
+    for (int i = 0; i < hook_count; i++)
+        if (loop->run == entries[i]) loop->run = hooks[i].stock.run;
     bool is_plain = loop->run;
     for (int i = 0; i < ufunc->nargs; i++) {
         loop->widths[i] = width_of(ufunc->types[number * ufunc->nargs + i]);
@@ -123,56 +149,63 @@ static bool read_loop(PyObject *ufunc, int number, int merging, tow_inner_loop *
                           "a way of merging that suits the loop");
 }
 
-static bool read_hooked_loop(hooked_ufunc *owner, PyObject *plan, hooked_loop *loop) {
+static bool read_hook(hooked_ufunc *owner, PyObject *plan, hooked_loop *hook) {
     int merging;
     long long min_items;
-    if (!PyArg_ParseTuple(plan, "iiL", &loop->number, &merging, &min_items)) return false;
-    loop->default_min_items = min_items;
-    loop->owner = owner;
-    return read_loop((PyObject *)owner->ufunc, loop->number, merging, &loop->stock) &&
-           tow_py_require(owner->ufunc->data, "a ufunc with data for its loops");
+    if (!PyArg_ParseTuple(plan, "iiL", &hook->number, &merging, &min_items)) return false;
+    hook->default_min_items = min_items;
+    hook->owner = owner;
+    return read_loop((PyObject *)owner->ufunc, hook->number, merging, &hook->stock);
 }
 
 static PyObject *loops_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
     PyObject *ufunc, *plans;
-    if (!PyArg_ParseTuple(args, "OO!", &ufunc, &PyList_Type, &plans)) return NULL;
-    hooked_ufunc *const self = (hooked_ufunc *)type->tp_alloc(type, PyList_GET_SIZE(plans));
+    if (!PyArg_ParseTuple(args, "OO!", &ufunc, &PyList_Type, &plans) ||
+        PyUFunc_ImportUFuncAPI() < 0)
+        return NULL;
+    hooked_ufunc *const self = (hooked_ufunc *)type->tp_alloc(type, 0);
     if (!self) return NULL;
     self->ufunc = (PyUFuncObject *)ufunc;
-    for (Py_ssize_t i = 0; i < Py_SIZE(self); i++) {
-        if (read_hooked_loop(self, PyList_GET_ITEM(plans, i), &self->loops[i])) continue;
+    self->first_hook = hook_count;
+    self->hook_count = (int)tow_min(PyList_GET_SIZE(plans), MOST_HOOKS - hook_count);
+    for (int i = 0; i < self->hook_count; i++) {
+        if (read_hook(self, PyList_GET_ITEM(plans, i), &hooks[hook_count + i])) continue;
         Py_DECREF(self);
         return NULL;
     }
+    hook_count += self->hook_count;
     Py_INCREF(ufunc);
     return Py_NewRef(self);
 }
 
 /* Leaves alone a loop that the program has replaced. */
-static void swap_loop(PyUFuncObject *ufunc, int number, PyUFuncGenericFunction old,
-                      PyUFuncGenericFunction new, void *data) {
-    if (ufunc->functions[number] != old) return;
-    ufunc->functions[number] = new;
-    ((void **)ufunc->data)[number] = data;
+static bool swap_loop(const hooked_loop *hook, PyUFuncGenericFunction old,
+                      PyUFuncGenericFunction new) {
+    PyUFuncObject *const ufunc = hook->owner->ufunc;
+    if (ufunc->functions[hook->number] != old) return true;
+    int types[TOW_MOST_OPERANDS];
+    for (int i = 0; i < ufunc->nargs; i++)
+        types[i] = (unsigned char)ufunc->types[hook->number * ufunc->nargs + i];
+    return PyUFunc_ReplaceLoopBySignature(ufunc, new, types, NULL) == 0 || !PyErr_Occurred();
 }
 
 static PyObject *loops_place(PyObject *object, PyObject *threshold) {
-    hooked_ufunc *const self = (hooked_ufunc *)object;
+    const hooked_ufunc *const self = (hooked_ufunc *)object;
     const long long min_items = threshold == Py_None ? 0 : PyLong_AsLongLong(threshold);
     if (PyErr_Occurred()) return NULL;
-    for (hooked_loop *loop = self->loops; loop < self->loops + Py_SIZE(self); loop++) {
-        loop->min_items = tow_max(threshold == Py_None ? loop->default_min_items : min_items,
-                                  INT64_C(2) * TOW_LOOP_UNIT);
-        swap_loop(self->ufunc, loop->number, loop->stock.run, run_hooked, loop);
+    for (int i = self->first_hook; i < self->first_hook + self->hook_count; i++) {
+        hooks[i].min_items = tow_max(threshold == Py_None ? hooks[i].default_min_items : min_items,
+                                     INT64_C(2) * TOW_LOOP_UNIT);
+        if (!swap_loop(&hooks[i], hooks[i].stock.run, entries[i])) return NULL;
     }
     Py_RETURN_NONE;
 }
 
 static PyObject *loops_remove(PyObject *object, PyObject *Py_UNUSED(none)) {
-    hooked_ufunc *const self = (hooked_ufunc *)object;
-    for (hooked_loop *loop = self->loops; loop < self->loops + Py_SIZE(self); loop++) {
-        loop->min_items = INT64_MAX;
-        swap_loop(self->ufunc, loop->number, run_hooked, loop->stock.run, loop->stock.data);
+    const hooked_ufunc *const self = (hooked_ufunc *)object;
+    for (int i = self->first_hook; i < self->first_hook + self->hook_count; i++) {
+        hooks[i].min_items = INT64_MAX;
+        if (!swap_loop(&hooks[i], entries[i], hooks[i].stock.run)) return NULL;
     }
     Py_RETURN_NONE;
 }
@@ -195,7 +228,6 @@ static PyTypeObject loops_type = {
     .tp_name = "towpath._engine.Loops",
     /* clang-format on */
     .tp_basicsize = sizeof(hooked_ufunc),
-    .tp_itemsize = sizeof(hooked_loop),
     .tp_flags = Py_TPFLAGS_DEFAULT,
     .tp_new = loops_new,
     .tp_methods = loops_methods,

@@ -44,6 +44,12 @@ bool tow_py_is_ndarray(PyObject *object) {
     return PyArray_API && PyArray_CheckExact(object);
 }
 
+Py_ssize_t tow_py_ndarray_size(PyObject *object) {
+    if (!tow_py_is_ndarray(object)) return -1;
+    PyArrayObject *const array = (PyArrayObject *)object;
+    return PyArray_NDIM(array) == 1 ? PyArray_DIM(array, 0) : PyArray_SIZE(array);
+}
+
 static tow_dtype dtype_of(PyArrayObject *array) {
     const PyArray_Descr *const descr = PyArray_DESCR(array);
     if (PyTypeNum_ISNUMBER(descr->type_num))

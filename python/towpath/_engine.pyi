@@ -36,6 +36,7 @@ class CopyNeeded(ExchangeError):
 
 class Dispatcher:
     min_rows: int
+    counts_items: bool
     small_calls: int
     def __new__(
         cls,

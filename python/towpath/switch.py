@@ -114,7 +114,10 @@ def _hook_numpy() -> None:
     except ImportError as error:
         notify_once(f"the fast paths cannot load ({error}); running in stock NumPy")
         return
-    numpy_hooks.place_all(_min_rows)
+    if numpy_hooks.IS_KNOWN:
+        numpy_hooks.place_all(_min_rows)
+    else:
+        notify_once("this NumPy is newer than the fast paths; its own calls run in stock")
 
 
 def _hook_pandas() -> None:

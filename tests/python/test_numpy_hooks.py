@@ -115,8 +115,21 @@ def test_a_reduction_in_one_loop(dtype, spread):
 
 
 CALLS = {
-    "numpy.sort": lambda: (np.sort(FLAT), np.sort(GAPS, 0), np.sort(KEYS, kind="stable")),
-    "numpy.argsort": lambda: (np.argsort(KEYS, kind="stable"), np.argsort(GAPS, stable=True)),
+    "numpy.sort": lambda: (
+        np.sort(FLAT),
+        np.sort(GAPS, 0),
+        np.sort(KEYS, kind="stable"),
+        *(
+            np.sort(draw("f8", spread, (9, 90)), stable=True)
+            for spread in ("many", "extreme", "zeros")
+        ),
+    ),
+    "numpy.argsort": lambda: (
+        np.argsort(KEYS, kind="stable"),
+        np.argsort(GAPS, stable=True),
+        np.argsort(FLAT[::-2]),
+        np.argsort(MATRIX, None),
+    ),
     "numpy.unique": lambda: [
         *(np.unique(KEYS), np.unique(GAPS, True, True, True), np.unique(pd.Series(FLAT))),
         *(np.unique_all(MATRIX), np.unique_counts(GAPS), np.unique_inverse(KEYS)),
@@ -130,12 +143,14 @@ CALLS = {
     "numpy.median": lambda: (np.median(KEYS), np.median(MATRIX, (0, 1), keepdims=True)),
     "numpy.quantile": lambda: (np.quantile(KEYS, 0.3), np.percentile(MATRIX, [5, 50], axis=0)),
     "numpy.nanmedian": lambda: np.nanmedian(GAPS),
-    "numpy.ufunc.reduce": lambda: (
-        np.sum(MATRIX, 0),
-        np.amax(GAPS, 1, keepdims=True),
-        np.sum(FLAT),
-    ),
-    "numpy.any": lambda: (np.any(MATRIX > 2, 0), np.all(MATRIX < 2, axis=1)),
+    "numpy.sum": lambda: (np.sum(MATRIX, 0), np.sum(FLAT), np.sum(a=MATRIX.T, axis=-1)),
+    "numpy.prod": lambda: np.prod(MATRIX, 1),
+    "numpy.min": lambda: (np.min(MATRIX, 0), np.min(KEYS)),
+    "numpy.max": lambda: np.max(MATRIX.T, 0),
+    "numpy.amin": lambda: np.amin(MATRIX, (0, 1)),
+    "numpy.amax": lambda: np.amax(GAPS, 1, keepdims=True),
+    "numpy.any": lambda: np.any(MATRIX > 2, 0),
+    "numpy.all": lambda: np.all(MATRIX < 2, axis=1),
     "ndarray.sum": lambda: (MATRIX.sum(1), MATRIX.T.mean(0), (FLAT > 0).sum(), KEYS.sum()),
     "ndarray.prod": lambda: MATRIX.prod(0),
     "ndarray.min": lambda: MATRIX.min(0),
@@ -188,6 +203,10 @@ def test_the_methods_that_sort(monkeypatch):
     [
         (lambda: np.sort(FLAT, kind="heap"), "kind of sort"),
         (lambda: np.sort(FLAT, 3), "an axis"),
+        (lambda: np.argsort(KEYS), "ties"),
+        (lambda: np.argsort(np.append(FLAT, FLAT[20])), "ties"),
+        (lambda: np.argsort(np.append(FLAT, [np.nan, np.nan])), "ties"),
+        (lambda: np.argsort(np.append(FLAT, [0.0, -0.0])), "ties"),
         (lambda: np.unique(MATRIX.round(), axis=0), "the argument axis"),
         (lambda: np.unique(KEYS.astype(str)), "values of dtype"),
         (lambda: np.isin(KEYS, np.arange(99), assume_unique=True), "assume_unique"),
@@ -213,9 +232,11 @@ def test_an_override_is_still_asked():
 
     towpath.install(min_rows=0)
     duck = FLAT.view(Overriding)
-    for function in np.sort, np.histogram, np.nansum, np.nanmean, np.median, np.unique, np.sum:
+    for function in np.sort, np.histogram, np.nansum, np.nanmean, np.median, np.unique, np.max:
         assert function(duck) is function
     assert np.histogram(FLAT, duck) is np.histogram
+    assert np.sum(FLAT, out=duck) is np.sum
+    assert np.any(MATRIX > 0, 0, where=duck) is np.any
     assert np.nansum(FLAT, out=duck) is np.nansum
 
 
@@ -270,13 +291,13 @@ def test_uninstall_leaves_stock():
 def test_an_unknown_numpy_is_not_hooked():
     code = """
         import numpy as np, towpath
-        np.__version__ = "2.6.0"
+        np.__version__ = "2.7.0"
         towpath.install(min_rows=0)
         np.sort(np.sin(np.arange(1000.0))).sum()
         towpath.uninstall()
         assert not towpath.stats()
     """
-    run_python(code)
+    assert "newer than the fast paths" in run_python(code).stderr
 
 
 def test_disabled_covers_its_own_thread_and_the_tasks_that_it_starts():

@@ -84,6 +84,7 @@ def _make_hook(rule: Rule) -> _Hook | None:
     attempt = make_attempt(rule, stock, signature, rule.step)
     dispatcher = Dispatcher(stock, attempt, rule.paths(signature))
     functools.update_wrapper(dispatcher, stock)
+    dispatcher.counts_items = rule.is_for_numpy
     if rule.counted:
         tally.watch_small_calls(rule.step, dispatcher)
     if module_name == "numpy":  # Numba and `__array_function__` know it by its identity.

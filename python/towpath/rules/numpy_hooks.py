@@ -15,13 +15,11 @@ from towpath.rules.rule import MIN_ROWS_TO_COPY, REGISTERED, Rule, threshold
 
 RULES = tuple(rule for rule in REGISTERED if rule.is_for_numpy)
 
-# A later NumPy keeps its own copies of the loops, and its arithmetic has not been compared.
-_IS_KNOWN = np.lib.NumpyVersion(np.__version__) < "2.6.0.dev0"
+# The rules repeat NumPy's arithmetic, which has changed between versions under the same signatures.
+IS_KNOWN = np.lib.NumpyVersion(np.__version__) < "2.7.0.dev0"
 
 
 def place_all(min_rows: int | None) -> None:
-    if not _IS_KNOWN:
-        return
     hooks.place_all(RULES, min_rows)
     for loops in _loops():
         loops.place(min_rows)
@@ -30,7 +28,7 @@ def place_all(min_rows: int | None) -> None:
 
 def remove_all() -> None:
     """But for the rules, which `hooks` removes."""
-    if not _IS_KNOWN:
+    if not IS_KNOWN:
         return
     for loops in _loops():
         loops.remove()

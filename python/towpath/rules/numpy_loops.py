@@ -49,9 +49,10 @@ def merging_of(ufunc: np.ufunc, types: str) -> Merging:
 
 def plans_of(ufunc: np.ufunc) -> list[tuple[int, int, int]]:
     """The number, merging and threshold of each loop that can run on any thread."""
+    listed = ufunc.types
     return [
-        (number, merging_of(ufunc, types), _min_items(ufunc, types))
-        for number, types in enumerate(ufunc.types)
+        (listed.index(types), merging_of(ufunc, types), _min_items(ufunc, types))
+        for types in dict.fromkeys(listed)  # Of two with the same types, NumPy uses the first.
         if not ufunc.signature and not _needs_python(ufunc, types)
     ]
 

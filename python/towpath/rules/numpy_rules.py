@@ -16,10 +16,20 @@ from towpath._engine import Declined
 from towpath.compat.ndarrays import Array
 from towpath.rules import engine, numpy_reductions, numpy_sets, numpy_sorting, numpy_statistics
 from towpath.rules.numpy_inputs import Axis
-from towpath.rules.rule import MIN_ROWS, MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces
+from towpath.rules.rule import (
+    MIN_ROWS,
+    MIN_ROWS_TO_COPY,
+    Kind,
+    decline,
+    pass_on,
+    replaces,
+    threshold,
+)
 
 # Stock reduces a million items in a few hundred microseconds, and a rule costs about thirty.
 _MIN_ITEMS_TO_REDUCE = 1_000_000
+# Below this stock's vector argsort works in the cache, and a search for ties does not pay.
+_MIN_ITEMS_TO_GUESS = 1_000_000
 _FEWEST_TO_SPLIT = 256
 _NO_VALUE: Any = vars(np)["_NoValue"]
 
@@ -64,9 +74,11 @@ def sort(a: Array, axis: int | None = -1, kind: Any = None, *, stable: Any = Non
 @_beneath("numpy:argsort", name="numpy.argsort", without=("order", "descending"))
 @_beneath("numpy:argsort", name="numpy.argsort", without=("order",))
 def argsort(a: Array, axis: int | None = -1, kind: Any = None, *, stable: Any = None) -> Array:
-    if not _is_stable(kind, stable):
-        pass_on()  # Its order of ties depends on the processor.
-    return numpy_sorting.argsort(a, axis)
+    if _is_stable(kind, stable):
+        return numpy_sorting.argsort(a, axis)
+    if a.size < threshold(_MIN_ITEMS_TO_GUESS):
+        pass_on()
+    return numpy_sorting.argsort_distinct(a, axis)
 
 
 def sort_in_place(a: Array, stable: bool) -> Array:
@@ -226,54 +238,58 @@ def _beneath_method(alias: str, ufunc: np.ufunc, method: str) -> None:
         return _reduce(ufunc, a, axis, dtype, keepdims)
 
 
-_beneath_method("umr_sum", np.add, "sum")
-_beneath_method("umr_prod", np.multiply, "prod")
-_beneath_method("umr_minimum", np.minimum, "min")
-_beneath_method("umr_maximum", np.maximum, "max")
-_beneath_method("umr_any", np.logical_or, "any")
-_beneath_method("umr_all", np.logical_and, "all")
+def _beneath_reduction(name: str, ufunc: np.ufunc) -> None:
+    """The three kinds differ only in their parameters."""
+
+    def total(
+        a: Array,
+        axis: Axis = None,
+        dtype: Any = None,
+        out: Any = None,
+        keepdims: Any = _NO_VALUE,
+        initial: Any = _NO_VALUE,
+        where: Any = _NO_VALUE,
+    ) -> Any:
+        if type(a) is not np.ndarray or out is not None or not initial is where is _NO_VALUE:
+            pass_on()
+        return _reduce(ufunc, a, axis, dtype, _keeps(keepdims))
+
+    def extreme(
+        a: Array,
+        axis: Axis = None,
+        out: Any = None,
+        keepdims: Any = _NO_VALUE,
+        initial: Any = _NO_VALUE,
+        where: Any = _NO_VALUE,
+    ) -> Any:
+        return total(a, axis, None, out, keepdims, initial, where)
+
+    def search(
+        a: Array,
+        axis: Axis = None,
+        out: Any = None,
+        keepdims: Any = _NO_VALUE,
+        *,
+        where: Any = _NO_VALUE,
+    ) -> Any:
+        return total(a, axis, None, out, keepdims, where=where)
+
+    for rule in total, extreme, search:
+        _beneath(f"numpy:{name}", name=f"numpy.{name}", min_rows=_MIN_ITEMS_TO_REDUCE)(rule)
 
 
-@_beneath(
-    "numpy._core.fromnumeric:_wrapreduction",
-    name="numpy.ufunc.reduce",
-    rows="obj",
-    min_rows=_MIN_ITEMS_TO_REDUCE,
-)
-def reduce_by_function(
-    obj: Array,
-    ufunc: np.ufunc,
-    method: str,
-    axis: Axis,
-    dtype: Any,
-    out: Any,
-    *,
-    keepdims: Any = _NO_VALUE,
-    initial: Any = _NO_VALUE,
-    where: Any = _NO_VALUE,
-) -> Any:
-    if type(obj) is not np.ndarray or out is not None or not initial is where is _NO_VALUE:
-        pass_on()
-    return _reduce(ufunc, obj, axis, dtype, _keeps(keepdims))
-
-
-@_beneath(
-    "numpy._core.fromnumeric:_wrapreduction_any_all",
-    name="numpy.any",
-    rows="obj",
-    min_rows=_MIN_ITEMS_TO_REDUCE,
-)
-def search_by_function(
-    obj: Array,
-    ufunc: np.ufunc,
-    method: str,
-    axis: Axis,
-    out: Any,
-    *,
-    keepdims: Any = _NO_VALUE,
-    where: Any = _NO_VALUE,
-) -> Any:
-    return reduce_by_function(obj, ufunc, method, axis, None, out, keepdims=keepdims, where=where)
+for _method, _alias, _ufunc in (
+    ("sum", "umr_sum", np.add),
+    ("prod", "umr_prod", np.multiply),
+    ("min", "umr_minimum", np.minimum),
+    ("max", "umr_maximum", np.maximum),
+    ("any", "umr_any", np.logical_or),
+    ("all", "umr_all", np.logical_and),
+):
+    _beneath_method(_alias, _ufunc, _method)
+    _beneath_reduction(_method, _ufunc)
+_beneath_reduction("amin", np.minimum)
+_beneath_reduction("amax", np.maximum)
 
 
 def _keeps(keepdims: Any) -> Any:

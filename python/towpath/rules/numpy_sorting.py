@@ -1,8 +1,10 @@
-"""NumPy's `sort`, and its stable `argsort`.
+"""NumPy's `sort` and `argsort`.
 
 Sorted numbers are the same however they were sorted, but for the signs of zeros and the bits of
 NaNs. Short lines are given whole to NumPy's own function, so there even those are stock's.
 """
+
+import math
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline
 from towpath.rules.scope import in_stock
 from towpath.rules.summaries import has_negative_zero
 
+_RUN = 16
+
 
 @in_stock()
 def sort(a: Array, axis: int | None = -1, stable: bool = False) -> Array:
@@ -22,6 +26,7 @@ def sort(a: Array, axis: int | None = -1, stable: bool = False) -> Array:
     out = np.empty_like(a)
     lines, out_lines = lines_of(a, axes), lines_of(out, axes)
     if _are_short(lines):
+        stable = stable and not _suit_vector_sort(lines)
         _engine.sort_lines(as_bits(lines), a.dtype.num, stable, False, as_bits(out_lines))
     elif len(lines) == 1:
         _sort_line(lines[0], stable, out_lines[0])
@@ -47,6 +52,22 @@ def argsort(a: Array, axis: int | None = -1) -> Array:
     return out
 
 
+@in_stock()
+def argsort_distinct(a: Array, axis: int | None = -1) -> Array:
+    """The order of the default sort, which for ties depends on the processor."""
+    a, _ = _along(a, axis)
+    if a.ndim > 1:
+        decline(Kind.ARGUMENT, "an unstable sort along an axis")
+    # Runs of neighbours show both ties that lie together and common ones.
+    gap = max(math.isqrt(len(a)) // 2, _RUN)
+    sample = a[: len(a) - len(a) % gap].reshape(-1, gap)[:, :_RUN].ravel()
+    for values in sample, a:
+        rows, has_ties = engine.sort_rows([numbers(values)], [True], nulls_first=False)
+        if has_ties or np.count_nonzero(np.isnan(values[rows[-2:]])) > 1:
+            decline(Kind.DATA, "ties in an unstable sort")
+    return rows
+
+
 def require_one_pattern(nans: Array) -> None:
     if (as_bits(nans) != as_bits(nans)[0]).any():
         decline(Kind.DATA, "NaNs with different bits, whose order is open")
@@ -66,6 +87,17 @@ def _along(a: Array, axis: Axis) -> tuple[Array, list[int]]:
 
 def _are_short(lines: Array) -> bool:
     return len(lines) > 1 and lines.shape[1] < MIN_ROWS_TO_COPY
+
+
+def _suit_vector_sort(lines: Array) -> bool:
+    """Whether NumPy's default sort gives what its stable one does, and sooner."""
+    if lines.dtype.kind not in "iuf" or lines.itemsize < 4:
+        return False
+    sample = lines[:: 1 + len(lines) // _RUN, :256]
+    falls = sample[:, 1:] < sample[:, :-1]
+    if not falls.size // 8 < np.count_nonzero(falls) < falls.size - falls.size // 8:
+        return False  # Runs that are in order, which the stable sort only merges.
+    return lines.dtype.kind != "f" or not (has_negative_zero(lines) or np.isnan(lines.max()))
 
 
 def _require_work(values: Array) -> None:
