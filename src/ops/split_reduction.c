@@ -63,10 +63,12 @@ static tow_status fold_part(void *context, tow_piece part) {
         fold(loop, total.bytes, first + job->stride, job->stride, run.count - 1);
     }
     job->totals[part.index] = total;
-    if (loop->merging != TOW_MERGE_EXTREMES) return TOW_OK;
-    const double extreme = float_of(loop, total);
-    const bool is_open = isnan(extreme) || (extreme == 0 && has_other_zero(loop, total, first,
-                                                                           job->stride, run.count));
+    if (loop->merging == TOW_MERGE_FREELY) return TOW_OK;
+    /* Even a sum keeps another of two NaNs at each depth to which the compiler inlined it. */
+    const double number = float_of(loop, total);
+    const bool is_open =
+        isnan(number) || (loop->merging == TOW_MERGE_EXTREMES && number == 0 &&
+                          has_other_zero(loop, total, first, job->stride, run.count));
     return is_open ? TOW_DECLINED : TOW_OK;
 }
 

@@ -30,14 +30,14 @@ def check(compute, *, fast):
     if not isinstance(fast, Mapping):
         fast = dict.fromkeys([fast] if isinstance(fast, str) else fast, 1)
     towpath.uninstall()
-    expected, expected_warnings = _outcome(compute)
+    expected, expected_warnings = outcome(compute)
     towpath.install(min_rows=0)
     after = totals()
     for threads, isa, step in CONFIGURATIONS:
         _engine.set_threads(threads)
         _engine.set_isa(isa)
         _engine.set_step(step)
-        actual, actual_warnings = _outcome(compute)
+        actual, actual_warnings = outcome(compute)
         before, after = after, totals()
         steps, reasons = after[0] - before[0], after[1] - before[1]
         with towpath.disabled():
@@ -79,7 +79,7 @@ def result_or_error(function, /, *args, **kwargs):
         return error
 
 
-def _outcome(compute):
+def outcome(compute):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         result = result_or_error(compute)

@@ -16,7 +16,7 @@ from pandas.io.parsers import readers
 import towpath
 from comparison import (
     CONFIGURATIONS,
-    _outcome,
+    outcome,
     assert_identical,
     check,
     check_declines,
@@ -148,13 +148,13 @@ def draw_case(r, most_rows=40):
 def compare_once(compute, r):
     """As `check` does, in one configuration. Returns the steps that ran fast."""
     with towpath.disabled():
-        expected = _outcome(compute)
+        expected = outcome(compute)
     threads, isa, step = r.choice(CONFIGURATIONS)
     _engine.set_threads(threads)
     _engine.set_isa(isa)
     _engine.set_step(step)
     before = totals()
-    actual = _outcome(compute)
+    actual = outcome(compute)
     steps, reasons = (now - then for now, then in zip(totals(), before, strict=True))
     with towpath.disabled():
         assert_identical(actual[0], expected[0])

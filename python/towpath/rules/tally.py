@@ -14,7 +14,7 @@ from towpath.rules.naming import call_name
 SMALL = "a small input"
 UNEXPECTED = "an unexpected"
 _NUMPY_STEPS = ("numpy.", "ndarray.")
-_IN_ORDER = Reason(Kind.OPERATION, "a loop in which each step waits for the last")
+_IN_ORDER = Reason(Kind.OPERATION, "a loop whose result depends on the order of its steps")
 
 Follower = Callable[[Any, BaseException | None], None]
 
