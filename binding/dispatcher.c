@@ -124,10 +124,19 @@ static int should_attempt(dispatcher *self, PyObject *const *args, Py_ssize_t co
     return enabled && large;
 }
 
+typedef PyObject *fast_function(PyObject *self, PyObject *const *args, Py_ssize_t count,
+                                PyObject *names);
+
 static PyObject *run_stock(const dispatcher *self, PyObject *const *args, size_t flagged_count,
                            PyObject *names) {
-    return self->call_stock ? self->call_stock(self->stock, args, flagged_count, names)
-                            : PyObject_Vectorcall(self->stock, args, flagged_count, names);
+    PyObject *const stock = self->stock;
+    if (self->call_stock) return self->call_stock(stock, args, flagged_count, names);
+    /* As the interpreter calls it. The general way adds a tenth to the sum of a short array. */
+    if (PyCFunction_CheckExact(stock) &&
+        PyCFunction_GET_FLAGS(stock) == (METH_FASTCALL | METH_KEYWORDS))
+        return ((fast_function *)(void (*)(void))PyCFunction_GET_FUNCTION(stock))(
+            PyCFunction_GET_SELF(stock), args, PyVectorcall_NARGS(flagged_count), names);
+    return PyObject_Vectorcall(stock, args, flagged_count, names);
 }
 
 static bool has_follower(PyObject *answer) {

@@ -148,15 +148,25 @@ static tow_status along_piece(void *context, tow_piece piece) {
 }
 
 static tow_status across_piece(void *context, tow_piece units) {
+    enum { FETCH_BYTES = 8192, CACHE_LINE = 64 };
     const lines_job job = *(const lines_job *)context;
     const tow_piece lines = tow_items_of_units(units, job.lines.count);
     const intptr_t count = lines.end - lines.begin, width = job.loop->widths[0];
     const intptr_t strides[] = {width, job.lines.apart, width};
     char *const totals = job.totals + lines.begin * width;
     char *const first = (char *)job.lines.first + lines.begin * job.lines.apart;
-    for (int64_t place = 0; place < job.lines.length; place++)
-        job.loop->run((char *[]){totals, first + place * job.lines.stride, totals}, &count, strides,
-                      job.loop->data);
+    /* The processor does not foresee the jump from one row's stripe to the next. */
+    const int64_t fetched = job.lines.apart == width && count < job.lines.count
+                                ? tow_min(count * width, FETCH_BYTES)
+                                : 0;
+    const int64_t ahead = tow_divide_up(FETCH_BYTES, count * width);
+    for (int64_t place = 0; place < job.lines.length; place++) {
+        char *const stripe = first + place * job.lines.stride;
+        if (place + ahead < job.lines.length)
+            for (int64_t at = 0; at < fetched; at += CACHE_LINE)
+                __builtin_prefetch(stripe + ahead * job.lines.stride + at);
+        job.loop->run((char *[]){totals, stripe, totals}, &count, strides, job.loop->data);
+    }
     return TOW_OK;
 }
 

@@ -16,10 +16,10 @@ from pandas.io.parsers import readers
 import towpath
 from comparison import (
     CONFIGURATIONS,
-    outcome,
     assert_identical,
     check,
     check_declines,
+    outcome,
     result_or_error,
     totals,
 )
