@@ -3,7 +3,9 @@
 import _thread
 import atexit
 import os
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 _running: set["Ticker"] = set()
 
@@ -16,7 +18,7 @@ class Ticker:
 
     def __init__(self, seconds: float, tick: Callable[[], None]) -> None:
         self._seconds, self._tick = seconds, tick
-        self._end: Callable[[], object] | None = None
+        self._forget()
 
     def start(self) -> None:
         _running.add(self)
@@ -28,33 +30,30 @@ class Ticker:
         self._pause()
 
     def _resume(self) -> None:
-        if self._end or self not in _running:
-            return
-        wanted, alive = _thread.allocate_lock(), _thread.allocate_lock()
+        with self._lock, suppress(RuntimeError):  # No more threads, or Python is ending.
+            if self in _running and not self._signals:
+                signals = threading.Event(), threading.Event()
+                _thread.start_new_thread(self._run, signals)
+                self._signals = signals
 
-        def run() -> None:
-            try:
-                while not wanted.acquire(timeout=self._seconds):
-                    self._tick()
-            finally:
-                alive.release()
-
-        def end() -> None:
-            wanted.release()
-            alive.acquire()
-
-        wanted.acquire()
-        alive.acquire()
+    def _run(self, should_end: threading.Event, has_ended: threading.Event) -> None:
         try:
-            _thread.start_new_thread(run, ())
-        except RuntimeError:  # The system has no more threads, or Python is ending.
-            return
-        self._end = end
+            while not should_end.wait(self._seconds):
+                self._tick()
+        finally:
+            has_ended.set()
 
     def _pause(self) -> None:
-        end, self._end = self._end, None
-        if end:
-            end()
+        with self._lock:
+            if self._signals:
+                (should_end, has_ended), self._signals = self._signals, None
+                should_end.set()
+                has_ended.wait()
+
+    def _forget(self) -> None:
+        _running.discard(self)
+        self._lock = threading.RLock()
+        self._signals: tuple[threading.Event, threading.Event] | None = None
 
 
 def _for_all(action: Callable[[Ticker], None]) -> Callable[[], None]:
@@ -65,14 +64,9 @@ def _for_all(action: Callable[[Ticker], None]) -> Callable[[], None]:
     return act
 
 
-def _forget(ticker: Ticker) -> None:
-    ticker._end = None
-    _running.discard(ticker)
-
-
 os.register_at_fork(
     before=_for_all(Ticker._pause),
     after_in_parent=_for_all(Ticker._resume),
-    after_in_child=_for_all(_forget),
+    after_in_child=_for_all(Ticker._forget),
 )
 atexit.register(_for_all(Ticker.stop))
