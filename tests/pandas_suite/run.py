@@ -106,6 +106,7 @@ def compare(suite, number, files, options):
 
     log = suite.logs / f"{number}-towpath.log"
     record = run_pytest(suite, files, log, "--towpath", *options) or EMPTY_RECORD
+    log.with_suffix(".json").write_text(json.dumps(record))
     kept = passed(record)
     clean = set(map(suite.file_of, kept)) - set(
         map(suite.file_of, record["outcomes"].keys() - kept)
