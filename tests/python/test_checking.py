@@ -69,7 +69,7 @@ def test_the_launcher_catches_a_planted_fast_path(tmp_path):
     done = launch("-m", "towpath", "--check", script)
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.splitlines()[-1].endswith(
-        f"CheckError: DataFrameGroupBy.size at {script}:11: the fast path BaseGrouper.size differs "
+        f"towpath.CheckError: DataFrameGroupBy.size at {script}:11: the fast path BaseGrouper.size differs "
         "from stock: result[2] is np.int64(40001), and in stock np.int64(40000)"
     )
 
@@ -149,6 +149,16 @@ def test_a_warning_or_an_error_of_stocks_is_a_difference(monkeypatch):
     monkeypatch.setattr(pd._libs.hashtable, "duplicated", lambda *args, **_: warn())
     with pytest.raises(towpath.CheckError, match="stock warns 'only here'"):
         frame()["v"].duplicated()
+
+
+@pytest.mark.parametrize("dtype", [object, "string[python]"])
+def test_a_step_that_stock_does_in_python_is_compared_with_that(monkeypatch, dtype):
+    groups = frame().astype({"s": dtype}).groupby("k")
+    towpath.install(min_rows=0, check=True)
+    assert (groups["s"].min() < groups[["s"]].max()["s"]).all()
+    monkeypatch.setitem(aggregation._CHOICES, "min", engine.Reduction.HIGHEST_ROW)
+    with pytest.raises(towpath.CheckError, match=r"\[0\] is '4', and in stock '0'"):
+        groups["s"].min()
 
 
 def effects(path):
@@ -247,7 +257,7 @@ def test_strict_raises_for_a_large_call_only():
         large.skew()
     assert str(caught.value) == (
         f"SeriesGroupBy.skew at {__file__}:{caught.tb.tb_lineno}: "
-        "BaseGrouper._cython_operation declined for no fast path for skew (operation)"
+        "BaseGrouper._cython_operation declined: no fast path for skew (operation)"
     )
     with towpath.disabled():
         large.skew()

@@ -5,10 +5,13 @@ and distinct values, and the grouper caches the result's index and each row's gr
 """
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from pandas.core.groupby import ops
+from pandas.core.groupby.groupby import GroupBy
 from pandas.core.groupby.grouper import Grouping
 
 from towpath.compat.arrays import Array, Values
@@ -111,6 +114,13 @@ def reduce_blocks(groupby: Any, reduce: Callable[[Values], Values]) -> Any:
     """The result of a reduction that `reduce` computes for each block."""
     manager = groupby._get_data_to_aggregate().grouped_reduce(reduce)
     return groupby._wrap_aggregated_output(groupby._wrap_agged_manager(manager))
+
+
+def extremes_of_objects(self: Any, values: Values, how: str, **_: object) -> Any:
+    """How stock reduces Python strings, for which the grouper `self` has no kernel."""
+    groupby: Any = SimpleNamespace(_grouper=self)
+    extreme = {"min": np.min, "max": np.max}[how]
+    return GroupBy._agg_py_fallback(groupby, how, values, values.ndim, extreme)
 
 
 def label_groups(groupby: Any, data: Array) -> Any:

@@ -13,7 +13,7 @@ import pandas as pd
 from towpath.compat import arrays, columns, frames, grouping
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import NAT, Column, Numbers, column
-from towpath.rules import engine, group_order, group_scans, probe
+from towpath.rules import checking, engine, group_order, group_scans, probe
 from towpath.rules.engine import Codes, Reduction
 from towpath.rules.group_keys import GROUPER, GROUPER_ROWS, groups_of
 from towpath.rules.rule import Kind, decline, replaces
@@ -40,9 +40,10 @@ _ON_TIMES = {
     pd.arrays.DatetimeArray: ("mean", "median", "std"),
     pd.arrays.TimedeltaArray: ("mean", "median", "std", "sum"),
 }
+_CHECK = checking.with_fallback(grouping.extremes_of_objects)
 
 
-@replaces(f"{GROUPER}._cython_operation", rows=GROUPER_ROWS)
+@replaces(f"{GROUPER}._cython_operation", rows=GROUPER_ROWS, check=_CHECK)
 def aggregate(
     self: Any,
     values: Values,
@@ -79,7 +80,7 @@ def aggregate(
     return _test(block) if how in ("any", "all") else _calculate(block, ddof)
 
 
-@replaces(f"{GROUPER}._cython_operation", rows=GROUPER_ROWS)
+@replaces(f"{GROUPER}._cython_operation", rows=GROUPER_ROWS, check=_CHECK)
 def aggregate_before_3_1(
     self: Any,
     kind: str,

@@ -20,11 +20,15 @@ class Trial:
     def __init__(
         self, attempt: tally.Attempt, fast: Callable[[], Any], stock: functools.partial[Any]
     ) -> None:
-        self.attempt, self.fast, self._stock = attempt, fast, stock
+        self.attempt, self.fast, self.call_stock = attempt, fast, stock
 
     def stock(self, *others: Any) -> Any:
         """Stock's result for the call, or for other arguments."""
-        return self.in_stock(self._stock.func, *others) if others else self.in_stock(self._stock)
+        return (
+            self.in_stock(self.call_stock.func, *others)
+            if others
+            else self.in_stock(self.call_stock)
+        )
 
     def in_stock(self, compute: Callable[..., Any], *args: Any, may_warn: bool = False) -> Any:
         """A fast path neither raises nor warns, so it differs from a stock that does."""
@@ -57,6 +61,23 @@ def by_result(trial: Trial, /, *_: object, **__: object) -> Any:
     ours = trial.fast()
     trial.compare(ours, trial.stock())
     return ours
+
+
+def with_fallback(fallback: Callable[..., Any]) -> Callable[..., Any]:
+    """For a rule that also does what stock's caller does after a `NotImplementedError`."""
+
+    def check(trial: Trial, /, **arguments: object) -> Any:
+        def stock() -> Any:
+            try:
+                return trial.call_stock()
+            except NotImplementedError:
+                return fallback(**arguments)
+
+        ours = trial.fast()
+        trial.compare(ours, trial.in_stock(stock))
+        return ours
+
+    return check
 
 
 def by_meaning(meaning: Callable[[Any], object]) -> Callable[..., Any]:

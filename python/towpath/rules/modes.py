@@ -21,6 +21,8 @@ _failed_steps: set[str] = set()
 class FastPathWarning(RuntimeWarning):
     """A fast path failed unexpectedly, and stock ran in its place."""
 
+    __module__ = "towpath"
+
 
 class _VerdictError(Exception):
     """pandas tries another way after some errors. If it drops this one, the process still fails.
@@ -43,9 +45,13 @@ class _VerdictError(Exception):
 class CheckError(_VerdictError):
     """Under `--check`, a fast path differed from stock, or failed."""
 
+    __module__ = "towpath"
+
 
 class StrictError(_VerdictError):
     """Under `--strict`, a large call declined, or its fast path failed."""
+
+    __module__ = "towpath"
 
 
 def report_failure(attempt: tally.Attempt, error: Exception) -> None:
@@ -63,9 +69,7 @@ def report_failure(attempt: tally.Attempt, error: Exception) -> None:
 
 
 def refuse(attempt: tally.Attempt, reason: Reason) -> NoReturn:
-    raise StrictError(
-        f"{attempt.locate()}: {attempt.step} declined for {reason.text} ({reason.kind})"
-    )
+    raise StrictError(f"{attempt.locate()}: {attempt.step} declined: {reason.text} ({reason.kind})")
 
 
 def warn_from(warning: Warning, frame: FrameType) -> None:
