@@ -6,8 +6,9 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from weakref import WeakSet
 
-_running: set["Ticker"] = set()
+_tickers: WeakSet["Ticker"] = WeakSet()
 
 
 class Ticker:
@@ -19,19 +20,20 @@ class Ticker:
     def __init__(self, seconds: float, tick: Callable[[], None]) -> None:
         self._seconds, self._tick = seconds, tick
         self._forget()
+        _tickers.add(self)
 
     def start(self) -> None:
-        _running.add(self)
+        self._is_wanted = True
         self._resume()
 
     def stop(self) -> None:
         """Waits for a tick that is under way."""
-        _running.discard(self)
+        self._is_wanted = False
         self._pause()
 
     def _resume(self) -> None:
         with self._lock, suppress(RuntimeError):  # No more threads, or Python is ending.
-            if self in _running and not self._signals:
+            if self._is_wanted and not self._signals:
                 signals = threading.Event(), threading.Event()
                 _thread.start_new_thread(self._run, signals)
                 self._signals = signals
@@ -51,14 +53,14 @@ class Ticker:
                 has_ended.wait()
 
     def _forget(self) -> None:
-        _running.discard(self)
+        self._is_wanted = False
         self._lock = threading.RLock()
         self._signals: tuple[threading.Event, threading.Event] | None = None
 
 
 def _for_all(action: Callable[[Ticker], None]) -> Callable[[], None]:
     def act() -> None:
-        for ticker in list(_running):
+        for ticker in list(_tickers):
             action(ticker)
 
     return act
