@@ -10,6 +10,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 import pytest
+from numpy import concatenate
 
 import towpath
 from limited import launch
@@ -46,8 +47,9 @@ def by_call(summary):
 
 def until_seen(call, compute):
     """Sampling may miss a short call, so it is repeated."""
-    for _ in range(200):
-        if found := by_call(profile(compute)).get(call):
+    for repeats in range(1, 40):
+        summary = profile(lambda repeats=repeats: [compute() for _ in range(repeats)])
+        if found := by_call(summary).get(call):
             return found
     raise AssertionError(f"{call} was never seen")
 
@@ -166,36 +168,38 @@ def test_a_declined_function_is_charged_to_its_call():
     assert summary.fast_seconds + summary.stock_seconds <= summary.seconds * 1.5
 
 
-def convolve(values):
-    np.convolve(values, values[:2000])
-
-
-def accumulate(values):
-    np.logaddexp.accumulate(values)
-
-
 def multiply(values):
     square = values[:360_000].reshape(600, 600)
     square @ square
 
 
-def partition(values):
-    copy = np.tile(values, 4)
-    copy.partition(5)
+RNG = np.random.default_rng(0)
 
 
 @pytest.mark.parametrize(
     ("call", "compute"),
     [
-        ("numpy.convolve", convolve),
-        ("numpy.logaddexp.accumulate", accumulate),
+        ("numpy.convolve", lambda values: np.convolve(values, values[:2000])),
+        ("numpy.logaddexp.accumulate", lambda values: np.logaddexp.accumulate(values)),
         ("ndarray @", multiply),
-        ("ndarray.partition", partition),
+        ("ndarray.argpartition", lambda values: values.argpartition(5)),
+        ("numpy.concatenate", lambda values: concatenate([values, values])),
+        ("Generator.normal", lambda values: RNG.normal(size=len(values))),
+        ("ndarray.cumsum", lambda values: (values * 2).cumsum()),
+        ("ndarray.repeat", lambda values: pd.Series(values).to_numpy().repeat(4)),
     ],
 )
 def test_numpy_calls_are_named(call, compute):
-    values = np.random.default_rng(0).random(400_000)
+    values = RNG.random(400_000)
     assert until_seen(call, lambda: compute(values)).stock_seconds > 0
+
+
+def test_work_that_the_programs_module_does_on_import_is_covered(tmp_path, monkeypatch):
+    (tmp_path / "slow_module.py").write_text("import time; time.sleep(0.1)")
+    monkeypatch.syspath_prepend(tmp_path)
+    summary = profile(lambda: __import__("slow_module"))
+    assert summary.lines[0].file == str(tmp_path / "slow_module.py")
+    assert summary.lines[0].other_seconds > 0.05
 
 
 def test_accessors_and_pipes_are_named_as_written():

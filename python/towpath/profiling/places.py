@@ -46,26 +46,29 @@ def place_of_attempt(stack: list["Frame"], call: str) -> Place | None:
 def place_of_sample(stack: list["Frame"]) -> Place | None:
     """None for an import, and for a thread that is not working for the program."""
     roles = list(map(_role_of, stack))
+    own = roles.index(_Role.PROGRAM) if _Role.PROGRAM in roles else len(stack)
+    if any(code.co_filename.startswith("<frozen importlib") for code, *_ in stack[:own]):
+        return None
     start = 0
     while _Role.LIBRARY in roles[start:]:
         first = roles.index(_Role.LIBRARY, start)
         end = roles.index(_Role.PROGRAM, first) if _Role.PROGRAM in roles[first:] else len(stack)
         inner = [at for at in range(first, end) if roles[at] is _Role.LIBRARY]
         frames = [stack[at] for at in reversed(inner)]
-        if frames[0][0].co_name == "<module>":
-            return None
         if end == len(stack) and (_Role.RULE in roles or _is_own_thread(frames[0])):
             return None
         call = _name_of(frames)
         if not call.endswith(".pipe"):  # What it calls is simply more of the program.
             return _place(stack[end if end < len(stack) else min(inner[-1] + 1, end - 1)], call)
         start = end
-    if _Role.PROGRAM not in roles:
+    if own == len(stack):
         return None
-    at = roles.index(_Role.PROGRAM)
-    if any(code.co_filename.startswith("<frozen importlib") for code, *_ in stack):
-        return None
-    return _place(stack[at], numpy_calls.name_of(stack[0]) if at == 0 else "")
+    return _place(stack[own], numpy_calls.name_of(stack[0]) if own == 0 else "")
+
+
+def is_in_program(stack: list["Frame"]) -> bool:
+    """Whether the innermost frame is the program's, so that a call there has none of its own."""
+    return _role_of(stack[0]) is _Role.PROGRAM
 
 
 def _place(frame: "Frame", call: str) -> Place:

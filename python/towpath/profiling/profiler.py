@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 from towpath import _engine
 from towpath.compat.declines import Reason
-from towpath.profiling.places import Place, place_of_attempt, place_of_sample
+from towpath.profiling.places import Place, is_in_program, place_of_attempt, place_of_sample
 from towpath.rules import modes, tally
 from towpath.rules.ticker import Ticker
 
@@ -120,15 +120,18 @@ class Profiler:
         self._sampled, self._small_calls = now, small_calls
         del stacks[threading.get_ident()]
         for thread, stack in stacks.items():
-            if not spans.get(thread) and (place := place_of_sample(stack)):
+            if spans.get(thread) or not (place := place_of_sample(stack)):
+                continue
+            if thread == splitting_thread:  # A ufunc's loop, which makes no attempt.
+                cost = self.costs[place._replace(call=place.call or "numpy.ufunc")]
+                cost.fast_seconds += seconds
+                cost.fast_steps += split != self._last_split
+                self._last_split = split
+            else:
                 cost = self.costs[place]
-                if thread == splitting_thread:  # A ufunc's loop, which makes no attempt.
-                    cost.fast_seconds += seconds
-                    cost.fast_steps += split != self._last_split
-                    self._last_split = split
-                else:
-                    cost.unhooked_seconds += seconds
-                    cost.small_seconds += seconds * met_small
+                cost.unhooked_seconds += seconds
+                if met_small and not is_in_program(stack):
+                    cost.small_seconds += seconds
 
 
 os.register_at_fork(after_in_child=modes.observers.clear)

@@ -10,7 +10,7 @@ from towpath.profiling.places import Place
 from towpath.profiling.profiler import Cost, Profiler
 
 _NO_FAST_PATH = Kind.OPERATION.value, "no fast path"
-_SMALL = Kind.SIZE.value, "many calls on small inputs"
+_SMALL = Kind.SIZE.value, "small inputs"
 _AROUND = "overhead", "the library's own work around the hooked steps"
 
 
