@@ -69,8 +69,9 @@ def test_the_launcher_catches_a_planted_fast_path(tmp_path):
     done = launch("-m", "towpath", "--check", script)
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.splitlines()[-1].endswith(
-        f"towpath.CheckError: DataFrameGroupBy.size at {script}:11: the fast path BaseGrouper.size differs "
-        "from stock: result[2] is np.int64(40001), and in stock np.int64(40000)"
+        f"towpath.CheckError: DataFrameGroupBy.size at {script}:11: the fast path "
+        "BaseGrouper.size differs from stock: "
+        "result[2] is np.int64(40001), and in stock np.int64(40000)"
     )
 
 

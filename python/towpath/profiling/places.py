@@ -2,7 +2,6 @@
 
 import functools
 import os
-import site
 import sysconfig
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,7 +13,7 @@ from towpath.rules.naming import call_name
 if TYPE_CHECKING:
     from towpath._engine import _Frame as Frame
 
-_PACKAGES = (*site.getsitepackages(), site.getusersitepackages())
+_PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 _TOWPATH = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _PYTHON = (sysconfig.get_path("stdlib"), "<frozen ")
 
@@ -55,6 +54,8 @@ def place_of_sample(stack: list["Frame"]) -> Place | None:
         end = roles.index(_Role.PROGRAM, first) if _Role.PROGRAM in roles[first:] else len(stack)
         inner = [at for at in range(first, end) if roles[at] is _Role.LIBRARY]
         frames = [stack[at] for at in reversed(inner)]
+        if frames[0][0].co_name == "<module>":
+            return None
         if end == len(stack) and (_Role.RULE in roles or _is_own_thread(frames[0])):
             return None
         call = _name_of(frames)
@@ -85,8 +86,9 @@ def _role(file: str, module: str) -> _Role:
         return _Role.RULE if module.startswith("towpath.") else _Role.LIBRARY
     if module in ("pandas", "numpy"):
         return _Role.LIBRARY
-    is_other = file.startswith((*_PACKAGES, *_PYTHON, _TOWPATH)) or file.endswith("/bin/towpath")
-    return _Role.OTHER if is_other else _Role.PROGRAM
+    is_installed = not _PACKAGE_FOLDERS.isdisjoint(file.split(os.sep))
+    is_runner = file.startswith((*_PYTHON, _TOWPATH)) or file.endswith("/bin/towpath")
+    return _Role.OTHER if is_installed or is_runner else _Role.PROGRAM
 
 
 def _is_own_thread(outermost: "Frame") -> bool:

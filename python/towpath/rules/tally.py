@@ -247,7 +247,7 @@ def _public_call(frame: FrameType | None, step: str, args: tuple[Any, ...]) -> s
     while frame is not None and is_in_pandas(frame.f_globals):
         if "<" not in frame.f_code.co_qualname:  # Not a decorator's wrapper.
             outermost = frame
-        frame = frame.f_back
+        frame = _leave_numpy(frame.f_back)[1]  # pandas has NumPy call some of its functions.
     if outermost is None:
         return step if is_numpys else call_name("", step, type(args[0]) if args else None)
     variables, module = outermost.f_locals, outermost.f_globals["__name__"]
