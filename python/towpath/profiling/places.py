@@ -6,6 +6,7 @@ import sysconfig
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
+from towpath import _engine
 from towpath.profiling import numpy_calls
 from towpath.rules import tally
 from towpath.rules.naming import call_name
@@ -31,8 +32,13 @@ class _Role(Enum):
     OTHER = auto()  # Python's own modules, installed packages, and the rest of towpath.
 
 
-def place_of_attempt(stack: list["Frame"], call: str) -> Place | None:
+def place_of_attempt(attempt: tally.Attempt) -> Place | None:
     """None on a thread that pandas has started for itself, whose time its caller spends too."""
+    frame, call = attempt.program_frame, attempt.call
+    file = frame.f_code.co_filename
+    if _role(file, str(frame.f_globals.get("__name__"))) is _Role.PROGRAM:
+        return Place(file, frame.f_lineno, call)
+    stack = _engine.describe_stack()
     roles = list(map(_role_of, stack))
     if _Role.PROGRAM in roles:
         return _place(stack[roles.index(_Role.PROGRAM)], call)

@@ -17,7 +17,7 @@ from towpath.profiling.places import Place, is_in_program, place_of_attempt, pla
 from towpath.rules import modes, tally
 from towpath.rules.ticker import Ticker
 
-_INTERVAL = 0.004
+_INTERVAL = 0.01  # A sample holds the GIL for about a hundredth of this.
 
 
 @dataclass
@@ -84,11 +84,7 @@ class Profiler:
     def _begin(self, attempt: tally.Attempt) -> None:
         thread = threading.get_ident()
         outer = self._spans.get(thread)
-        if outer and outer.attempt.is_fast:
-            place: Place | None = outer.place
-        else:
-            place = place_of_attempt(_engine.describe_stack(), attempt.call)
-        if place:
+        if place := outer.place if outer and outer.attempt.is_fast else place_of_attempt(attempt):
             span = _Span(attempt, place, outer, time.perf_counter())
             attempt.follow(lambda *_: self._end(thread, span))
             self._spans[thread] = span

@@ -1,5 +1,6 @@
 """Counts what ran fast and what ran in stock, under the name of the call that the program made."""
 
+import operator
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
@@ -116,9 +117,8 @@ def watch_loops(name: str, loops: Loops) -> None:
 
 def count_small_calls() -> int:
     """Leaves out the step under every constructor, which calls all but text small."""
-    return sum(
-        each.small_calls for name, each in list(_dispatchers.items()) if name != "sanitize_array"
-    )
+    counts = map(operator.attrgetter("small_calls"), list(_dispatchers.values()))
+    return sum(counts) - getattr(_dispatchers.get("sanitize_array"), "small_calls", 0)
 
 
 def is_in_pandas(namespace: Mapping[str, Any]) -> bool:
