@@ -11,17 +11,18 @@
 /* The kinds of memory that a GPU's driver hands out. */
 typedef enum tow_space { TOW_SPACE_DEVICE, TOW_SPACE_PINNED, TOW_SPACE_MANAGED } tow_space;
 
-/* To other libraries the emulator is an extension device, with numbers that no real one is likely
+/* To other libraries the emulator is VPI, DLPack's type for a hardware simulator, since the Array
+ * API does not allow the type for extensions. Its numbers are ones that no real simulator is likely
  * to have. They start with "tow" in ASCII, and go on with the space and the ordinal. */
 enum { TOW_SPACES = 3, TOW_EMULATED_FIRST = 0x746f7700, TOW_EMULATED_ORDINALS = 16 };
 
 static inline DLDevice tow_device_emulated(tow_space space, int ordinal) {
-    return (DLDevice){kDLExtDev, TOW_EMULATED_FIRST + (int)space * TOW_EMULATED_ORDINALS + ordinal};
+    return (DLDevice){kDLVPI, TOW_EMULATED_FIRST + (int)space * TOW_EMULATED_ORDINALS + ordinal};
 }
 
 /* In any space. */
 static inline bool tow_device_is_emulated(DLDevice device) {
-    return device.device_type == kDLExtDev && device.device_id >= TOW_EMULATED_FIRST &&
+    return device.device_type == kDLVPI && device.device_id >= TOW_EMULATED_FIRST &&
            device.device_id < TOW_EMULATED_FIRST + TOW_SPACES * TOW_EMULATED_ORDINALS;
 }
 

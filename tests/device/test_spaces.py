@@ -132,7 +132,7 @@ def test_no_library_mistakes_the_emulator_for_cuda(emulated):
     array = towpath.asarray([1], device=emulated)
     for view in (array, towpath.Buffer(array), array.to_device("emulated_managed")):
         assert not hasattr(view, "__cuda_array_interface__")
-    assert array.__dlpack_device__()[0] == 12
+    assert array.__dlpack_device__()[0] == 9
     with pytest.raises((BufferError, RuntimeError), match="device"):
         np.from_dlpack(array)
 
