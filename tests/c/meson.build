@@ -8,6 +8,7 @@ c_tests = [
   'csv_read',
   'csv_write',
   'device',
+  'device_arrays',
   'device_sort',
   'elementwise',
   'emulator',

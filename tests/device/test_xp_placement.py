@@ -20,6 +20,7 @@ def test_the_default_device(device, monkeypatch):
     made = [xp.asarray([1]), xp.array(on_cpu), xp.asarray(2.5), xp.fft.fftfreq(4), xp.tri(2)]
     made += [xp.arange(0, 1, 0.5), xp.linspace(0, 1j, 3), *xp.triu_indices(2)]
     assert {each.device for each in made} == {device}
+    assert xp.full(2, xp.ones((), device="emulated:1")).device == "emulated:1"
     stays = [xp.asarray(towpath.asarray(on_cpu)), xp.asarray(on_cpu, copy=False)]
     stays += [xp.asarray([1], device="cpu"), xp.ones_like(stays[0]), xp.tril(stays[0][None])]
     assert {each.device for each in stays} == {"cpu"}
@@ -148,13 +149,6 @@ def test_an_item_of_another_makers_memory_is_a_view():
             compute()
 
 
-def work(x):
-    places = xp.argsort(x * -1)
-    x = xp.cumsum(x[places])
-    x[places] = x * 2
-    return [xp.sum(x).item(), xp.argmax(x).item(), x[x % 7 == 0].tolist()]
-
-
 def test_operands_come_back_from_a_spill(device, leave_room):
     size = 1 << 18
     leave_room(16 << 20)
@@ -164,6 +158,12 @@ def test_operands_come_back_from_a_spill(device, leave_room):
 
 
 def test_any_call_of_the_driver_may_fail(emulated):
+    def work(x):
+        places = xp.argsort(x * -1)
+        x = xp.cumsum(x[places])
+        x[places] = x * 2
+        return [xp.sum(x).item(), xp.argmax(x).item(), x[x % 7 == 0].tolist()]
+
     x = xp.arange(100, device=emulated)
     expected = work(x)
     resident = towpath.memory_stats().devices[emulated].resident

@@ -3,13 +3,14 @@
 import numpy as np
 
 from towpath import _engine
-from towpath._engine import Array, default_device
+from towpath._engine import Array, default_device, on_card
 from towpath.xp.coercion import (
     ArrayLike,
     DTypeLike,
     Shape,
     coerce,
     integers,
+    together,
 )
 from towpath.xp.layout import in_order, is_in_order, read_order
 from towpath.xp.ranges import arange
@@ -104,6 +105,9 @@ def full(
 ) -> Array:
     if dtype is None:
         dtype = coerce(fill_value).dtype
+    if on_card(fill_value):
+        device = device or _engine.site_of(fill_value)
+        fill_value = coerce(fill_value, device=device)
     return _filled(empty(shape, dtype, order, device=device), fill_value)
 
 
@@ -235,7 +239,7 @@ def meshgrid(
         axes[:2] = 1, 0
     grids = [
         coerce(line).reshape([-1 if each == axis else 1 for each in range(len(arrays))])
-        for line, axis in zip(arrays, axes, strict=True)
+        for line, axis in zip(together(*arrays), axes, strict=True)
     ]
     if not sparse:
         shape = [grids[axis].size for axis in axes]

@@ -8,7 +8,7 @@ import numpy as np
 
 from towpath import _engine
 from towpath._engine import Array, default_device
-from towpath.xp.coercion import ArrayLike, DTypeLike, coerce, operand, through_numpy
+from towpath.xp.coercion import ArrayLike, DTypeLike, coerce, operand, through_numpy, together
 
 _PLAIN = {int, float}
 
@@ -69,7 +69,7 @@ def linspace(
     device: str | None = None,
 ) -> Any:
     """`num` evenly spaced numbers."""
-    ends = operand(start), operand(stop)
+    ends = list(map(operand, together(start, stop)))
     if device is None and type(start) is not Array and type(stop) is not Array:
         device = default_device()
     made = None

@@ -7,7 +7,7 @@ import numpy as np
 
 from towpath import _engine
 from towpath._engine import Array
-from towpath.xp.coercion import ArrayLike, Axes, Shape, axes_of, axis_of, coerce, integers
+from towpath.xp.coercion import ArrayLike, Axes, Shape, axes_of, axis_of, coerce, integers, together
 from towpath.xp.layout import in_order, read_order
 
 
@@ -117,7 +117,7 @@ def broadcast_shapes(*shapes: Shape) -> tuple[int, ...]:
 
 
 def broadcast_arrays(*arrays: ArrayLike) -> tuple[Array, ...]:
-    coerced = [coerce(each) for each in arrays]
+    coerced = [coerce(each) for each in together(*arrays)]
     shape = broadcast_shapes(*[each.shape for each in coerced])
     return tuple(each if each.shape == shape else broadcast_to(each, shape) for each in coerced)
 

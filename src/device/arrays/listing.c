@@ -9,9 +9,9 @@ tow_status tow_work_count_up(tow_work *work, tow_dtype dtype, int64_t count, uin
     void *address;
     TOW_TRY(tow_work_new_array(work, dtype, 1, &count, &line, &address));
     const tow_count_up_arguments arguments = {address, count, first, step};
-    tow_launch launch = tow_work_spread(work, &tow_kernel_count_up, &arguments, count);
-    launch.choices[0] = tow_form_of_bits(dtype);
-    return tow_array_deliver(tow_work_launch(work, &launch), line, out);
+    const tow_status status =
+        tow_work_each(work, &tow_kernel_count_up, &arguments, count, tow_form_of_bits(dtype));
+    return tow_array_deliver(status, line, out);
 }
 
 /* `counts` is in C order, and has the mask's shape. */
@@ -46,9 +46,9 @@ static tow_status list_counted(tow_work *work, const tow_array *counts, const ch
     list.out = rows;
     for (int i = 0; i < counts->ndim; i++)
         list.axes[i] = tow_axis_of((tow_walk_axis){.length = counts->shape[counts->ndim - 1 - i]});
-    tow_launch launch = tow_work_spread(work, &tow_kernel_list_true, &list, list.size);
-    launch.choices[0] = counts->dtype;
-    return tow_array_deliver(tow_work_launch(work, &launch), places, out);
+    const tow_status status =
+        tow_work_each(work, &tow_kernel_list_true, &list, list.size, counts->dtype);
+    return tow_array_deliver(status, places, out);
 }
 
 tow_status tow_work_list_true(tow_work *work, const tow_array *mask, tow_array **out) {

@@ -41,9 +41,9 @@ static void describe(picked *self, const tow_picking *picking, const tow_array *
     self->offsets.strides = self->offset_strides;
 }
 
-/* `strides` has one for each indexed axis. `stray` may be NULL if no place can be refused. */
-static tow_status measure(tow_work *work, const tow_picking *picking, const int64_t *strides,
-                          const tow_array *offsets, tow_stray_place *stray) {
+/* `stray` may be NULL if no place can be refused. */
+static tow_status measure(tow_work *work, const tow_picking *picking, const tow_array *offsets,
+                          tow_stray_place *stray) {
     tow_measure_places_arguments plan = {.stray = stray, .count = tow_array_size(offsets)};
     tow_launch launch = tow_work_spread(work, &tow_kernel_measure_places, &plan, plan.count);
     launch.choices[TOW_MEASURE_BOUNDS] = (int32_t)picking->bounds;
@@ -51,7 +51,7 @@ static tow_status measure(tow_work *work, const tow_picking *picking, const int6
     for (plan.axis = 0; plan.axis < picking->count; plan.axis++) {
         const tow_array *const places = picking->places[plan.axis];
         plan.length = picking->table->shape[plan.axis];
-        plan.stride = strides[plan.axis];
+        plan.stride = picking->table->strides[plan.axis];
         if (plan.length == 0)
             return TOW_DECLINE(work->error, "an empty axis has no items to index");
         tow_walk walk;
@@ -68,13 +68,12 @@ static tow_status find_offsets(tow_work *work, const tow_picking *picking,
                                const tow_array *offsets) {
     const tow_array *const table = picking->table;
     if (tow_array_size(offsets) == 0) return TOW_OK;
-    if (picking->bounds != TOW_BOUNDS_RAISE)
-        return measure(work, picking, table->strides, offsets, NULL);
+    if (picking->bounds != TOW_BOUNDS_RAISE) return measure(work, picking, offsets, NULL);
     tow_stray_place stray;
     void *address;
     TOW_TRY(tow_work_scratch(work, sizeof stray, &address));
     TOW_TRY(tow_work_fill(work, address, 0, sizeof stray));
-    TOW_TRY(measure(work, picking, table->strides, offsets, address));
+    TOW_TRY(measure(work, picking, offsets, address));
     TOW_TRY(tow_work_download(work, &stray, address, sizeof stray));
     if (!stray.axis) return TOW_OK;
     return TOW_DECLINE(work->error,
@@ -120,29 +119,17 @@ tow_status tow_work_gather(tow_work *work, const tow_picking *picking, tow_array
     return status;
 }
 
-/* A slot is a place's number among all that the indexed axes have. Only the claims of the slots
- * that are named are touched, so the time does not grow with the table. */
-static tow_status drop_repeats(tow_work *work, const tow_picking *picking, const tow_array *offsets,
-                               const tow_array *slots) {
-    int64_t strides[TOW_MAX_DIMENSIONS], possible = 1;
-    for (int axis = picking->count - 1; axis >= 0; possible *= picking->table->shape[axis--])
-        strides[axis] = possible;
-    tow_picking checked = *picking;
-    if (checked.bounds == TOW_BOUNDS_RAISE) checked.bounds = TOW_BOUNDS_WRAP;
-    TOW_TRY(measure(work, &checked, strides, slots, NULL));
-
-    void *offset_address, *slot_address, *claim_address;
-    tow_array *claims;
-    TOW_TRY(tow_work_use(work, offsets, &offset_address));
-    TOW_TRY(tow_work_use(work, slots, &slot_address));
-    TOW_TRY(tow_work_new_array(work, TOW_U64, 1, &possible, &claims, &claim_address));
-    tow_array_free(claims); /* The work still holds its memory. */
-    const tow_drop_repeats_arguments plan = {offset_address, slot_address, claim_address,
-                                             tow_array_size(offsets)};
-    tow_launch launch = tow_work_spread(work, &tow_kernel_drop_repeats, &plan, plan.count);
-    for (; launch.choices[0] < TOW_REPEATS_STAGES; launch.choices[0]++)
-        TOW_TRY(tow_work_launch(work, &launch));
-    return TOW_OK;
+static tow_status drop_repeats(tow_work *work, const tow_array *offsets) {
+    const int64_t count = tow_array_size(offsets);
+    const int bits = tow_bit_width((uint64_t)(2 * count - 1));
+    const int64_t size = (int64_t)sizeof(tow_claim) << bits;
+    void *address, *claims;
+    TOW_TRY(tow_work_use(work, offsets, &address));
+    TOW_TRY(tow_work_scratch(work, size, &claims));
+    TOW_TRY(tow_work_fill(work, claims, 0, size));
+    const tow_drop_repeats_arguments plan = {address, count, claims, bits};
+    TOW_TRY(tow_work_each(work, &tow_kernel_drop_repeats, &plan, count, TOW_REPEATS_CLAIM));
+    return tow_work_each(work, &tow_kernel_drop_repeats, &plan, count, TOW_REPEATS_DROP);
 }
 
 /* Whether two places may be given different values. */
@@ -160,13 +147,8 @@ static tow_status scatter(tow_work *work, const tow_picking *picking, const tow_
     if (!tow_array_broadcasts_to(values, &items.table))
         return TOW_REFUSE(work->error, "the values do not broadcast to the items that are indexed");
     TOW_TRY(find_offsets(work, picking, offsets));
-    if (may_repeat && tow_array_size(&items.offsets) > 0 && varies_by_place(&items, values)) {
-        tow_array *slots;
-        TOW_TRY(new_offsets(work, picking, &slots));
-        const tow_status status = drop_repeats(work, picking, offsets, slots);
-        tow_array_free(slots);
-        TOW_TRY(status);
-    }
+    if (may_repeat && tow_array_size(&items.offsets) > 0 && varies_by_place(&items, values))
+        TOW_TRY(drop_repeats(work, offsets));
     return move(work, picking->table, &items, values, true);
 }
 

@@ -5,8 +5,10 @@
 #include "device/arrays/describing.h"
 #include "device/kernels/scan.h"
 
-/* So many lines keep a card busy with a thread each. */
-enum { ENOUGH_LINES = 1 << 13 };
+enum {
+    ENOUGH_LINES = 1 << 13,       /* So many keep a card busy with a thread each. */
+    SHORTEST_TILE = 4 * TOW_WARP, /* Fewer items do not repay a block. */
+};
 
 static void find_axes(tow_scan_arguments *plan, const tow_array *input, int axis,
                       const tow_array *out) {
@@ -26,7 +28,7 @@ static void find_axes(tow_scan_arguments *plan, const tow_array *input, int axis
 static bool suits_tiles(const tow_scan_arguments *plan) {
     const bool is_along_fastest =
         llabs(plan->along.strides[TOW_SCAN_OUT]) <= llabs(plan->axes[0].strides[TOW_SCAN_OUT]);
-    return plan->along.length >= TOW_WARP && (is_along_fastest || plan->lines < ENOUGH_LINES);
+    return plan->along.length >= SHORTEST_TILE && (is_along_fastest || plan->lines < ENOUGH_LINES);
 }
 
 static tow_status cut_into_tiles(tow_work *work, tow_dtype loop, tow_scan_arguments *plan,

@@ -49,15 +49,27 @@ TOW_KERNEL(measure_places, tow_measure_places_arguments) {
     }
 }
 
+/* Takes a free slot, unless the offset has one. Offsets are often evenly spaced, so they are mixed
+ * twice. */
+TOW_INLINE tow_claim *find_claim(const tow_drop_repeats_arguments *arguments, int64_t offset) {
+    const uint64_t key = (uint64_t)offset ^ (uint64_t)TOW_NO_OFFSET, odd = 0x9e3779b97f4a7c15U;
+    const uint64_t mixed = key * odd, last_slot = (UINT64_C(1) << arguments->claim_bits) - 1;
+    for (uint64_t slot = (mixed ^ mixed >> 32) * odd >> (64 - arguments->claim_bits);; slot++) {
+        tow_claim *const claim = arguments->claims + (slot & last_slot);
+        const uint64_t held = tow_choice(0) == TOW_REPEATS_CLAIM
+                                  ? tow_atomic_swap_if(&claim->key, 0, key)
+                                  : TOW_LOAD(&claim->key);
+        if (held == 0 || held == key) return claim;
+    }
+}
+
 TOW_KERNEL(drop_repeats, tow_drop_repeats_arguments) {
     for (int64_t i = tow_grid_index(); i < arguments->count; i += tow_grid_count()) {
-        uint64_t *const claim = arguments->claims + TOW_LOAD(arguments->slots + i);
-        switch (tow_choice(0)) {
-        case TOW_REPEATS_CLEAR: TOW_STORE(claim, 0); break;
-        case TOW_REPEATS_CLAIM: tow_atomic_max(claim, (uint64_t)i); break;
-        default:
-            if (TOW_LOAD(claim) != (uint64_t)i) TOW_STORE(arguments->offsets + i, TOW_NO_OFFSET);
-        }
+        tow_claim *const claim = find_claim(arguments, TOW_LOAD(arguments->offsets + i));
+        if (tow_choice(0) == TOW_REPEATS_CLAIM)
+            tow_atomic_max(&claim->last, (uint64_t)i);
+        else if (TOW_LOAD(&claim->last) != (uint64_t)i)
+            TOW_STORE(arguments->offsets + i, TOW_NO_OFFSET);
     }
 }
 

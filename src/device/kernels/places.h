@@ -60,15 +60,20 @@ extern const tow_device_kernel tow_kernel_measure_places;
 
 #define TOW_NO_OFFSET INT64_MIN
 
-/* Of the offsets that have the same slot, makes all but the last TOW_NO_OFFSET. It takes three
- * launches, and the choice says which this is. */
-enum { TOW_REPEATS_CLEAR, TOW_REPEATS_CLAIM, TOW_REPEATS_DROP, TOW_REPEATS_STAGES };
+/* Of offsets that are equal, makes all but the last TOW_NO_OFFSET. The first of two launches puts
+ * them in a hash table, and the choice says which launch this is. */
+enum { TOW_REPEATS_CLAIM, TOW_REPEATS_DROP };
+
+typedef struct tow_claim {
+    uint64_t key; /* 0 in a free slot. */
+    uint64_t last;
+} tow_claim;
 
 typedef struct tow_drop_repeats_arguments {
     int64_t *offsets;
-    const int64_t *slots;
-    uint64_t *claims; /* One for each slot that there could be. */
     int64_t count;
+    tow_claim *claims; /* They start as zeros, and at least half stay free. */
+    int32_t claim_bits;
 } tow_drop_repeats_arguments;
 
 extern const tow_device_kernel tow_kernel_drop_repeats;
