@@ -48,7 +48,7 @@ def paired_parts(ours: Any, theirs: Any) -> Parts | None:
     if isinstance(ours, ExtensionArray):
         return _extension_arrays(ours, theirs)
     if isinstance(ours, ExtensionDtype):
-        return iter([("", repr(ours), repr(theirs)), (".equals", ours == theirs, True)])
+        return iter([("", _printed(ours), _printed(theirs)), (".equals", ours == theirs, True)])
     return None
 
 
@@ -92,3 +92,10 @@ def _are_equal_texts(ours: Any, theirs: Any) -> bool:
     """Arrow is quicker than a loop, but takes 0.0 for -0.0."""
     text = getattr(ours, "_pa_array", None)
     return text is not None and text.type == pa.large_string() and text.equals(theirs._pa_array)
+
+
+def _printed(dtype: object) -> str:
+    try:
+        return repr(dtype)
+    except TypeError:  # It has a zone whose key is not a string.
+        return type(dtype).__name__
