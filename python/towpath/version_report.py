@@ -37,12 +37,14 @@ def _version_of(name: str) -> str:
 
 def _hooks() -> Iterator[str]:
     if "towpath.rules.hooks" not in sys.modules:
-        yield "hooks: none placed, since they need pandas 3 and NumPy 2"
+        yield "hooks: none placed, since they need NumPy 2"
         return
     from towpath.rules import hooks, rule
 
     placed = {each.target for each in hooks.placed_rules()}
     others = sorted({each.target for each in rule.REGISTERED} - placed)
     yield f"hooks: {len(placed)} placed, {len(others)} stood down"
+    if "towpath.rules.catalogue" not in sys.modules:
+        yield "stood down: every hook beneath pandas, since they need pandas 3"
     for target in others:
         yield f"stood down: {target}"

@@ -306,3 +306,4 @@ def test_version_survives_a_broken_pandas(tmp_path):
     (tmp_path / "pandas.py").write_text("raise OSError('broken')")
     outcome = run([*LAUNCHER, "--version"], PYTHONPATH=str(tmp_path))
     assert (outcome.status, "fails to import (OSError('broken'))" in outcome.stdout) == (0, True)
+    assert "stood down: every hook beneath pandas" in outcome.stdout
