@@ -38,6 +38,7 @@ python.extension_module(
     'lending.c',
     'limit.c',
     'lists.c',
+    'loop_check.c',
     'module.c',
     'numpy_loops.c',
     'numpy_sorts.c',

@@ -14,6 +14,7 @@
 
 #include "arguments.h"
 #include "dispatcher.h"
+#include "loop_check.h"
 
 /* Never freed, since another thread may be inside one of its loops. */
 typedef struct hooked_ufunc {
@@ -51,7 +52,9 @@ __attribute__((noinline)) static bool try_to_split(const hooked_loop *self, char
     unsigned long thread = PyThread_get_thread_ident();
     splits_begun++;
     splitting_thread = thread;
-    const bool was_split = tow_split_loop(&call, &loop, operands, strides, count) == TOW_OK;
+    const bool was_split =
+        tow_py_split_loop(&call, &loop, operands, strides, count, (PyObject *)self->owner->ufunc,
+                          self->number) == TOW_OK;
     atomic_compare_exchange_strong(&splitting_thread, &thread, 0);
     tow_call_clear(&call);
     self->owner->split_calls += was_split;
@@ -260,7 +263,8 @@ static PyObject *running_split(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(
 int tow_py_add_numpy_loops(PyObject *module) {
     static tow_py_function functions[] = {{.name = "reduce_lines", .run = reduce_lines}, {0}};
     static PyMethodDef queries[] = {{"running_split", running_split, METH_NOARGS, NULL}, {0}};
-    if (PyModule_AddType(module, &loops_type) < 0 || PyModule_AddFunctions(module, queries) < 0)
+    if (PyModule_AddType(module, &loops_type) < 0 || PyModule_AddFunctions(module, queries) < 0 ||
+        tow_py_add_loop_check(module) < 0)
         return -1;
     return tow_py_add_functions(module, functions);
 }

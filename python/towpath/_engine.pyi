@@ -60,6 +60,11 @@ class Loops:
     def counts(self) -> tuple[int, int]:
         """How many long loops were split, and how many were not."""
 
+def check_loops(
+    judge: Callable[[Any, int, tuple[bytes, ...], tuple[bytes, ...]], None] | None, /
+) -> None:
+    """Has stock run after each split loop. `judge` is given outputs that differ in their bytes."""
+
 def running_split() -> tuple[int, int]:
     """The thread that last began to split a loop, or 0 once that has ended, and its number."""
 

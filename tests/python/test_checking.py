@@ -107,6 +107,38 @@ def test_the_program_may_catch_the_error():
     assert run_python(PLANT, source, TOWPATH_CHECK="1").stdout == "caught\n"
 
 
+def test_a_wrong_split_of_a_ufuncs_loop_is_caught():
+    source = """
+        import towpath
+        from towpath.rules import numpy_loops
+        numpy_loops._ASSOCIATIVE.add("subtract")
+        towpath.install(threads=2, check=True)
+        import numpy as np
+        try:
+            np.subtract.reduce(np.ones(2_000_000, np.int64))
+        except towpath.CheckError as error:
+            print(error)
+    """
+    said = run_python(source).stdout
+    assert said.startswith("numpy.subtract at <string>:")
+    assert said.endswith("and in stock np.int64(-1999998)\n")
+
+
+@pytest.mark.parametrize("dtype", ["i4", "f8", "g", "G"])
+def test_a_checked_loop_writes_once(dtype):
+    def compute():
+        values = np.arange(3000).astype(dtype)
+        values[::-3] += 7
+        with np.errstate(divide="raise"), pytest.raises(FloatingPointError):
+            1 / values
+        return [each.tolist() for each in (values, values.sum(), *divmod(values.real, 5))]
+
+    expected, before = compute(), totals()[0]
+    towpath.install(threads=2, min_rows=0, check=True)
+    assert compute() == expected
+    assert {"numpy.add", "numpy.divmod"} <= set(totals()[0] - before)
+
+
 @pytest.mark.parametrize("area", examples.AREAS)
 def test_no_example_differs(area):
     towpath.install(threads=2, min_rows=0, check=True)

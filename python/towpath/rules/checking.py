@@ -6,8 +6,11 @@ which gives stock something else to act on.
 """
 
 import functools
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
+
+import numpy as np
 
 from towpath.rules import modes, tally
 from towpath.rules.differences import first_difference
@@ -39,22 +42,35 @@ class Trial:
             if isinstance(error, MemoryError) or is_from_signal_handler(error):
                 self.attempt.commit()
                 raise
-            self._fail(f"stock raises {error!r}", error)
+            _fail(self.attempt, f"stock raises {error!r}", error)
         if warned and not may_warn:
-            self._fail(f"stock warns {warned[0]!r}")
+            _fail(self.attempt, f"stock warns {warned[0]!r}")
         return result
 
     def compare(self, ours: object, theirs: object, name: str = "result") -> None:
-        with own_warnings(raising=False), in_stock():
-            difference = first_difference(ours, theirs)
-        if difference:
-            self._fail(difference.describe(name))
+        _compare(self.attempt, ours, theirs, name)
 
-    def _fail(self, how: str, cause: Exception | None = None) -> NoReturn:
-        place, step = self.attempt.locate(), self.attempt.step
-        raise modes.CheckError(
-            f"{place}: the fast path {step} differs from stock: {how}"
-        ) from cause
+
+def _compare(attempt: tally.Attempt, ours: object, theirs: object, name: str) -> None:
+    with own_warnings(raising=False), in_stock():
+        difference = first_difference(ours, theirs)
+    if difference:
+        _fail(attempt, difference.describe(name))
+
+
+def _fail(attempt: tally.Attempt, how: str, cause: Exception | None = None) -> NoReturn:
+    raise modes.CheckError(
+        f"{attempt.locate()}: the fast path {attempt.step} differs from stock: {how}"
+    ) from cause
+
+
+def judge_loop(
+    ufunc: np.ufunc, number: int, ours: tuple[bytes, ...], theirs: tuple[bytes, ...]
+) -> None:
+    """For the outputs of a ufunc's loop, whose bytes may differ only in their padding."""
+    attempt = tally.Attempt(f"numpy.{ufunc.__name__}", (), sys._getframe().f_back)
+    for code, one, other in zip(ufunc.types[number][-ufunc.nout :], ours, theirs, strict=True):
+        _compare(attempt, np.frombuffer(one, code), np.frombuffer(other, code), "output")
 
 
 def by_result(trial: Trial, /, *_: object, **__: object) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 
 from towpath import _engine
 from towpath.compat.ndarrays import Array
-from towpath.rules import hooks, numpy_loops, numpy_rules, tally
+from towpath.rules import checking, hooks, modes, numpy_loops, numpy_rules, tally
 from towpath.rules.attempts import make_attempt
 from towpath.rules.rule import MIN_ROWS_TO_COPY, REGISTERED, Rule, threshold
 
@@ -21,6 +21,7 @@ IS_KNOWN = np.lib.NumpyVersion(np.__version__) < "2.7.0.dev0"
 
 def place_all(min_rows: int | None) -> None:
     hooks.place_all(RULES, min_rows)
+    _engine.check_loops(checking.judge_loop if modes.check else None)
     for loops in _loops():
         loops.place(min_rows)
     _engine.place_sorts(*_sort_attempts(), threshold(MIN_ROWS_TO_COPY))
