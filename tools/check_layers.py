@@ -28,9 +28,11 @@ DEPTH = {folder: depth for depth, folders in enumerate(LAYERS) for folder in fol
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 PYTHON_HEADER = re.compile(r"(.*/)?Python\.h|numpy/.*|towpath/python\.h")
-# Outside the binding: the header for extension modules, and the module that tests it.
+# Outside the binding: the header for extension modules, and the tests' own such modules.
 PYTHON_HEADER_USES = [
     ("include/towpath/python.h", "Python.h"),
+    ("tests/ecosystem/client.c", "Python.h"),
+    ("tests/ecosystem/client.c", "numpy/arrayobject.h"),
     ("tests/python/probe.c", "towpath/python.h"),
 ]
 SYSTEM_CALL_HEADER = re.compile(r"(sys/(?!types\.h)|linux/).*|(dlfcn|fcntl|poll|sched|unistd)\.h")

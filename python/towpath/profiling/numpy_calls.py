@@ -34,8 +34,7 @@ def name_of(frame: "Frame") -> str:
 
     def numpy_class(variable: str) -> str:
         kind = local[variable] if variable in local else type(namespace.get(variable))
-        is_numpys = isinstance(kind, type) and _is_in_numpy(kind.__module__)
-        return kind.__name__ if is_numpys else ""
+        return kind.__name__ if isinstance(kind, type) and _is_in_numpy(kind.__module__) else ""
 
     def numpy_name(variable: str) -> str:
         return "" if variable in local else _public_name(namespace.get(variable))

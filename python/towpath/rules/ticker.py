@@ -17,6 +17,8 @@ class Ticker:
     It pauses for a fork, since Python warns of one among threads. Only the parent's goes on.
     """
 
+    _signals: tuple[threading.Event, threading.Event] | None  # Those of the thread, while it runs.
+
     def __init__(self, seconds: float, tick: Callable[[], None]) -> None:
         self._seconds, self._tick = seconds, tick
         self._forget()
@@ -55,7 +57,7 @@ class Ticker:
     def _forget(self) -> None:
         self._is_wanted = False
         self._lock = threading.RLock()
-        self._signals: tuple[threading.Event, threading.Event] | None = None
+        self._signals = None
 
 
 def _for_all(action: Callable[[Ticker], None]) -> Callable[[], None]:
