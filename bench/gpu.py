@@ -1,7 +1,8 @@
 """Times `towpath.xp` on a GPU beside CuPy and beside the CPU, and pandas with and without the GPU.
 
 Each figure is the best of several runs after a first, which compiles, and includes the wait for the
-result. Every result is compared with NumPy's or stock's.
+result. Every result is compared with NumPy's or stock's. pandas runs without thresholds, so that
+the table shows where they belong.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import importlib
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,30 +19,32 @@ import pandas as pd
 import towpath
 from bench.report import environment, table_row
 from towpath import _engine, devices
+from towpath.rules import offload
 
 RUNS = 10
 COLUMNS = 1024
 
-# Of a namespace and two vectors.
+# Of a namespace and two vectors. Only `a` is summed: it is whole, so its sums are exact.
 ARRAY_CALLS: dict[str, Callable[[Any, Any, Any], Any]] = {
     "a + b": lambda xp, a, b: a + b,
     "a * b + a": lambda xp, a, b: a * b + a,
     "a[::2] + b[1::2]": lambda xp, a, b: a[::2] + b[1::2],
-    "exp(a)": lambda xp, a, b: xp.exp(a),
+    "exp(b)": lambda xp, a, b: xp.exp(b),
     "where(a < b, a, b)": lambda xp, a, b: xp.where(a < b, a, b),
     "sum": lambda xp, a, b: xp.sum(a),
-    "max": lambda xp, a, b: xp.max(a),
+    "max": lambda xp, a, b: xp.max(b),
     "sum of each row": lambda xp, a, b: xp.sum(xp.reshape(a, (-1, COLUMNS)), axis=1),
     "sum of each column": lambda xp, a, b: xp.sum(xp.reshape(a, (-1, COLUMNS)), axis=0),
     "running sum": lambda xp, a, b: _running_sum(xp)(a),
     "running sum of each row": lambda xp, a, b: _running_sum(xp)(
         xp.reshape(a, (-1, COLUMNS)), axis=1
     ),
-    "sort": lambda xp, a, b: xp.sort(a),
+    "sort": lambda xp, a, b: xp.sort(b),
 }
 
 PANDAS_CALLS: dict[str, Callable[[Any, Any], Any]] = {
     "factorize": lambda left, right: pd.Series(pd.factorize(left["key"])[0]),
+    "grouped sum": lambda left, right: left.groupby("key")["value"].sum(),
     "stable sort": lambda left, right: left.sort_values("key", kind="stable"),
     "merge": lambda left, right: left.merge(right, on="key"),
 }
@@ -65,8 +69,8 @@ def best_ms(call: Callable[[], Any], device: str, runs: int) -> tuple[float, Any
 def array_rows(device: str, peer: Any, size: int, runs: int) -> Iterator[list[str]]:
     xp = importlib.import_module("towpath.xp")
     for dtype in ("float32", "float64"):
-        # Centred on 0 and whole, so that sums are exact in any order.
-        inputs = np.random.default_rng(0).integers(-2, 3, (2, size)).astype(dtype)
+        random = np.random.default_rng(0)
+        inputs = np.array([random.integers(-2, 3, size), random.normal(size=size)], dtype)
         contestants = [
             (xp, [towpath.asarray(vector, device=device) for vector in inputs]),
             (peer, [peer.asarray(vector) for vector in inputs]),
@@ -88,21 +92,28 @@ def array_rows(device: str, peer: Any, size: int, runs: int) -> Iterator[list[st
             ]
 
 
+def ops_on_device() -> int:
+    entry = towpath.stats().get("on_device")
+    return entry.fast if entry else 0
+
+
 def pandas_rows(device: str, size: int, runs: int) -> Iterator[list[str]]:
     random = np.random.default_rng(0)
     keys = random.permutation(size // 8) * 1_000_003
     left = pd.DataFrame({"key": random.choice(keys, size), "value": random.random(size)})
     right = pd.DataFrame({"key": keys, "weight": random.random(len(keys))})
     for name, call in PANDAS_CALLS.items():
-        expected, times, before = call(left, right), [], _engine.device_traffic()
+        stock, expected = best_ms(partial(call, left, right), device, 1)
+        times, before = [], ops_on_device()
         for chosen in (device, "cpu"):
-            towpath.install(device=chosen)
+            towpath.install(device=chosen, min_rows=0)
             ms, result = best_ms(partial(call, left, right), device, runs)
             towpath.uninstall()
             assert result.equals(expected), name
             times.append(ms)
-        used = "yes" if _engine.device_traffic() != before else "no"
-        yield [name, *(f"{ms:.1f}" for ms in times), f"{times[1] / times[0]:.2f}", used]
+        assert ops_on_device() > before, f"{name} did not use the device"
+        cells = (f"{ms:.2f}" for ms in (*times, stock))
+        yield [name, f"{size:,}", *cells, f"{times[1] / times[0]:.2f}"]
 
 
 def print_table(heads: list[str], rows: Iterator[list[str]]) -> None:
@@ -118,7 +129,7 @@ def main() -> None:
         "--power",
         type=int,
         default=26,
-        help="vectors have 2**POWER items, and frames a quarter as many rows",
+        help="vectors have 2**POWER items, and the largest frames a quarter as many rows",
     )
     parser.add_argument("--rehearse", action="store_true", help="a small run, with NumPy for CuPy")
     options = parser.parse_args()
@@ -131,7 +142,7 @@ def main() -> None:
     print(
         f"{_engine.describe_device(device)}. {peer.__name__} {peer.__version__}. {environment([])}"
     )
-    print(f"Vectors of {size:,} items, and frames of {size // 4:,} rows. Times are in ms.")
+    print(f"Vectors of {size:,} items. Times are in ms.")
     heads = [
         "Call",
         "Type",
@@ -142,8 +153,10 @@ def main() -> None:
         f"CPU / {device}",
     ]
     print_table(heads, array_rows(device, peer, size, runs))
-    heads = ["pandas", device, "CPU", f"CPU / {device}", "Used the device"]
-    print_table(heads, pandas_rows(device, size // 4, runs))
+    # The first size is the threshold, at which the device should already be no slower.
+    sizes = [size // 4] if options.rehearse else [offload.MIN_ROWS, size // 64, size // 4]
+    heads = ["pandas", "Rows", device, "CPU", "Stock", f"CPU / {device}"]
+    print_table(heads, chain.from_iterable(pandas_rows(device, rows, runs) for rows in sizes))
 
 
 if __name__ == "__main__":

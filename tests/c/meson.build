@@ -16,6 +16,7 @@ c_tests = [
   'group_scans',
   'groups',
   'join',
+  'offload',
   'os',
   'parallel',
   'pool',
