@@ -67,7 +67,7 @@ static PyObject *site_of(PyObject *Py_UNUSED(module), PyObject *args) {
     const tow_array *arrays[2] = {0};
     if (!PyArg_ParseTuple(args, "O&|O&", parse_array, arrays, parse_array, arrays + 1)) return NULL;
     tow_invocation invocation;
-    tow_site site = {0};
+    tow_site site = {TOW_CPU, NULL};
     tow_py_begin(&invocation);
     const bool found = tow_py_end_on(&invocation, tow_site_of(&invocation.call, arrays, 2, &site));
     return found ? tow_py_device_name(site.device) : NULL;
@@ -86,7 +86,7 @@ static tow_status count_up_op(tow_work *work, const void *context, tow_array **r
 
 static PyObject *count_up(PyObject *Py_UNUSED(module), PyObject *args) {
     counting self;
-    tow_array place = {0};
+    tow_array place = {.device = TOW_CPU};
     PyObject *dtype, *device;
     if (!PyArg_ParseTuple(args, "nKKOO", &self.count, &self.first, &self.step, &dtype, &device) ||
         !tow_py_dtype_parse(dtype, &self.dtype) || !tow_py_device_parse(device, &place.device) ||

@@ -1,4 +1,4 @@
-/* Element-wise functions, reductions and scans of arrays, on all threads.
+/* Element-wise functions, reductions and scans of arrays, on all threads or on the arrays' GPU.
  *
  * A function goes by its name in the Array API standard, such as "add", "less" or "sqrt". Types and
  * shapes combine as in NumPy. Each call makes a new array, whose axes lie in memory in the order

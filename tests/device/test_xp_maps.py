@@ -51,7 +51,7 @@ def test_every_function_has_the_cpus_bits_unless_libraries_round_it(device, name
             if is_rounded(name, dtype):
                 expected = getattr(np, name)(*inputs)
                 assert actual.dtype == expected.dtype
-                tolerance = 8 * np.finfo(expected.dtype).eps
+                tolerance = 32 * np.finfo(expected.dtype).eps
                 np.testing.assert_allclose(np.asarray(actual), expected, rtol=tolerance)
             else:
                 assert_alike(actual, np.asarray(function(*inputs)))

@@ -150,11 +150,17 @@ def test_an_item_of_another_makers_memory_is_a_view():
 
 
 def test_operands_come_back_from_a_spill(device, leave_room):
-    size = 1 << 18
+    def make(value):
+        return xp.full(1 << 18, value, dtype="complex128", device=device)
+
+    def total(x):
+        return xp.sum(x[::4096] + 1).item()
+
+    assert total(make(1)) == 128  # Its kernels need room on a GPU too.
     leave_room(16 << 20)
-    arrays = [xp.full(size, i, dtype="complex128", device=device) for i in range(6)]
+    arrays = list(map(make, range(6)))
     assert towpath.memory_stats().devices[device].spilled > 0
-    assert [xp.sum(each[::4096] + 1).item() for each in arrays] == [64 * i for i in range(1, 7)]
+    assert list(map(total, arrays)) == [64 * i for i in range(1, 7)]
 
 
 def test_any_call_of_the_driver_may_fail(emulated):

@@ -85,7 +85,7 @@ static tow_status fold(tow_work *work, tow_function function, tow_dtype loop, to
                        const tow_array *input, const tow_array *results) {
     if (tow_array_size(input) == 0) return TOW_OK;
     folding self = {work, tow_function_regroups(function),
-                    .launch = {&tow_kernel_fold, &self.arguments}};
+                    .launch = {.kernel = &tow_kernel_fold, .arguments = &self.arguments}};
     tow_fold_arguments *const plan = &self.arguments;
     int32_t *const choices = self.launch.choices;
     choices[TOW_CHOSEN_FUNCTION] = (int32_t)function;

@@ -30,7 +30,8 @@ static tow_status add_array(mapping *self, int slot, const tow_array *array, tow
 
 static tow_status begin(mapping *self, tow_work *work, const tow_array *out) {
     static const tow_array missing = {.ndim = 0};
-    *self = (mapping){.work = work, .launch = {&tow_kernel_map, &self->arguments}};
+    *self = (mapping){.work = work,
+                      .launch = {.kernel = &tow_kernel_map, .arguments = &self->arguments}};
     for (int i = TOW_MAP_INPUTS; i < TOW_MAP_ARRAYS; i++) {
         self->arrays[i] = &missing;
         *form_of(self, i) = TOW_FORM_CONSTANT;
@@ -96,7 +97,7 @@ static bool may_be_invalid(const tow_operation *operation, const tow_array *cons
         return false;
     const tow_array *const power = inputs[1];
     if (!tow_device_is_host(power->device)) return tow_dtype_is_signed(power->dtype);
-    int64_t value;
+    int64_t value = 0;
     tow_run_copy(tow_run_of(&value, TOW_I64), tow_run_of(power->data, power->dtype), 1);
     return value < 0;
 }

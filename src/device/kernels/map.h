@@ -13,10 +13,10 @@ enum {
 };
 
 enum {
-    TOW_MAP_OUT,
-    TOW_MAP_INPUTS,
+    TOW_MAP_OUT = 0,
+    TOW_MAP_INPUTS = 1,
     TOW_MAP_MASK = TOW_MAP_INPUTS + TOW_MOST_INPUTS,
-    TOW_MAP_ARRAYS
+    TOW_MAP_ARRAYS = TOW_MAP_MASK + 1,
 };
 
 enum {

@@ -91,9 +91,12 @@ TOW_ROUTINE tow_number tow_number_cast(tow_number number, tow_dtype from, tow_dt
 
     const tow_number wide = widen(number, from);
     const bool is_whole = tow_dtype_is_integer(from) || from == TOW_BOOL;
-    const bool is_signed = tow_dtype_is_signed(from);
-    const double real = !is_whole ? wide.f64 : is_signed ? (double)wide.i64 : (double)wide.u64;
-    const float rough = !is_whole ? (float)wide.f64 : is_signed ? (float)wide.i64 : (float)wide.u64;
+    double real = wide.f64;
+    float rough = (float)wide.f64;
+    if (is_whole) {
+        real = tow_dtype_is_signed(from) ? (double)wide.i64 : (double)wide.u64;
+        rough = tow_dtype_is_signed(from) ? (float)wide.i64 : (float)wide.u64;
+    }
     tow_number cast = tow_number_of(0, 0);
     switch (to) {
     case TOW_BOOL: cast.truth = is_whole ? wide.u64 != 0 : real != 0 || wide.c128.im != 0; break;

@@ -6,6 +6,7 @@
 #define PART SUFFIX
 #endif
 
+/* NOLINTBEGIN(bugprone-branch-clone): several functions of booleans are one. */
 TOW_INLINE tow_number FN(combine)(tow_number a, tow_number b) {
     tow_number result = tow_number_of(0, 0);
     switch (tow_choice(TOW_CHOSEN_FUNCTION)) {
@@ -27,6 +28,7 @@ TOW_INLINE tow_number FN(apply)(tow_number a, tow_number b, tow_number c) {
     }
     return result;
 }
+/* NOLINTEND(bugprone-branch-clone) */
 
 #undef SUFFIX
 #undef PART
