@@ -88,7 +88,7 @@ static bool plan(application *self, tow_dtype wanted) {
     const tow_function function = self->call.function;
     const int conditions = tow_functions[function].form == TOW_CHOICE;
     tow_py_operand *const numbers = self->operands + conditions;
-    const int count = self->arity - conditions;
+    const int count = tow_function_arity(function) - conditions;
     tow_dtype dtypes[TOW_MOST_INPUTS];
     tow_py_operands_promote(numbers, count);
     for (int i = 0; i < count; i++) {
