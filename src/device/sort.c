@@ -100,9 +100,8 @@ static const tow_array *with_axis_last(const tow_array *array, int axis, turned 
 }
 
 /* Along the last axis, into `out` in C order. */
-static tow_status sort_lines(tow_work *work, const tow_array *lines, tow_sort_options options,
-                             void *out) {
-    const int64_t line = lines->shape[lines->ndim - 1];
+static tow_status sort_lines(tow_work *work, const tow_array *lines, int64_t line,
+                             tow_sort_options options, void *out) {
     items from;
     tow_card_keys keys;
     uint32_t *rows;
@@ -119,14 +118,15 @@ static tow_status sort_lines(tow_work *work, const tow_array *lines, tow_sort_op
 static tow_status sort_into(tow_work *work, const tow_array *array, tow_sort_options options,
                             const tow_array *result, void *address) {
     if (tow_array_size(array) == 0) return TOW_OK;
+    const int64_t line = array->shape[options.axis];
     turned input, output;
     const tow_array *const lines = with_axis_last(array, options.axis, &input);
     const tow_array *const target = with_axis_last(result, options.axis, &output);
-    if (tow_array_is(target, TOW_C_ORDER)) return sort_lines(work, lines, options, address);
+    if (tow_array_is(target, TOW_C_ORDER)) return sort_lines(work, lines, line, options, address);
 
     tow_array *sorted;
     TOW_TRY(tow_work_new_array(work, result->dtype, lines->ndim, lines->shape, &sorted, &address));
-    tow_status status = sort_lines(work, lines, options, address);
+    tow_status status = sort_lines(work, lines, line, options, address);
     if (status == TOW_OK) status = tow_work_move(work, target, sorted);
     tow_array_free(sorted);
     return status;

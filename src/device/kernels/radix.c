@@ -81,6 +81,16 @@ static inline digit_span place_digit(uint32_t *by_warp) {
     return span;
 }
 
+static inline void write_tile(const tow_radix_arguments *pass, const void *keys,
+                              const uint32_t *rows, const uint32_t *displacements, int size) {
+    for (int at = tow_thread_index(); at < size; at += TOW_MOST_THREADS) {
+        const uint64_t key = key_at(keys, at);
+        const uint32_t place = TOW_LOAD(displacements + digit_of(pass, key)) + (uint32_t)at;
+        if (pass->new_keys) put_key(pass->new_keys, place, key);
+        TOW_STORE(pass->new_rows + place, TOW_LOAD(rows + at));
+    }
+}
+
 TOW_KERNEL(scatter_digits, tow_radix_arguments) {
     TOW_SHARED(uint32_t, by_warp, TOW_TILE_WARPS *TOW_DIGITS);
     TOW_SHARED(uint32_t, displacements, TOW_DIGITS); /* From the ordered tile to the result. */
@@ -127,13 +137,7 @@ TOW_KERNEL(scatter_digits, tow_radix_arguments) {
         }
         tow_barrier();
 
-        for (int at = thread; at < size; at += TOW_MOST_THREADS) {
-            const uint64_t key = key_at(tile_keys, at);
-            const uint32_t place =
-                TOW_LOAD(displacements + digit_of(arguments, key)) + (uint32_t)at;
-            if (arguments->new_keys) put_key(arguments->new_keys, place, key);
-            TOW_STORE(arguments->new_rows + place, TOW_LOAD(tile_rows + at));
-        }
+        write_tile(arguments, tile_keys, tile_rows, displacements, size);
     }
 }
 
