@@ -50,7 +50,7 @@ static _Thread_local tow_error error;
     } while (0)
 #define NEED_CONTEXT() NEED(depth > 0, CUDA_ERROR_INVALID_CONTEXT)
 
-/* For the tests. */
+/* NOLINTBEGIN(misc-use-internal-linkage): the tests call these by name. */
 int mock_cuda_depth(void) {
     return depth;
 }
@@ -58,6 +58,7 @@ int mock_cuda_depth(void) {
 int64_t mock_cuda_fail_after(int64_t count) {
     return tow_emulator_fail_after(count);
 }
+/* NOLINTEND(misc-use-internal-linkage) */
 
 static int setting(const char *name, int otherwise) {
     const char *const text = getenv(name);
