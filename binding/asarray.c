@@ -205,7 +205,7 @@ static PyObject *read_dlpack(PyObject *object, tow_py_request request) {
     if (!array && !PyErr_Occurred()) array = read_by_adapter(object, &reading);
     if (!array && !PyErr_Occurred()) array = tow_py_read_dlpack(object, &reading);
     if (!array && !PyErr_Occurred())
-        PyErr_Format(PyExc_TypeError, "an object of type '%s' has no %s: try asarray",
+        PyErr_Format(PyExc_AttributeError, "an object of type '%s' has no %s: try asarray",
                      Py_TYPE(object)->tp_name, name.text);
     return mend(array, &reading);
 }

@@ -10,6 +10,10 @@
 
 static tow_py_name dlpack_method = {.text = "__dlpack__"};
 
+static bool has_streams(DLDevice device) {
+    return tow_device_is_gpu(device) || device.device_type == kDLROCM;
+}
+
 PyObject *tow_py_read_capsule(PyObject *object, tow_py_reading *reading) {
     if (!PyCapsule_CheckExact(object)) return NULL;
     reading->answered = true;
@@ -31,10 +35,8 @@ PyObject *tow_py_read_capsule(PyObject *object, tow_py_reading *reading) {
     reading->copied = versioned && ((struct DLManagedTensorVersioned *)tensor)->flags &
                                        DLPACK_FLAG_BITMASK_IS_COPIED;
     /* A producer that is given no stream makes its data ready on the legacy default one. */
-    const bool has_streams =
-        tow_device_is_gpu(array->device) || array->device.device_type == kDLROCM;
     PyObject *const result = tow_py_array_new(array, NULL);
-    if (result && has_streams) ((tow_py_view *)result)->stream = TOW_LEGACY_STREAM;
+    if (result && has_streams(array->device)) ((tow_py_view *)result)->stream = TOW_LEGACY_STREAM;
     return result;
 }
 
@@ -54,9 +56,8 @@ static bool is_unknown_keyword(void) {
 
 /* Each keyword is left out unless it matters, since older producers know none of them. */
 static PyObject *ask(PyObject *method, tow_copy_rule copy, bool to_cpu) {
-    PyObject *const values[] = {request.version, copy == TOW_COPY_NEVER ? Py_False : Py_None,
-                                request.cpu};
-    int last = copy == TOW_COPY_NEVER ? COPY : MAX_VERSION;
+    PyObject *const values[] = {request.version, tow_py_copy_rule_object(copy), request.cpu};
+    int last = copy == TOW_COPY_IF_NEEDED ? MAX_VERSION : COPY;
     if (to_cpu) last = DL_DEVICE;
     for (; last >= MAX_VERSION; last--) {
         PyObject *const capsule = PyObject_Vectorcall(method, values, 0, request.names[last]);
@@ -66,8 +67,8 @@ static PyObject *ask(PyObject *method, tow_copy_rule copy, bool to_cpu) {
     return PyObject_CallNoArgs(method);
 }
 
-static PyObject *fetch(PyObject *method, bool to_cpu, tow_py_reading *reading) {
-    PyObject *const capsule = ask(method, reading->request.copy, to_cpu);
+static PyObject *fetch(PyObject *method, tow_copy_rule copy, bool to_cpu, tow_py_reading *reading) {
+    PyObject *const capsule = ask(method, copy, to_cpu);
     if (!capsule) return NULL;
     reading->answered = true;
     PyObject *const array =
@@ -81,21 +82,24 @@ static PyObject *fetch(PyObject *method, bool to_cpu, tow_py_reading *reading) {
     return array;
 }
 
+static bool is_on_device(PyObject *array) {
+    return array && !tow_device_is_host(tow_py_array_of(array)->device);
+}
+
 PyObject *tow_py_read_dlpack(PyObject *object, tow_py_reading *reading) {
     PyObject *const method = tow_py_find(object, &dlpack_method);
     if (!method) return NULL;
     const tow_copy_rule copy = reading->request.copy;
-    PyObject *array = fetch(method, false, reading);
-    if (array && !tow_device_is_host(tow_py_array_of(array)->device)) {
-        if (reading->request.traits & TOW_ON_HOST && !tow_py_view_card(array)) {
-            Py_CLEAR(array);
-            if (tow_py_allow_copy(copy, "the array must come from a device to the CPU"))
-                array = fetch(method, true, reading);
-        } else {
-            /* Without a driver, only the producer can make another stream wait for its data. */
-            ((tow_py_view *)array)->base = Py_NewRef(object);
-        }
+    const bool to_cpu = reading->request.traits & TOW_ON_HOST;
+    PyObject *array =
+        fetch(method, copy == TOW_COPY_NEVER ? copy : TOW_COPY_IF_NEEDED, false, reading);
+    /* Without a driver, only the producer can copy its data, or make a stream wait for it. */
+    if (is_on_device(array) && (to_cpu || copy == TOW_COPY_ALWAYS) && !tow_py_view_card(array)) {
+        Py_CLEAR(array);
+        if (tow_py_allow_copy(copy, "the array must come from a device to the CPU"))
+            array = fetch(method, copy, to_cpu, reading);
     }
+    if (is_on_device(array)) ((tow_py_view *)array)->base = Py_NewRef(object);
     Py_DECREF(method);
     if (!array || !reading->copied || copy != TOW_COPY_NEVER) return array;
     Py_DECREF(array);
@@ -170,9 +174,26 @@ static bool ask_producer_to_order(const tow_py_view *view, PyObject *stream) {
     return capsule;
 }
 
+enum { NO_WAIT = -1 };
+
+/* Gives CUDA's number for it. ROCm calls the default stream 0, and has no 1 or 2. */
+static bool parse_stream(PyObject *stream, bool is_rocm, long long *number) {
+    *number = TOW_LEGACY_STREAM;
+    if (stream == Py_None) return true;
+    const long long given = PyLong_AsLongLong(stream);
+    if (PyErr_Occurred()) return false;
+    if (is_rocm && given == 0) return true;
+    *number = given;
+    if (given == NO_WAIT || given > (is_rocm ? TOW_PER_THREAD_STREAM : 0)) return true;
+    PyErr_Format(tow_py_exchange_error, "a %s, not %R",
+                 is_rocm ? "ROCm stream is None, -1, 0 or above 2"
+                         : "CUDA stream is None, -1 or positive",
+                 stream);
+    return false;
+}
+
 /* Makes the data safe to use on the consumer's stream. */
 static bool order_before(PyObject *array, PyObject *stream) {
-    enum { NO_WAIT = -1 };
     const tow_py_view *const view = (tow_py_view *)array;
     const DLDevice device = view->array->device;
     const tow_stream pending = tow_py_view_stream(array);
@@ -181,15 +202,10 @@ static bool order_before(PyObject *array, PyObject *stream) {
         PyErr_Format(tow_py_exchange_error, "stream must be None on the CPU, not %R", stream);
         return false;
     }
-    if (!tow_device_is_gpu(device))
+    if (!has_streams(device))
         return tow_device_is_host(device) || ask_producer_to_order(view, stream);
-    const long long number = stream == Py_None ? TOW_LEGACY_STREAM : PyLong_AsLongLong(stream);
-    if (PyErr_Occurred()) return false;
-    if (number < NO_WAIT || number == 0) {
-        PyErr_Format(tow_py_exchange_error, "a CUDA stream is None, -1 or positive, not %R",
-                     stream);
-        return false;
-    }
+    long long number;
+    if (!parse_stream(stream, device.device_type == kDLROCM, &number)) return false;
     if (number == NO_WAIT || pending == TOW_NO_STREAM || pending == (tow_stream)number) return true;
     const tow_card *const card = tow_py_view_card(array);
     tow_error error;

@@ -11,6 +11,7 @@ enum { NEWEST_VERSION = 3 };
 typedef struct interface {
     const char *name;
     PyObject *entries; /* A copy, which no code that runs meanwhile can change. */
+    int64_t version;
     tow_array array;
     int64_t shape[TOW_MAX_DIMENSIONS];
     int64_t strides[TOW_MAX_DIMENSIONS];
@@ -52,9 +53,8 @@ static int read_extents(const interface *self, const char *key, int64_t *extents
 }
 
 static bool read_layout(interface *self) {
-    int64_t version;
-    if (!read_integer(entry(self, "version"), &version) || version < 0 || version > NEWEST_VERSION)
-        return refuse(self, "version", "from 0 to 3");
+    if (!read_integer(entry(self, "version"), &self->version) || self->version < 0)
+        return refuse(self, "version", "an integer from 0 up");
     if (entry(self, "mask")) return refuse(self, "mask", "None, since an Array has no mask");
     self->array.shape = self->shape;
     self->array.ndim = read_extents(self, "shape", self->shape);
@@ -163,6 +163,11 @@ static bool follow_stream(PyObject *array, tow_stream stream) {
 }
 
 static PyObject *read_cuda(interface *self, PyObject *object, tow_py_reading *reading) {
+    /* NumPy's interface asks that later versions be read. Here one may add a rule about waiting. */
+    if (self->version > NEWEST_VERSION) {
+        refuse(self, "version", "from 0 to 3");
+        return NULL;
+    }
     PyObject *const given = entry(self, "stream");
     tow_stream stream = TOW_NO_STREAM;
     if (given && (!read_address(given, &stream) || stream == 0)) {

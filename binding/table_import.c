@@ -7,12 +7,9 @@
 #include "interop/table_build.h"
 #include "invocation.h"
 #include "lending.h"
+#include "python_calls.h"
 
-#if PY_VERSION_HEX < 0x030D0000
-#define PyObject_GetOptionalAttr _PyObject_LookupAttr
-#endif
-
-static PyObject *method_names[TOW_CAPSULE_DEVICE_STREAM + 1];
+static tow_py_name method_names[TOW_CAPSULE_DEVICE_STREAM + 1];
 
 typedef struct method {
     tow_capsule_kind kind;
@@ -22,7 +19,9 @@ typedef struct method {
 /* Like the next, it gives 1, 0, or -1 with an exception set. */
 static int find(PyObject *object, tow_capsule_kind kind, method *found) {
     found->kind = kind;
-    return PyObject_GetOptionalAttr(object, method_names[kind], &found->bound);
+    found->bound = tow_py_find(object, &method_names[kind]);
+    if (found->bound) return 1;
+    return PyErr_Occurred() ? -1 : 0;
 }
 
 static int find_data(PyObject *object, bool on_device, method *found) {
@@ -204,9 +203,7 @@ static PyObject *import_table(PyObject *Py_UNUSED(module), PyObject *args, PyObj
 int tow_py_add_table_import(PyObject *module) {
     static PyMethodDef functions[] = {{"import_table", TOW_PY_WITH_KEYWORDS(import_table), NULL},
                                       {0}};
-    for (tow_capsule_kind kind = 0; kind <= TOW_CAPSULE_DEVICE_STREAM; kind++) {
-        method_names[kind] = PyUnicode_InternFromString(tow_py_capsule_method(kind));
-        if (!method_names[kind]) return -1;
-    }
+    for (tow_capsule_kind kind = 0; kind <= TOW_CAPSULE_DEVICE_STREAM; kind++)
+        method_names[kind].text = tow_py_capsule_method(kind);
     return PyModule_AddFunctions(module, functions);
 }

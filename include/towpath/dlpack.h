@@ -11,6 +11,7 @@
 
 #define DLPACK_FLAG_BITMASK_READ_ONLY UINT64_C(1)
 #define DLPACK_FLAG_BITMASK_IS_COPIED UINT64_C(2)
+#define DLPACK_FLAG_BITMASK_IS_SUBBYTE_TYPE_PADDED UINT64_C(4)
 
 typedef struct DLPackVersion {
     uint32_t major;
@@ -42,7 +43,6 @@ typedef struct DLDevice {
     int32_t device_id;
 } DLDevice;
 
-/* The codes from 7 up are floats of 8 bits or fewer, which towpath does not hold. */
 typedef enum DLDataTypeCode {
     kDLInt = 0,
     kDLUInt = 1,
@@ -51,6 +51,18 @@ typedef enum DLDataTypeCode {
     kDLBfloat = 4,
     kDLComplex = 5,
     kDLBool = 6,
+    /* Floats of 8 bits or fewer, which towpath does not hold. */
+    kDLFloat8_e3m4 = 7,
+    kDLFloat8_e4m3 = 8,
+    kDLFloat8_e4m3b11fnuz = 9,
+    kDLFloat8_e4m3fn = 10,
+    kDLFloat8_e4m3fnuz = 11,
+    kDLFloat8_e5m2 = 12,
+    kDLFloat8_e5m2fnuz = 13,
+    kDLFloat8_e8m0fnu = 14,
+    kDLFloat6_e2m3fn = 15,
+    kDLFloat6_e3m2fn = 16,
+    kDLFloat4_e2m1fn = 17,
 } DLDataTypeCode;
 
 typedef struct DLDataType {

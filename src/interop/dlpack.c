@@ -22,8 +22,7 @@ static tow_status find_dtype(DLDataType type, tow_dtype *out, tow_error *error) 
         *out = dtype;
         return TOW_OK;
     }
-    enum { LAST_SMALL_FLOAT = 17 };
-    if (type.code > kDLBool && type.code <= LAST_SMALL_FLOAT)
+    if (type.code >= kDLFloat8_e3m4 && type.code <= kDLFloat4_e2m1fn)
         return TOW_REFUSE(error, "the dtype is a float of 8 bits or fewer: cast to a wider one");
     return TOW_REFUSE(error, "unknown DLPack dtype: code %d, with %d bits and %d lanes", type.code,
                       type.bits, type.lanes);

@@ -1,4 +1,6 @@
 /* Reads a producer's stream into a table. A host stream is read as a device stream on the CPU. */
+#include <errno.h>
+
 #include "interop/table_build.h"
 #include "interop/table_import.h"
 
@@ -12,8 +14,11 @@ static tow_status report_failure(const reading *self, int code) {
     struct ArrowDeviceArrayStream *const stream = self->stream;
     tow_error *const error = &self->import.call->error;
     const char *const message = stream->get_last_error ? stream->get_last_error(stream) : NULL;
-    if (message && *message) return TOW_REFUSE(error, "the stream's producer failed: %s", message);
-    return TOW_REFUSE(error, "the stream's producer failed with errno %d", code);
+    if (message && *message)
+        tow_error_set(error, "the stream's producer failed: %s", message);
+    else
+        tow_error_set(error, "the stream's producer failed with errno %d", code);
+    return code == ENOMEM ? TOW_NO_MEMORY : TOW_REFUSED;
 }
 
 static tow_status read_batch(void *context, tow_piece piece) {

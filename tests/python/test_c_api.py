@@ -117,6 +117,19 @@ def test_a_header_compiles_alone_and_twice(tmp_path, header, compiler):
     run(*compiler.split(), "-fsyntax-only", *WARNINGS, *includes, source)
 
 
+def test_the_dlpack_header_has_the_numbers_of_dlpacks_own(tmp_path):
+    """It takes that header's guard, so it stands for it. pyarrow carries a copy."""
+    theirs = Path(pa.get_include(), "arrow", "c", "dlpack_abi.h").read_text()
+    numbers = re.findall(r"(kDL\w+) = (\d+)", theirs)
+    numbers = [pair for pair in numbers if int(pair[1]) <= 18]  # The last that version 1.1 has.
+    numbers += re.findall(r"#define (DLPACK_FLAG_\w+) (.*)", theirs)
+    assert len(numbers) > 30
+    source = tmp_path / "numbers.c"
+    checks = [f'_Static_assert({name} == {value}, "");\n' for name, value in numbers]
+    source.write_text("#include <towpath/dlpack.h>\n" + "".join(checks))
+    run("cc", "-std=c11", "-fsyntax-only", f"-I{towpath.get_include()}", source)
+
+
 # ---- The example extension
 
 

@@ -118,7 +118,7 @@ def test_what_is_no_tensor(given):
 
     with pytest.raises(ExchangeError, match="capsule"):
         towpath.from_dlpack(Confused())
-    with pytest.raises(TypeError, match="no __dlpack__"):
+    with pytest.raises(AttributeError, match="no __dlpack__"):
         towpath.from_dlpack([1])
 
 
@@ -240,6 +240,38 @@ def test_the_producer_orders_the_consumers_stream():
         with pytest.raises(ValueError, match="CUDA stream"):
             array.__dlpack__(stream=stream)
     del array
+
+
+def test_rocm_numbers_its_streams_in_its_own_way():
+    producer = Producer(**CUDA | {"device_type": 10})
+    array = towpath.from_dlpack(producer)
+    for stream in (None, 0, -1):
+        array.__dlpack__(stream=stream)
+    assert len(producer.requests) == 1
+    array.__dlpack__(stream=77)
+    assert producer.requests[-1]["stream"] == 77
+    for stream in (1, 2, -2):
+        with pytest.raises(ValueError, match="ROCm stream"):
+            array.__dlpack__(stream=stream)
+    del array
+
+
+@pytest.mark.parametrize("read", [towpath.from_dlpack, towpath.asarray])
+def test_the_producer_makes_a_copy_that_towpath_cannot(read):
+    original = Producer(device_type=4, data=0x1000)
+    duplicate = Producer(device_type=4, data=0x2000, flags=IS_COPIED)
+
+    class Copier:
+        def __dlpack__(self, copy=None, **_):
+            return (duplicate if copy else original).__dlpack__()
+
+    class Old:
+        def __dlpack__(self):
+            return original.__dlpack__()
+
+    assert (read(Copier()).ptr, read(Copier(), copy=True).ptr) == (0x1000, 0x2000)
+    with pytest.raises(ExchangeError, match="a copy is needed"):
+        read(Old(), copy=True)
 
 
 def test_the_producer_is_asked_to_come_to_the_cpu():

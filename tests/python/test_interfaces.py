@@ -77,7 +77,7 @@ def test_device_memory_crosses_as_an_arrow_device_array():
         ({"data": (ADDRESS,)}, "'data'"),
         ({"data": (2**64 - 8, False)}, "overflow"),
         ({"data": None}, "'data'"),
-        ({"version": 4}, "'version'"),
+        ({"version": -1}, "'version'"),
         ({"version": None}, "'version'"),
         ({"mask": offering()}, "'mask'"),
     ],
@@ -93,6 +93,13 @@ def test_malformed(name, changes, message):
 def test_malformed_stream(stream):
     with pytest.raises(ExchangeError, match="'stream'"):
         towpath.asarray(offering(stream=stream))
+
+
+def test_a_later_version_is_read_only_on_the_host():
+    later = offering("__array_interface__", shape=(2,), typestr="|u1", data=b"ab", version=4)
+    assert towpath.asarray(later).tolist() == [97, 98]
+    with pytest.raises(ExchangeError, match="'version'"):
+        towpath.asarray(offering(version=4))
 
 
 def test_other_refusals():

@@ -207,6 +207,15 @@ def test_stream_that_fails_half_way():
     assert buffer_count() == before
 
 
+def test_a_producer_that_runs_out_of_memory():
+    def batches():
+        yield pa.record_batch({"a": [1]})
+        raise MemoryError("no room")
+
+    with pytest.raises(MemoryError, match=r"producer failed: .*no room"):
+        table(pa.RecordBatchReader.from_batches(pa.schema({"a": pa.int64()}), batches()))
+
+
 def test_signal_stops_an_endless_stream():
     def interrupt(*_):
         raise TimeoutError
