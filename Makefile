@@ -4,6 +4,7 @@
 PYTHON ?= python3
 WERROR ?= true
 JOBS ?= 2
+DIST ?= dist
 
 # test-oldest runs this file again with other values for these three.
 VENV := .venv
@@ -18,7 +19,7 @@ export PATH := $(BIN):$(PATH)
 c_files = $(sort $(shell find $(1) -name '*.[ch]'))
 C_FILES = $(call c_files,include src binding examples tests)
 
-.PHONY: help demo install test lint test-c test-python test-sanitized test-ecosystem test-pandas \
+.PHONY: help demo install wheel test lint test-c test-python test-sanitized test-ecosystem test-pandas \
 	test-packaging test-oldest test-callbacks test-slow bench bench-programs bench-spill bench-exchange \
 	bench-dask bench-profiler calls-page format clean
 .NOTPARALLEL:
@@ -47,6 +48,18 @@ BUILD_PACKAGE = --no-build-isolation --no-deps -Csetup-args=-Dwerror=$(WERROR) .
 
 install: $(VENV)/base.stamp ## Build the package, and install it in .venv
 	$(PIP_INSTALL) -Cbuild-dir=$(PACKAGE_BUILD) $(BUILD_PACKAGE)
+
+# auditwheel tags the wheel with the oldest glibc that has all of its symbols, which is about the
+# one that it was built against. SYSROOT names a folder with an older one than the machine's.
+ifdef SYSROOT
+wheel: export CFLAGS += --sysroot=$(abspath $(SYSROOT))
+wheel: export LDFLAGS += --sysroot=$(abspath $(SYSROOT)) -B$(abspath $(SYSROOT))/usr/lib64
+endif
+wheel: $(VENV)/base.stamp ## Build a manylinux wheel in dist
+	$(PIP_INSTALL) auditwheel patchelf
+	rm -rf build/untagged
+	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check -w build/untagged $(BUILD_PACKAGE)
+	$(BIN)/auditwheel repair -w $(DIST) build/untagged/*.whl
 
 # Other libraries have environments of their own, since MXNet needs an old NumPy. Little of them is
 # ever imported, so Python compiles that as it goes, and must keep it for the next process.
@@ -82,6 +95,7 @@ lint: $(VENV)/dev.stamp install build/c-plain/build.ninja ## Check style, types 
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml towpath._engine towpath.conformance._reference
 	$(BIN)/python tools/check_layers.py
 	@echo clang-format
 	@$(BIN)/clang-format --dry-run -Werror $(C_FILES)
@@ -129,7 +143,7 @@ test-ecosystem: $(VENV)/base.stamp build/venv-ecosystem/stamp build/venv-mxnet/s
 test-pandas: $(VENV)/dev.stamp install ## Check that pandas' own tests pass as they do in stock
 	$(BIN)/python tests/pandas_suite/run.py $(ARGS)
 
-test-packaging: $(VENV)/dev.stamp ## Install the last commit from a wheel and from Git, and run it
+test-packaging: $(VENV)/dev.stamp ## Install from the manylinux wheel, the sdist and Git, and run each
 	$(BIN)/python -m pytest tests/packaging
 
 test-oldest: ## Run test-python and test-pandas on the oldest supported pandas

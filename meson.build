@@ -2,6 +2,8 @@ project(
   'towpath',
   'c',
   version: '0.1.0',
+  license: 'MIT',
+  license_files: 'LICENSE',
   meson_version: '>= 1.3',
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
 )

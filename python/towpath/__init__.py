@@ -8,6 +8,7 @@ PYTEST_DONT_REWRITE: the package has a pytest plugin, and may be imported before
 
 from importlib import import_module as _import_module
 from types import ModuleType as _ModuleType
+from typing import TYPE_CHECKING
 
 from towpath import array_methods  # noqa: F401
 from towpath._engine import C_API as _C_API  # noqa: F401
@@ -39,7 +40,7 @@ from towpath._engine import (
     uint32,
     uint64,
 )
-from towpath._engine import bool_ as bool  # noqa: F401
+from towpath._engine import bool_ as _bool
 from towpath.exchange.buffers import DeviceBufferLike
 from towpath.exchange.conversion import Explanation, convert, explain, table
 from towpath.headers import get_include
@@ -50,7 +51,7 @@ from towpath.rules.tally import CallStats, stats
 from towpath.switch import disabled, install, is_installed, uninstall
 
 __version__ = VERSION
-# `bool` is left out, so that `import *` does not hide Python's.
+bool = _bool  # It is left out of `__all__`, so that `import *` does not hide Python's.
 __all__ = [
     "Array",
     "Buffer",
@@ -109,8 +110,16 @@ def unload_ipython_extension(shell: object) -> None:
     uninstall()
 
 
-def __getattr__(name: str) -> _ModuleType:
-    """`towpath.dask` needs Dask, so it is imported on first use."""
-    if name == "dask":
-        return _import_module("towpath.dask")
+def _import_on_use(name: str) -> _ModuleType:
+    """`towpath.dask` needs Dask, and `towpath.xp` needs NumPy."""
+    if name in ("dask", "xp"):
+        return _import_module(f"towpath.{name}")
     raise AttributeError(f"module 'towpath' has no attribute {name!r}")
+
+
+# A type checker that saw `__getattr__` would let every misspelt name pass.
+if TYPE_CHECKING:
+    from towpath import dask as dask
+    from towpath import xp as xp
+else:
+    __getattr__ = _import_on_use

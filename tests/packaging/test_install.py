@@ -1,13 +1,19 @@
 """Each way of installing towpath gives a package that works away from the checkout.
 
-Both the sdist and the Git URL hold the last commit, without any uncommitted change.
+The sdist and the Git URL hold the last commit, and the manylinux wheel holds the working tree.
 """
 
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
+import zipfile
+from importlib.metadata import version
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -50,6 +56,43 @@ def install_and_run_job(requirement, folder):
     run(scripts / "towpath", "-c", JOB, cwd=folder)
     run(scripts / "towpath", "--memory-limit=64M", "-c", LIMITED, cwd=folder)
     run(scripts / "python", "demo.py", "--rows", "400000", cwd=folder)
+
+
+@pytest.fixture(scope="module")
+def manylinux_wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run("make", "wheel", f"DIST={folder}", cwd=ROOT)
+    (wheel,) = folder.glob("*.whl")
+    return wheel
+
+
+@pytest.fixture(scope="module")
+def user(manylinux_wheel, tmp_path_factory):
+    """A folder whose environment has the manylinux wheel and mypy, and has run the job."""
+    folder = tmp_path_factory.mktemp("user")
+    install_and_run_job(manylinux_wheel, folder)
+    run("venv/bin/pip", "install", "--quiet", f"mypy=={version('mypy')}", cwd=folder)
+    return folder
+
+
+def test_the_wheel_is_manylinux_and_bundles_no_library(manylinux_wheel):
+    assert re.search(rf"-manylinux_2_\d+_{platform.machine()}\.whl$", manylinux_wheel.name)
+    with zipfile.ZipFile(manylinux_wheel) as wheel:
+        names = wheel.namelist()
+        about = f"towpath-{manylinux_wheel.name.split('-')[1]}.dist-info"
+        assert "License-Expression: MIT" in wheel.read(f"{about}/METADATA").decode()
+        assert wheel.read(f"{about}/licenses/LICENSE") == (ROOT / "LICENSE").read_bytes()
+    assert {name.split("/")[0] for name in names} == {"towpath", about}
+
+
+def test_a_users_program_passes_strict_mypy_and_runs(user):
+    shutil.copy(Path(__file__).with_name("typed_use.py"), user)
+    run("venv/bin/mypy", "--strict", "typed_use.py", cwd=user)
+    run("venv/bin/python", "typed_use.py", cwd=user)
+
+
+def test_the_stubs_match_the_objects(user):
+    run("venv/bin/stubtest", "towpath._engine", "towpath.conformance._reference", cwd=user)
 
 
 def test_wheel_built_from_the_sdist(tmp_path):

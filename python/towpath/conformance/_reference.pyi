@@ -1,10 +1,13 @@
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self, final
+
+from typing_extensions import disjoint_base
 
 class Malformed(AssertionError): ...
 
+@final
 class Block:
-    def __init__(self, data: bytes, /) -> None: ...
+    def __new__(cls, data: bytes, /) -> Self: ...
     def abandon(self) -> None: ...
     @property
     def address(self) -> int: ...
@@ -16,6 +19,7 @@ class Block:
 # Fields and nodes are the named tuples of reference/, as plain tuples in the other direction.
 _Fields = tuple[Any, ...]
 
+@disjoint_base
 class Exporter:
     def __init__(self, block: Block, fields: _Fields, /) -> None: ...
 

@@ -4,6 +4,7 @@ Every function takes any array-like, shares its memory where it can, and gives `
 Where the standard and NumPy disagree, this follows the standard.
 """
 
+# mypy: implicit-reexport
 # ruff: noqa: F401, F403
 from math import e, inf, nan, pi
 

@@ -1,5 +1,7 @@
 """NumPy's other everyday functions, which NumPy runs on shared views."""
 
+from typing import TYPE_CHECKING
+
 from towpath.xp.coercion import from_numpy, made_by_numpy
 
 allclose = from_numpy("allclose", "a", "b")
@@ -105,4 +107,5 @@ vander = from_numpy("vander", "x")
 vdot = from_numpy("vdot", "a", "b")
 vsplit = from_numpy("vsplit", "ary")
 
-__all__ = [name for name in dir() if name[0].isalpha() and not name.endswith("_numpy")]
+if not TYPE_CHECKING:  # A type checker takes a list that it cannot read for an empty one.
+    __all__ = [name for name in dir() if name[0].islower() and not name.endswith("_numpy")]

@@ -1,5 +1,7 @@
 """The ufuncs, under the standard's names and NumPy's."""
 
+from typing import TYPE_CHECKING
+
 from towpath.xp.ufunc_types import EngineUfunc, NumPyUfunc, ufunc
 
 abs = absolute = EngineUfunc("abs")
@@ -89,4 +91,5 @@ modf = NumPyUfunc("modf", 1)
 spacing = NumPyUfunc("spacing", 1)
 
 BY_NAME = {name: value for name, value in globals().items() if isinstance(value, ufunc)}
-__all__ = list(BY_NAME)
+if not TYPE_CHECKING:  # A type checker takes a list that it cannot read for an empty one.
+    __all__ = list(BY_NAME)
