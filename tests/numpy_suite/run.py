@@ -10,5 +10,5 @@ if __name__ == "__main__":
     from pandas_suite.run import Suite, main, root_of
 
     options = ["-c", HERE / "pytest.ini", "--rootdir", root_of("numpy")]
-    options += ["--confcutdir", root_of("numpy"), "--available-memory=2GB"]
+    options += ["--confcutdir", root_of("numpy"), "--available-memory=1GB"]
     main(Suite("numpy", ".", ["_core", "lib"], options), __doc__)
