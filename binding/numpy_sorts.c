@@ -183,9 +183,9 @@ static const sorts *find_sorts(int type, tow_dtype dtype) {
 
 static PyObject *sort_values(tow_invocation *invocation, PyObject *args) {
     PyObject *values, *out_object;
-    int type;
+    int type, by_stable;
     tow_column column;
-    if (!PyArg_ParseTuple(args, "OiO", &values, &type, &out_object) ||
+    if (!PyArg_ParseTuple(args, "OipO", &values, &type, &by_stable, &out_object) ||
         !tow_py_column(invocation, values, &column) ||
         !tow_py_require(column.chunk_count == 1, "one chunk"))
         return NULL;
@@ -194,8 +194,9 @@ static PyObject *sort_values(tow_invocation *invocation, PyObject *args) {
     char *const out =
         by ? tow_py_output(invocation, out_object, chunk.length * tow_dtype_width(chunk.dtype))
            : NULL;
-    if (!out || !TOW_PY_RUN(invocation, tow_sort_values(&invocation->call, chunk, by->sort, out)))
-        return NULL;
+    if (!out) return NULL;
+    tow_sort_fn *const sort = by_stable ? by->stable_sort : by->sort;
+    if (!TOW_PY_RUN(invocation, tow_sort_values(&invocation->call, chunk, sort, out))) return NULL;
     Py_RETURN_NONE;
 }
 

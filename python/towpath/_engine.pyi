@@ -82,7 +82,9 @@ def place_sorts(sort: Callable[..., Any], order: Callable[..., Any], min_items: 
     """They get a flat array, and then `stable`, or the rows to reorder (None if in order)."""
 
 def remove_sorts() -> None: ...
-def sort_values(column: _Column, type_number: int, out: _Numbers, /) -> None: ...
+def sort_values(column: _Column, type_number: int, by_stable: bool, out: _Numbers, /) -> None:
+    """`by_stable` picks the function of NumPy's that sorts each part. The whole is not stable."""
+
 def sort_lines(
     lines: _Numbers, type_number: int, stable: bool, gives_rows: bool, out: _Numbers, /
 ) -> None: ...

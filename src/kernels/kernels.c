@@ -8,6 +8,7 @@
     extern const tow_delimit_kernels tow_delimit_##isa;                                            \
     extern const tow_elementwise_kernels tow_elementwise_##isa;                                    \
     extern const tow_gather_kernels tow_gather_##isa;                                              \
+    extern const tow_pivot_kernels tow_pivot_##isa;                                                \
     extern const tow_probe_kernels tow_probe_##isa;                                                \
     extern const tow_reduce_kernels tow_reduce_##isa;                                              \
     extern const tow_select_kernels tow_select_##isa;                                              \
@@ -15,8 +16,8 @@
     extern const tow_summary_kernels tow_summary_##isa;                                            \
     static const tow_kernel_set isa = {                                                            \
         &tow_cast_##isa,   &tow_convert_##isa, &tow_delimit_##isa, &tow_elementwise_##isa,         \
-        &tow_gather_##isa, &tow_probe_##isa,   &tow_reduce_##isa,  &tow_select_##isa,              \
-        &tow_slots_##isa,  &tow_summary_##isa}
+        &tow_gather_##isa, &tow_pivot_##isa,   &tow_probe_##isa,   &tow_reduce_##isa,              \
+        &tow_select_##isa, &tow_slots_##isa,   &tow_summary_##isa}
 
 DEFINE_SET(baseline);
 #ifdef __x86_64__

@@ -7,6 +7,7 @@
 #include "kernels/delimit.h"
 #include "kernels/elementwise.h"
 #include "kernels/gather.h"
+#include "kernels/pivot.h"
 #include "kernels/probe.h"
 #include "kernels/reduce.h"
 #include "kernels/select.h"
@@ -19,6 +20,7 @@ typedef struct tow_kernel_set {
     const tow_delimit_kernels *delimit;
     const tow_elementwise_kernels *elementwise;
     const tow_gather_kernels *gather;
+    const tow_pivot_kernels *pivot;
     const tow_probe_kernels *probe;
     const tow_reduce_kernels *reduce;
     const tow_select_kernels *select;

@@ -5,6 +5,7 @@ kernel_sources = files(
   'convert.c',
   'delimit.c',
   'gather.c',
+  'pivot.c',
   'probe.c',
   'reduce.c',
   'select.c',

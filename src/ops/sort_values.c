@@ -1,162 +1,159 @@
-/* A sample sort. All threads deal the numbers into parts, between splitters from a sample. One
- * thread then deals a part into bins of equal width, which hold about as many as a vector sort
- * orders in its registers, and sorts each bin.
+/* Pivots from a sample cut the numbers into a part for each thread. All threads count and then copy
+ * their pieces into those parts of the result, and each sorts one part where it lies.
  *
- * Numbers are placed by their value as doubles, which never reverses an order, and are moved as
- * bytes. A poor sample only makes some bins long. */
+ * A vector sort takes only a few nanoseconds for a number, so anything finer costs more than it
+ * saves. Until then a block stays in the cache, where it is halved until its runs are the parts'.
+ */
 #include "ops/sort_values.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "array/run.h"
 #include "kernels/kernels.h"
-#include "kernels/variant.h"
-#include "ops/partition.h"
 
-enum { SAMPLES_FOR_A_PART = 32, NUMBERS_FOR_A_BIN = 96, MOST_BINS = 8192 };
+enum { MOST_PARTS = 32, SAMPLES = 2 * TOW_BLOCK };
 
 typedef struct sort_job {
-    tow_chunk values;
+    tow_run values;
+    int64_t length, width;
     tow_sort_fn *sort;
-    /* Part i lies between bounds i and i + 1. Only the first and the last may reach past them. */
-    double bounds[TOW_MOST_STREAMS + 1];
-    tow_partition partition;
-    char *dealt;
+    const tow_pivot_loops *loops;
+    int part_count;
+    uint64_t pivots[MOST_PARTS]; /* The lowest number of each part but the first, as bytes. */
+    /* Where each piece's numbers start in each part, and in one more row, where the parts end. */
+    int64_t (*places)[MOST_PARTS];
+    int64_t piece_count;
     char *out;
 } sort_job;
 
-static int rising_doubles(const void *a, const void *b) {
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static void choose_bounds(sort_job *job, int64_t part_count) {
-    double sample[TOW_MOST_STREAMS * SAMPLES_FOR_A_PART];
-    const int64_t wanted = part_count * SAMPLES_FOR_A_PART, gap = job->values.length / wanted;
-    int64_t count = 0;
-    for (int64_t i = 0; i < wanted; i++) {
+/* Leaves out a pivot that would make a short part, as one that repeats or is NaN would. */
+static tow_status choose_pivots(sort_job *job, int wanted) {
+    job->part_count = 1;
+    if (wanted == 1) return TOW_OK;
+    uint64_t storage[SAMPLES];
+    char *const sample = (char *)storage;
+    const int64_t count = tow_min(SAMPLES, job->length), gap = job->length / count;
+    for (int64_t i = 0; i < count; i++) {
         /* Uneven steps, so that no period in the numbers matches them. */
-        const int64_t row = i * job->values.length / wanted + i * i * 7919 % tow_max(gap, 1);
+        const int64_t row = i * gap + i * i * 7919 % gap;
+        memcpy(sample + i * job->width, tow_run_from(job->values, row).first, (size_t)job->width);
+    }
+    if (job->sort(sample, count, NULL) < 0) return TOW_NO_MEMORY;
+    for (int64_t i = 1, begin = 0; i < wanted; i++) {
+        const char *const pivot = sample + i * count / wanted * job->width;
+        const int64_t below = job->loops->count_below(sample, count, pivot);
+        if (below - begin <= count / wanted / 2) continue;
+        memcpy(&job->pivots[job->part_count++], pivot, (size_t)job->width);
+        begin = below;
+    }
+    return TOW_OK;
+}
+
+static const char *read_block(const sort_job *job, int64_t row, int64_t count, tow_block *scratch) {
+    const tow_run block = tow_run_from(job->values, row);
+    if (block.stride == job->width) return block.first;
+    tow_run_copy(tow_run_of(scratch, block.dtype), block, count);
+    return (const char *)scratch;
+}
+
+static tow_status count_piece(void *context, tow_piece piece) {
+    const sort_job *const job = context;
+    int64_t below[MOST_PARTS + 1] = {0};
+    below[job->part_count] = piece.end - piece.begin;
+    for (int64_t row = piece.begin; job->part_count > 1 && row < piece.end; row += TOW_BLOCK) {
         tow_block scratch;
-        sample[count] = *(const double *)tow_column_read((tow_column){&job->values, 1}, row, 1,
-                                                         TOW_AS_F64, &scratch);
-        count += isfinite(sample[count]) != 0;
+        const int64_t count = tow_block_rows(piece, row);
+        const char *const numbers = read_block(job, row, count, &scratch);
+        for (int part = 1; part < job->part_count; part++)
+            below[part] += job->loops->count_below(numbers, count, &job->pivots[part]);
     }
-    qsort(sample, (size_t)count, sizeof *sample, rising_doubles);
-    for (int64_t i = 0; i <= part_count; i++)
-        job->bounds[i] = count ? sample[i * (count - 1) / part_count] : 0;
-}
-
-static void find_parts(const void *rule, int64_t row, int64_t count, uint8_t *restrict parts) {
-    const sort_job *const job = rule;
-    tow_block scratch, found;
-    const double *const values =
-        tow_column_read((tow_column){&job->values, 1}, row, count, TOW_AS_F64, &scratch);
-    const int64_t last = job->partition.part_count - 1;
-    tow_kernels()->select->count_edges(found.i64, values, count, job->bounds + 1, last);
-    for (int64_t i = 0; i < count; i++)
-        parts[i] = (uint8_t)(isnan(values[i]) ? last : found.i64[i]);
-}
-
-SPECIALISED void move_by_width(char *restrict out, const uint32_t *places, const char *items,
-                               int64_t stride, int64_t count, size_t width) {
-    for (int64_t i = 0; i < count; i++) memcpy(out + places[i] * width, items + i * stride, width);
-}
-
-/* Copies a block of the chunk's numbers, each to its place. */
-static void move(char *out, const uint32_t *places, const tow_chunk *from, int64_t row,
-                 int64_t count) {
-    const char *const items = from->values + row * from->stride;
-    switch (tow_dtype_width(from->dtype)) {
-    case 1: move_by_width(out, places, items, from->stride, count, 1); break;
-    case 2: move_by_width(out, places, items, from->stride, count, 2); break;
-    case 4: move_by_width(out, places, items, from->stride, count, 4); break;
-    default: move_by_width(out, places, items, from->stride, count, 8);
+    for (int part = 0; part < job->part_count; part++) {
+        job->places[piece.index][part] = below[part + 1] - below[part];
+        if (below[part + 1] < below[part]) return TOW_DECLINED;
     }
+    return TOW_OK;
+}
+
+static void counts_to_places(const sort_job *job) {
+    int64_t place = 0;
+    for (int part = 0; part < job->part_count; part++) {
+        for (int64_t piece = 0; piece < job->piece_count; piece++) {
+            const int64_t count = job->places[piece][part];
+            job->places[piece][part] = place;
+            place += count;
+        }
+        job->places[job->piece_count][part] = place;
+    }
+}
+
+typedef struct dealer {
+    const sort_job *job;
+    int64_t next[MOST_PARTS];
+    const int64_t *ends;
+} dealer;
+
+/* Deals numbers that belong to the parts from `first` up to `end`. They may lie in `spare`, but not
+ * in `room`. False if a part gets more than were counted. */
+static bool deal(dealer *self, const char *numbers, int64_t count, int first, int end, char *room,
+                 char *spare) {
+    const sort_job *const job = self->job;
+    if (end - first == 1) {
+        if (count > self->ends[first] - self->next[first]) return false;
+        memcpy(job->out + self->next[first] * job->width, numbers, (size_t)(count * job->width));
+        self->next[first] += count;
+        return true;
+    }
+    const int middle = (first + end) / 2;
+    const int64_t below = job->loops->divide(room, numbers, count, &job->pivots[middle]);
+    const int64_t offset = below * job->width;
+    return deal(self, room, below, first, middle, spare, room) &&
+           deal(self, room + offset, count - below, middle, end, spare + offset, room + offset);
 }
 
 static tow_status deal_piece(void *context, tow_piece piece) {
     const sort_job *const job = context;
-    tow_cursors cursors = tow_cursors_of(&job->partition, piece);
+    dealer self = {job, .ends = job->places[piece.index + 1]};
+    memcpy(self.next, job->places[piece.index], (size_t)job->part_count * sizeof *self.next);
     for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
+        tow_block room, spare;
         const int64_t count = tow_block_rows(piece, row);
-        uint32_t places[TOW_BLOCK];
-        for (int64_t i = 0; i < count; i++) places[i] = tow_next_place(&cursors, row + i);
-        move(job->dealt, places, &job->values, row, count);
+        if (!deal(&self, read_block(job, row, count, &spare), count, 0, job->part_count,
+                  (char *)&room, (char *)&spare))
+            return TOW_DECLINED;
     }
     return TOW_OK;
 }
 
-typedef struct binning {
-    tow_chunk part;
-    double lowest, scale;
-    int32_t size; /* NaN has one more bin, after these. */
-} binning;
-
-static binning plan_bins(const sort_job *job, int64_t part) {
-    const int64_t width = tow_dtype_width(job->values.dtype);
-    const tow_chunk dealt = {.length = tow_part_length(&job->partition, part),
-                             .dtype = job->values.dtype,
-                             .values = job->dealt + job->partition.starts[part] * width,
-                             .stride = width};
-    const int32_t size = (int32_t)tow_min(1 + dealt.length / NUMBERS_FOR_A_BIN, MOST_BINS);
-    const double scale = size / (job->bounds[part + 1] - job->bounds[part]);
-    return (binning){dealt, job->bounds[part], isnormal(scale) ? scale : 1, size};
-}
-
-static int64_t find_bins(const binning *by, int64_t row, int32_t *bins) {
-    const int64_t count = tow_min(TOW_BLOCK, by->part.length - row);
-    tow_block scratch;
-    const double *const values =
-        tow_column_read((tow_column){&by->part, 1}, row, count, TOW_AS_F64, &scratch);
-    tow_kernels()->select->bucket(bins, values, count, by->lowest, by->scale, by->size);
-    return count;
-}
-
-/* Leaves each cursor at the end of its bin. */
-static void deal_into_bins(const binning *by, uint32_t *cursors, char *out) {
-    int32_t bins[TOW_BLOCK];
-    memset(cursors, 0, (size_t)(by->size + 2) * sizeof *cursors);
-    for (int64_t row = 0; row < by->part.length; row += TOW_BLOCK)
-        for (int64_t count = find_bins(by, row, bins), i = 0; i < count; i++)
-            cursors[bins[i] + 1]++;
-    for (int64_t bin = 0; bin < by->size; bin++) cursors[bin + 1] += cursors[bin];
-    for (int64_t row = 0; row < by->part.length; row += TOW_BLOCK) {
-        const int64_t count = find_bins(by, row, bins);
-        uint32_t places[TOW_BLOCK];
-        for (int64_t i = 0; i < count; i++) places[i] = cursors[bins[i]]++;
-        move(out, places, &by->part, row, count);
-    }
-}
-
-static tow_status sort_part(void *context, tow_piece piece) {
+static tow_status sort_part(void *context, tow_piece part) {
     const sort_job *const job = context;
-    const binning by = plan_bins(job, piece.index);
-    const int64_t width = by.part.stride;
-    char *const out = job->out + job->partition.starts[piece.index] * width;
-    uint32_t ends[MOST_BINS + 2];
-    deal_into_bins(&by, ends, out);
-    for (int64_t bin = 0, begin = 0; bin < by.size; begin = ends[bin++]) {
-        char *const first = out + begin * width;
-        const int64_t count = ends[bin] - begin;
-        const bool differ =
-            count > 1 && memcmp(first, first + width, (size_t)((count - 1) * width));
-        if (differ && job->sort(first, count, NULL) < 0) return TOW_NO_MEMORY;
-    }
-    return TOW_OK;
+    const int64_t begin = job->places[0][part.index];
+    const int64_t count = job->places[job->piece_count][part.index] - begin;
+    const bool failed = count > 1 && job->sort(job->out + begin * job->width, count, NULL) < 0;
+    return failed ? TOW_NO_MEMORY : TOW_OK;
 }
 
 tow_status tow_sort_values(tow_call *call, tow_chunk values, tow_sort_fn *sort, char *out) {
+    if (values.dtype > TOW_F64) return tow_decline_as(call, TOW_FOR_DTYPE, "values of this dtype");
     if (values.length == 0) return TOW_OK;
-    sort_job job = {values, sort, .out = out};
-    const int64_t part_count = tow_min(2 + values.length / (call->step / 8), tow_streams(call));
-    choose_bounds(&job, part_count);
-    TOW_TRY(TOW_ALLOCATE(call, job.dealt, values.length * tow_dtype_width(values.dtype)));
-    TOW_TRY(tow_partition_init(call, &job.partition, values.length, part_count, find_parts, &job));
-    TOW_TRY(tow_for_rows(call, values.length, deal_piece, &job));
-    TOW_TRY(tow_parallel_for(&call->caller, part_count, 1, sort_part, &job));
-    tow_partition_clear(call, &job.partition);
-    tow_free(call, job.dealt);
+    sort_job job = {
+        .values = {(char *)values.values, values.stride, values.dtype, false},
+        .length = values.length,
+        .width = tow_dtype_width(values.dtype),
+        .sort = sort,
+        .loops = tow_kernels()->pivot->of[values.dtype],
+        .piece_count = tow_divide_up(values.length, call->step),
+        .out = out,
+    };
+    const int64_t most_parts = tow_min(job.piece_count, tow_min(tow_streams(call), MOST_PARTS));
+    TOW_TRY(choose_pivots(&job, (int)tow_min(call->caller.threads, most_parts)));
+    TOW_TRY(TOW_ALLOCATE(call, job.places, job.piece_count + 1));
+    tow_status status = tow_for_rows(call, values.length, count_piece, &job);
+    if (status == TOW_OK) {
+        counts_to_places(&job);
+        status = tow_for_rows(call, values.length, deal_piece, &job);
+    }
+    TOW_TRY(status == TOW_DECLINED ? tow_decline_changed(call) : status);
+    TOW_TRY(tow_parallel_for(&call->caller, job.part_count, 1, sort_part, &job));
+    tow_free(call, job.places);
     return TOW_OK;
 }

@@ -10,8 +10,7 @@
 typedef int tow_sort_fn(void *items, intptr_t count, void *array);
 typedef int tow_order_fn(void *items, intptr_t *rows, intptr_t count, void *array);
 
-/* Writes the numbers of a chunk in rising order, with NaN last. `sort` gets short runs of them, in
- * the order in which they came: so if it is stable, the whole is. */
+/* Writes the aligned numbers of a chunk in rising order, with NaN last. It is not stable. */
 TOW_CHECKED tow_status tow_sort_values(tow_call *call, tow_chunk values, tow_sort_fn *sort,
                                        char *out);
 

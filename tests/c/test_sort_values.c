@@ -57,7 +57,7 @@ static tow_status sort_values(tow_call *call) {
     const int64_t length = draw_length();
     const bool are_floats = draw(2);
     char *const values = (char *)draw_doubles(length), *const out = new_output(length * 8);
-    /* Many of these are one double. */
+    /* As doubles, many of these would be equal. */
     for (int64_t i = 0; !are_floats && i < length; i++)
         memcpy(values + i * 8, &(int64_t){INT64_MAX - draw(5000)}, 8);
     tow_sort_fn *const sort = are_floats ? sort_doubles : sort_integers;

@@ -80,6 +80,7 @@ def test_what_stock_sorts_quickly_or_in_its_own_way_declines():
     runs = np.tile(np.arange(50_000.0), 2)
     assert not agrees(fast.argsort, stable_argsort, runs, 0)
     assert agrees(fast.sort, np.sort, runs, 0)
+    assert agrees(fast.sort, np.sort, np.array([2, 1, 0.0, -0.0, -0.0, -1]), stable=True)
     assert not agrees(fast.sort, np.sort, draw("f8", "zeros", 1000))
     assert agrees(fast.sort, np.sort, np.full(1000, -np.nan))
 

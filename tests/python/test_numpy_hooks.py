@@ -191,7 +191,7 @@ def test_the_methods_that_sort(monkeypatch):
 
     towpath.install(min_rows=0, check=True)
     compute()
-    monkeypatch.setattr(numpy_sorting, "sort", lambda a, stable: a.copy())
+    monkeypatch.setattr(numpy_sorting, "sort", lambda a, *_: a.copy())
     values = FLAT.copy()
     with pytest.raises(towpath.CheckError, match=r"ndarray\.sort"):
         values.sort()
@@ -280,6 +280,20 @@ def test_small_calls_and_a_raised_threshold_stay_in_stock(monkeypatch):
     assert steps_of(large_calls)
     towpath.install(min_rows=2_000_000)
     assert not steps_of(large_calls)
+
+
+def test_what_would_gain_nothing_stays_in_stock(monkeypatch):
+    monkeypatch.delenv("TOWPATH_MIN_ROWS", raising=False)
+    values = draw("f8", "many", 1_000_000)
+
+    def calls():
+        return np.sort(values), values.sum(), np.isin(values, [1.5]), np.isin(values, range(9))
+
+    for threads, shared_out in (1, 0), (2, 1):
+        towpath.install(threads=threads)
+        steps = steps_of(calls)
+        assert steps["numpy.sort"] == steps["ndarray.sum"] == shared_out
+        assert steps["numpy.isin"] == 1
 
 
 def test_uninstall_leaves_stock():

@@ -37,6 +37,7 @@ LAYOUTS = [
     lambda a: a.view(Labelled),
     lambda a: np.sort(a, None).reshape(a.shape),
 ]
+COUNT = 120
 SHAPES = [(1,), (2,), (700,), (1500,), (1, 600), (600, 1), (3, 400), (400, 3), (30, 41), (5, 6, 40)]
 DTYPES = ["?", "i1", "u2", "i4", "i8", "u8", "f2", "c16", "m8[s]", *["f4", "f8"] * 4]
 
@@ -96,8 +97,8 @@ def draw_call(name, seed):
 
 
 @pytest.mark.parametrize("name", CALLS)
-def test_any_array_has_stocks_outcome(name, count=120):
-    calls = list(map(functools.partial(draw_call, name), range(count)))
+def test_any_array_has_stocks_outcome(name):
+    calls = list(map(functools.partial(draw_call, name), range(COUNT)))
     expected = list(map(outcome, calls))
     towpath.install(min_rows=0, threads=3)
     _engine.set_step(64)
@@ -112,4 +113,4 @@ def test_any_array_has_stocks_outcome(name, count=120):
             error.add_note(f"with the seed {seed}")
             raise
     assert not [reason for reason in reasons if reason.startswith(tally.UNEXPECTED)]
-    assert steps.total() > count // 20
+    assert steps.total() > COUNT // 20

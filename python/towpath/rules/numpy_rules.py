@@ -30,6 +30,8 @@ from towpath.rules.rule import (
 _MIN_ITEMS_TO_REDUCE = 1_000_000
 # Below this stock's vector argsort works in the cache, and a search for ties does not pay.
 _MIN_ITEMS_TO_GUESS = 1_000_000
+_MIN_ITEMS_TO_SQUARE = 250_000
+_MOST_TO_COMPARE = 3  # Stock compares floats with each of a few members, in loops that are split.
 _FEWEST_TO_SPLIT = 256
 _NO_VALUE: Any = vars(np)["_NoValue"]
 
@@ -52,6 +54,18 @@ def _size(thing: object) -> int | None:
     return _engine.array_size(thing if type(thing) is np.ndarray else _values(thing))
 
 
+def _gains_nothing() -> None:
+    """Passes on, unless the thresholds are at zero."""
+    if threshold(1):
+        pass_on()
+
+
+def _require_threads() -> None:
+    """For a rule that only shares out NumPy's own work."""
+    if _engine.get_threads() == 1:
+        _gains_nothing()
+
+
 # Sorting
 
 
@@ -68,7 +82,10 @@ def _is_stable(kind: object, stable: object) -> bool:
 @_beneath("numpy:sort", name="numpy.sort", without=("order", "descending"))
 @_beneath("numpy:sort", name="numpy.sort", without=("order",))
 def sort(a: Array, axis: int | None = -1, kind: Any = None, *, stable: Any = None) -> Array:
-    return numpy_sorting.sort(a, axis, _is_stable(kind, stable))
+    is_stable = _is_stable(kind, stable)
+    if not is_stable and a.dtype.kind in "iuf" and not numpy_sorting.wants_radix(a):
+        _require_threads()
+    return numpy_sorting.sort(a, axis, is_stable)
 
 
 @_beneath("numpy:argsort", name="numpy.argsort", without=("order", "descending"))
@@ -82,7 +99,7 @@ def argsort(a: Array, axis: int | None = -1, kind: Any = None, *, stable: Any = 
 
 
 def sort_in_place(a: Array, stable: bool) -> Array:
-    return numpy_sorting.sort(a, stable=stable)
+    return sort(a, stable=stable)
 
 
 def reorder(a: Array, rows: Array | None) -> Array:
@@ -136,6 +153,8 @@ def unique_before_2_3(
 def isin(ar1: Array, ar2: Any, invert: bool = False) -> Array:
     if type(ar2) in (list, tuple, range) and all(map(np.isscalar, ar2)):
         ar2 = np.asarray(ar2)
+    if ar1.dtype.kind == "f" and type(ar2) is np.ndarray and ar2.size <= _MOST_TO_COMPARE:
+        _gains_nothing()
     return numpy_sets.isin(ar1, _values(ar2), invert).ravel()
 
 
@@ -211,6 +230,8 @@ def _reduce(ufunc: np.ufunc, a: Array, axis: Axis, dtype: Any, keepdims: bool) -
     is_whole = axis is None or a.ndim < 2
     if is_whole and (is_logical or a.size < _FEWEST_TO_SPLIT):  # A search often ends at once.
         pass_on()
+    if is_whole and a.dtype.kind != "b":
+        _require_threads()
     try:
         is_own = dtype is a.dtype or dtype is a.dtype.type
         if dtype is not None and not (is_own and (is_logical or a.dtype.kind != "b")):
@@ -296,7 +317,12 @@ def _keeps(keepdims: Any) -> Any:
     return keepdims is not _NO_VALUE and keepdims
 
 
-@_beneath(f"{_METHODS}:_var", name="numpy.var", without=("dtype", "out", "where", "mean"))
+@_beneath(
+    f"{_METHODS}:_var",
+    name="numpy.var",
+    min_rows=_MIN_ITEMS_TO_SQUARE,
+    without=("dtype", "out", "where", "mean"),
+)
 def var(a: Array, axis: Axis = None, ddof: int = 0, keepdims: bool = False) -> Any:
     return numpy_reductions.var(a, axis, ddof, keepdims)
 

@@ -75,8 +75,11 @@ def _few_values(flat: Array, with_counts: bool) -> tuple[Array, ...] | None:
     """None if sorting them all is quicker than a table of them, or if a NaN has to be sorted."""
     sample = np.sort(flat[sample_rows(len(flat))])
     is_dense = flat.dtype.kind in "iu" and int(sample[-1]) - int(sample[0]) < len(flat) // 4
-    repeats = np.count_nonzero(sample[1:] == sample[:-1])
-    if np.isnan(sample[-1]) or not (is_dense or repeats > len(sample) // 64):
+    is_new = np.append(True, sample[1:] != sample[:-1])
+    repeated = np.count_nonzero(is_new[:-1] & ~is_new[1:])
+    singles, several = np.count_nonzero(is_new) - repeated, len(sample) // 64
+    # One common value, such as zero, says nothing of how many others there are.
+    if np.isnan(sample[-1]) or not (is_dense or repeated > several or singles <= several):
         return None
     if with_counts:
         codes, rows = engine.factorize(numbers(flat), sort=True, keep_nulls=True)

@@ -18,6 +18,8 @@ from towpath.rules.scope import in_stock
 from towpath.rules.summaries import has_negative_zero
 
 _RUN = 16
+_FEATURES = np.show_config("dicts").get("SIMD Extensions", {})
+_NARROWEST_FOR_VECTORS = 2 if "AVX512_ICL" in _FEATURES.get("found", ()) else 4
 
 
 @in_stock()
@@ -66,6 +68,11 @@ def argsort_distinct(a: Array, axis: int | None = -1) -> Array:
         if has_ties or np.count_nonzero(np.isnan(values[rows[-2:]])) > 1:
             decline(Kind.DATA, "ties in an unstable sort")
     return rows
+
+
+def wants_radix(a: Array) -> bool:
+    """Whether NumPy has no vector sort for it, so that its stable one, a radix sort, is quicker."""
+    return a.itemsize < _NARROWEST_FOR_VECTORS
 
 
 def require_one_pattern(nans: Array) -> None:
@@ -123,10 +130,10 @@ def _sort_line(values: Array, stable: bool, out: Array) -> Array:
         require_one_zero(values)
     is_time = values.dtype.kind in "mM"
     plain = values.view(np.int64) if is_time else values
-    if engine.trend(numbers(plain))[0] is Trend.RISING:
-        out[:] = values
+    if (trend := engine.trend(numbers(plain))[0]) is not Trend.UNORDERED:
+        out[:] = values if trend is Trend.RISING else values[::-1]
     else:
-        _engine.sort_values(numbers(plain), plain.dtype.num, as_bits(out))
+        _engine.sort_values(numbers(plain), plain.dtype.num, wants_radix(values), as_bits(out))
     if is_time and np.isnat(out[0]):  # The lowest integer, which goes last.
         out[:] = np.roll(out, -np.count_nonzero(np.isnat(out)))
     if values.dtype.kind == "f":
@@ -135,12 +142,14 @@ def _sort_line(values: Array, stable: bool, out: Array) -> Array:
 
 
 def _settle_floats(values: Array, stable: bool, out: Array) -> None:
-    """The engine leaves the NaNs last, as they came, and may have mixed up the zeros."""
+    """The engine leaves the NaNs last, and may have mixed up their bits and the zeros' signs."""
     zero = out.dtype.type(0)
     if stable:
         zeros = out[out.searchsorted(zero) : out.searchsorted(zero, "right")]
         if len(zeros):
             zeros[:] = values[values == 0]
+        if np.isnan(out[-1]):
+            out[out.searchsorted(out[-1]) :] = values[np.isnan(values)]
     elif np.isnan(out[-1]) and len(out) > 1:
         # A vector sort gives them all its own bits, but only if it has two items to sort.
         nans = out[out.searchsorted(out[-1]) :]
