@@ -175,8 +175,9 @@ def main() -> None:
     if options.items < 2000 or options.items % 1000 or options.rounds < 1:
         parser.error("--items must be a multiple of 1,000 from 2,000, and --rounds at least 1")
     print(environment(["towpath", *filter(find_spec, ["numexpr", "torch"])]))
-    print(f"\n### {SMALL_ITEMS} items\n", *small_calls(options.rounds), sep="\n", flush=True)
+    small = list(small_calls(options.rounds))  # Before the peers' threads start.
     print(f"\n### {options.items:,} items\n", *large_calls(options.items), sep="\n")
+    print(f"\n### {SMALL_ITEMS} items\n", *small, sep="\n")
 
 
 if __name__ == "__main__":

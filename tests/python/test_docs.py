@@ -43,6 +43,11 @@ def test_the_statistics_in_the_usage_are_what_is_printed():
     assert run_python(program).stdout == printed
 
 
+def test_the_statistics_of_numpy_are_what_is_printed():
+    (program,), (printed,) = blocks("numpy.md", "python"), blocks("numpy.md", "")
+    assert run_python(program).stdout == printed
+
+
 def test_the_page_of_calls_is_what_the_rules_give():
     command = [sys.executable, "-m", "tools.calls_page"]
     written = subprocess.run(command, cwd=DOCS.parent, capture_output=True, text=True, check=True)
