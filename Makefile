@@ -25,7 +25,7 @@ C_FILES = $(call c_files,include src binding examples tests)
 .NOTPARALLEL:
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-24s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-24s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 demo: install ## Run a pandas program in stock and in towpath, and compare
 	$(BIN)/python examples/demo.py

@@ -16,6 +16,7 @@ from work import tables
 import towpath
 import worker_jobs as jobs
 from comparison import assert_identical
+from doc_blocks import block_with
 
 Plugin = towpath.dask.Plugin
 THREADS = 12 * len(os.sched_getaffinity(0))
@@ -160,6 +161,18 @@ def test_a_worker_without_towpath_is_named_and_keeps_working(client, plain_pytho
             worker.kill()
             eventually(lambda: len(client.nthreads()) == 2)
         assert "cannot import towpath" in worker.stderr.read()
+
+
+def test_the_documented_example(client):
+    example = block_with("ecosystem.md", "register_plugin").text
+    start, end = example.replace("tcp://scheduler:8786", client.scheduler.address).split("...\n")
+    assert "scheduler:" not in start
+    names = {}
+    exec(start, names)
+    with names["client"]:
+        assert all(everywhere(client, jobs.is_on))
+        exec(end, names)
+    assert not any(everywhere(client, jobs.is_on))
 
 
 def test_workers_in_the_program_s_own_process_leave_it_as_it_was(tmp_path):

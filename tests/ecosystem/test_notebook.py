@@ -6,6 +6,8 @@ from collections import defaultdict
 import pytest
 from jupyter_client import KernelManager
 
+from doc_blocks import block_with
+
 
 @pytest.fixture
 def execute(tmp_path, monkeypatch):
@@ -73,3 +75,11 @@ def test_a_session(execute, tmp_path):
 
     execute("%unload_ext towpath")
     assert value_of("towpath.is_installed()") == "False"
+
+
+def test_the_documented_cells(execute):
+    execute("import pandas as pd; frame = pd.DataFrame({'city': range(200_000), 'sales': 1.0})")
+    for phrase in "%load_ext", "%%towpath_profile":
+        status, messages = execute(block_with("profiling.md", phrase).text)
+        assert status == "ok", messages
+    assert "SeriesGroupBy.skew" in messages["display_data"][0]["data"]["text/plain"]

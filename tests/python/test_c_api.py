@@ -23,6 +23,7 @@ import pyarrow as pa
 import pytest
 
 import towpath
+from doc_blocks import block_with
 from extension import (
     EXAMPLE,
     PROBE,
@@ -38,11 +39,6 @@ ANY_DTYPE, I32, F64, TEXT = -1, 2, 9, 10
 C_ORDER, WRITABLE, NO_COPY, ANY_DEVICE = 1, 2, 4, 8
 
 HEADERS = sorted((ROOT / "include" / "towpath").glob("*.h"))
-SALES = """\
-city   orders  revenue
-Leeds       4    27.00
-Bath        2    27.50
-"""
 
 
 def run(*command, **environment):
@@ -63,12 +59,17 @@ def public_functions():
 
 
 def test_a_program_builds_against_the_installed_library(tmp_path):
-    build, prefix, program = tmp_path / "build", tmp_path / "prefix", tmp_path / "sales"
+    """By the commands in the docs, but unoptimised and outside the checkout."""
+    prefix, program = tmp_path / ".local", tmp_path / "sales"
     libraries = prefix / "lib"
-    options = [f"--prefix={prefix}", "--libdir=lib", "-Dpython=false", "-Doptimization=0"]
-    run("meson", "setup", build, ROOT, *options)
-    run("meson", "install", "-C", build)
-    shutil.rmtree(build)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    documented = block_with("c-api.md", "meson setup")
+    script = documented.text.replace(
+        "setup build/library", 'setup -Doptimization=0 build/library "$1"'
+    )
+    script = 'cd "$2"\n' + script.replace("$HOME", "$2")
+    assert run("bash", "-ec", script, "bash", ROOT, tmp_path).endswith(documented.printed)
+    shutil.rmtree(tmp_path / "build")
 
     def pkg_config(*options):
         found = run("pkg-config", *options, "towpath", PKG_CONFIG_PATH=libraries / "pkgconfig")
@@ -83,12 +84,12 @@ def test_a_program_builds_against_the_installed_library(tmp_path):
     compiler = ["cc", "-std=c11", *WARNINGS, ROOT / "examples" / "c" / "sales.c", "-o", program]
     run(*compiler, *pkg_config("--cflags", "--libs"))
     assert "[libtowpath.so.0]" in run("readelf", "--dynamic", program)
-    assert run(program, LD_LIBRARY_PATH=libraries) == SALES
+    assert run(program, LD_LIBRARY_PATH=libraries) == documented.printed
 
     for shared in libraries.glob("libtowpath.so*"):
         shared.unlink()
     run(*compiler, *pkg_config("--static", "--cflags", "--libs"))
-    assert run(program) == SALES
+    assert run(program) == documented.printed
 
 
 def test_a_plain_setup_gives_the_library_where_numpy_is_missing(tmp_path):
