@@ -29,6 +29,14 @@
 
 #define RUN(test) check_run(test, #test)
 
+/* qemu-user ignores a limit on the address space, and fails when the child of a process with other
+ * threads starts one. */
+#ifdef TOW_TESTS_UNDER_QEMU
+#define RUN_UNLESS_EMULATED(test) ((void)(test), puts("skip " #test))
+#else
+#define RUN_UNLESS_EMULATED(test) RUN(test)
+#endif
+
 #ifdef __SANITIZE_THREAD__
 /* A forked child starts threads, and the pool's last reaper is never joined. */
 const char *__tsan_default_options(void);

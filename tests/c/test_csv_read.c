@@ -22,7 +22,7 @@ static tow_status fields_match_a_plain_reader(tow_call *call) {
             size = append(text, append(text, size, DRAW_FROM(fields)), i ? "," : "");
         size = append(text, size, DRAW_FROM(endings));
     }
-    const tow_csv_source source = {text, 0, size - (size && draw(2)), {',', '"', '#'}};
+    const tow_csv_source source = {text, 0, size - (size && draw(2)), {',', '"', '#'}, NULL};
     return check_csv(call, &source, (tow_csv_type)draw(TOW_CSV_RAW + 1));
 }
 
@@ -34,7 +34,8 @@ static void malformed_text_declines(void) {
     for (int64_t i = 0; i < COUNT_OF(cases); i++) {
         tow_call call;
         tow_call_init(&call);
-        const tow_csv_source source = {cases[i][0], 0, (int64_t)strlen(cases[i][0]), {',', '"', 0}};
+        const tow_csv_source source = {
+            cases[i][0], 0, (int64_t)strlen(cases[i][0]), {',', '"', 0}, NULL};
         CHECK_EQUAL(check_csv(&call, &source, TOW_CSV_TEXT), TOW_DECLINED);
         CHECK(strstr(call.error.message, cases[i][1]));
         tow_call_clear(&call);
@@ -47,7 +48,7 @@ static void rows_that_differ_from_their_count_decline(void) {
     for (int64_t i = 0; i < COUNT_OF(texts); i++) {
         tow_call call;
         tow_call_init(&call);
-        const tow_csv_source source = {texts[i], 0, 6, {',', '"', 0}};
+        const tow_csv_source source = {texts[i], 0, 6, {',', '"', 0}, NULL};
         tow_csv_table table = {.cuts = cuts, .cut_count = 2, .width = 1};
         CHECK_EQUAL(tow_csv_read(&call, &source, &table), TOW_DECLINED);
         CHECK(strstr(call.error.message, "changed"));

@@ -330,7 +330,7 @@ int main(void) {
     RUN(the_thread_count_follows_the_setting_and_the_affinity);
     RUN(a_fork_ends_the_workers_and_both_sides_start_more);
     RUN(a_loop_finishes_without_workers);
-    RUN(two_threads_fork_while_a_third_loops);
+    RUN_UNLESS_EMULATED(two_threads_fork_while_a_third_loops);
     /* This one leaves workers behind, so that the exit is tested too. */
     RUN(both_sides_finish_a_loop_whose_callback_forks);
     return check_report();

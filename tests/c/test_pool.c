@@ -348,7 +348,7 @@ int main(void) {
     RUN(the_reaper_empties_the_pool_and_ends);
     RUN(a_fork_keeps_live_blocks_private_and_drops_idle_ones);
     RUN(impossible_sizes_are_refused);
-    RUN(the_address_space_limit_holds);
+    RUN_UNLESS_EMULATED(the_address_space_limit_holds);
     RUN(nothing_stays_idle_without_a_reaper);
     RUN(threads_never_share_a_unit);
     return check_report();

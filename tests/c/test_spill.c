@@ -180,7 +180,7 @@ int main(void) {
     RUN(impossible_requests_are_refused);
     RUN(a_used_block_comes_back_zeroed);
     RUN(a_pinned_block_stays_while_others_leave);
-    RUN(a_child_has_its_own_view);
+    RUN_UNLESS_EMULATED(a_child_has_its_own_view);
     RUN(threads_keep_their_bytes_through_eviction_and_forks);
     RUN(blocks_outlive_the_limit);
     return check_report();

@@ -30,5 +30,9 @@ build/aarch64/build.ninja: | $(VENV)/base.stamp
 	$(BIN)/meson setup $(@D) --cross-file tests/hardening/aarch64.ini -Dpython=false -Dtests=true \
 		-Dwerror=$(WERROR) -Db_ndebug=false
 
-test-aarch64: build/aarch64/build.ninja ## Run the C tests on aarch64, under qemu-user
+# An older qemu keeps a record for each page of the terabytes that the spill heap reserves, and so
+# fills the machine's memory.
+test-aarch64: build/aarch64/build.ninja ## Run the C tests on aarch64, under qemu-user 9 or later
+	@qemu-aarch64 --version | grep -Eq 'version (9|[1-9][0-9])\.' || \
+		{ echo 'qemu-aarch64 must be version 9 or later.'; exit 1; }
 	$(BIN)/meson test -C build/aarch64 --print-errorlogs --timeout-multiplier 10 $(ARGS)
