@@ -34,7 +34,7 @@ typedef struct tow_c128 {
 #define TOW_LN2 0.69314718055994530942
 #define TOW_LN10 2.30258509299404568402
 
-#include "kernels/scalar_truth.h"
+#include "kernels/scalar_truth_tmpl.h"
 
 #define SUFFIX i8
 #define T int8_t
@@ -74,7 +74,7 @@ typedef struct tow_c128 {
 #define MATH(name) name
 #include "kernels/scalar_real_tmpl.h"
 
-#include "kernels/scalar_analytic.h"
+#include "kernels/scalar_analytic_tmpl.h"
 
 #define SUFFIX c64
 #define T tow_c64
