@@ -9,7 +9,7 @@ import timeit
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -143,6 +143,7 @@ def large_calls(items: int) -> Iterator[str]:
         yield table_row([f"`{spellings[row]}`", f"{seconds * 1e3:.1f}", *cells])
     means = (f"**{geometric_mean(each):.2f}x** of {len(each)}" for each in ratios.values())
     yield table_row(["Geometric mean against stock", "", *means])
+    yield table_row(["Median", "", *(f"{median(each):.2f}x" for each in ratios.values())])
 
 
 def small_calls(rounds: int) -> Iterator[str]:

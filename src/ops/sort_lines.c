@@ -15,9 +15,10 @@ static tow_run line_of(tow_lines lines, int64_t line) {
     return (tow_run){(char *)lines.first + line * lines.apart, lines.stride, lines.dtype, false};
 }
 
+/* `rows` is NULL where the items themselves are wanted. */
 static int sort_line(const lines_job *job, void *items, intptr_t *rows) {
     const int64_t length = job->lines.length;
-    if (job->sorter.sort) return job->sorter.sort(items, length, NULL);
+    if (!rows) return job->sorter.sort(items, length, NULL);
     for (int64_t row = 0; row < length; row++) rows[row] = row;
     return job->sorter.order(items, rows, length, NULL);
 }
@@ -25,7 +26,7 @@ static int sort_line(const lines_job *job, void *items, intptr_t *rows) {
 static tow_status lines_piece(void *context, tow_piece piece) {
     const lines_job *const job = context;
     void *const items = job->items + piece.thread * job->apart;
-    intptr_t *const rows = job->sorter.sort ? NULL : job->rows + piece.thread * job->apart;
+    intptr_t *const rows = job->rows ? job->rows + piece.thread * job->apart : NULL;
     const tow_run results = tow_run_of(rows ? rows : items, job->out.dtype);
     for (int64_t line = piece.begin; line < piece.end; line++) {
         tow_run_copy(tow_run_of(items, job->lines.dtype), line_of(job->lines, line),

@@ -94,6 +94,7 @@ typedef struct dealer {
 
 /* Deals numbers that belong to the parts from `first` up to `end`. They may lie in `spare`, but not
  * in `room`. False if a part gets more than were counted. */
+/* NOLINTNEXTLINE(misc-no-recursion): each level halves the parts. */
 static bool deal(dealer *self, const char *numbers, int64_t count, int first, int end, char *room,
                  char *spare) {
     const sort_job *const job = self->job;
