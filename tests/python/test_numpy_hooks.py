@@ -240,6 +240,22 @@ def test_an_override_is_still_asked():
     assert np.nansum(FLAT, out=duck) is np.nansum
 
 
+def test_only_stock_formats_an_unknown_keyword():
+    def compute():
+        formatted = []
+
+        class Name(str):
+            __slots__ = ()
+
+            def __str__(self):
+                formatted.append(1)
+                return "odd"
+
+        return result_or_error(np.sum, FLAT, **{Name("odd"): 1}), formatted
+
+    check_declines(compute, "the argument odd")
+
+
 def test_public_names_keep_their_identity():
     def describe():
         functions = np.sort, np.histogram, np.nanvar, np.add

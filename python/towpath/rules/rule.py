@@ -103,7 +103,7 @@ class Rule:
                 decline(Kind.ARGUMENT, "arguments that do not fit")
             for name in arguments.keys() - accepted:
                 if name not in defaults or arguments.pop(name) is not defaults[name]:
-                    decline(Kind.ARGUMENT, f"the argument {name}")
+                    decline(Kind.ARGUMENT, "the argument " + name)  # Formatting may run its code.
             return arguments
 
         return bind
