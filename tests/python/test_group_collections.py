@@ -48,6 +48,9 @@ def test_crosstab():
     rng = np.random.default_rng(0)
     rows, columns = pd.Series(rng.choice(list("abc"), 40)), rng.integers(0, 9, 40)
     check(lambda: pd.crosstab(rows, columns, margins=True), fast={AGG: 3})
+    bins = pd.cut(pd.Series(columns), 3)
+    check(lambda: pd.crosstab(bins, bins.array), fast={"is_nested_list_like": 2})
+    check(lambda: pd.crosstab(pd.Categorical([(1, 2), (1, 3)]), [4, 5]), fast=())
 
 
 @fewer_examples(6)

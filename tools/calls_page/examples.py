@@ -65,7 +65,7 @@ df.groupby(df["time"].dt.date)["count"].sum()
 # Reshaping
 df.pivot(columns="key", values="number")
 df.pivot_table("number", "key", "group", aggfunc="sum", margins=True)
-pd.crosstab(df["key"], df["group"], margins=True)
+pd.crosstab(df["key"], pd.cut(df["group"], 3), margins=True)
 df.groupby(["key", "group"])["count"].sum().unstack(fill_value=0)
 df[["number", "count"]].stack()
 df.melt("key", ["number", "count"])

@@ -182,3 +182,16 @@ def _dtype_of_marks(data: pd.Series, asked: Any) -> np.dtype[Any]:
     if not _is_number(dtype):
         decline(Kind.DTYPE, f"marks of dtype {dtype}")
     return dtype
+
+
+@replaces("pandas.core.dtypes.inference:is_nested_list_like", rows="obj")
+def is_nested(obj: Any) -> bool:
+    """`crosstab` asks this of its keys. Stock makes an object of every row of a categorical, only
+    to stop at the first."""
+    if type(obj) not in (pd.Series, pd.Categorical, pd.CategoricalIndex) or len(obj) == 0:
+        pass_on()
+    if not isinstance(obj.dtype, pd.CategoricalDtype):
+        pass_on()
+    if pd.api.types.is_list_like(next(iter(pd.Categorical(obj)[:1]))):
+        pass_on()
+    return False
