@@ -20,10 +20,14 @@ test-growth: install ## Check how time and memory grow from 5 to 50 million rows
 test-soak: $(VENV)/dev.stamp install ## Mix calls from several threads with forks, Ctrl-C and switching
 	PYTHONPATH=$(HARDENING_PATH) $(BIN)/python tests/hardening/soak.py --seconds $(SOAK_SECONDS)
 
+# Arrow's own allocators hide their order from TSan, and hold more locks in a fork than it can follow.
+SOAK_TSAN := halt_on_error=1 die_after_fork=0 detect_deadlocks=0 report_thread_leaks=0 \
+	hard_rss_limit_mb=8000 suppressions=tests/hardening/tsan.supp
+
 test-soak-tsan: $(VENV)/dev.stamp ## The same, with the extension under TSan
 	$(call install_sanitized,thread,thread)
-	LD_PRELOAD="$$($(CC) -print-file-name=libtsan.so)" PYTHONPATH=build/site-thread:$(HARDENING_PATH) \
-		TSAN_OPTIONS='halt_on_error=1 die_after_fork=0 report_thread_leaks=0 suppressions=tests/hardening/tsan.supp' \
+	LD_PRELOAD="$$($(CC) -print-file-name=libtsan.so)" TSAN_OPTIONS='$(SOAK_TSAN)' \
+		ARROW_DEFAULT_MEMORY_POOL=system PYTHONPATH=build/site-thread:$(HARDENING_PATH) \
 		$(BIN)/python tests/hardening/soak.py --seconds $(SOAK_SECONDS) --sanitized
 
 build/aarch64/build.ninja: | $(VENV)/base.stamp
