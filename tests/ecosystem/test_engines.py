@@ -92,7 +92,7 @@ def test_numpy_through_its_c_api(client):
         assert not padded[len(frame) :].any()
         return features, padded, pd.Series(padded, copy=False).value_counts()
 
-    compare(work, "Series.value_counts")
+    compare(work, "Series.value_counts", "ndarray.sort")
 
 
 def test_an_array_that_c_makes_comes_from_the_pool(client):

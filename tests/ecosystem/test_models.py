@@ -78,7 +78,7 @@ def test_scikit_learn():
         assert_learnt(predicted := model.predict_proba(test)[:, 1], test)
         return encoder.transform(test), predicted, roc_auc_score(test["is_large"], predicted)
 
-    compare(work, "DataFrame.take")
+    compare(work, "DataFrame.take", "numpy.unique", "numpy.argsort", "numpy.subtract")
 
 
 def test_statsmodels():
@@ -91,7 +91,7 @@ def test_statsmodels():
         daily = frame.resample("D", on="day")["amount"].sum()
         return fit.params, fit.bse, fit.resid, seasonal_decompose(daily).seasonal
 
-    compare(work, "DataFrame.resample")
+    compare(work, "DataFrame.resample", "numpy.log")
 
 
 def test_scipy():
@@ -111,7 +111,7 @@ def test_scipy():
             features,
         )
 
-    compare(work, "factorize", "crosstab")
+    compare(work, "factorize", "crosstab", "numpy.argsort")
 
 
 def test_pytorch():
