@@ -110,6 +110,11 @@ bool tow_py_column(tow_invocation *invocation, PyObject *object, tow_column *col
     return true;
 }
 
+bool tow_py_numbers(tow_invocation *invocation, PyObject *object, tow_column *column) {
+    return tow_py_column(invocation, object, column) &&
+           tow_py_require(tow_column_dtype(*column) != TOW_TEXT, "numbers");
+}
+
 bool tow_py_columns(tow_invocation *invocation, PyObject *list, int64_t length,
                     const tow_column **columns) {
     const Py_ssize_t count = PyList_GET_SIZE(list);
@@ -143,6 +148,15 @@ bool tow_py_rows(tow_invocation *invocation, PyObject *object, int negatives, to
     return tow_py_require(chunk.dtype == TOW_I64 && negatives >= 0 &&
                               negatives <= TOW_NEGATIVES_FILL,
                           "64-bit rows, and a meaning for negative ones");
+}
+
+const Py_buffer *tow_py_flat(tow_invocation *invocation, PyObject *object, int64_t width) {
+    const Py_buffer *const view = tow_py_hold(invocation, object);
+    if (!view) return NULL;
+    const bool fits =
+        view->ndim == 1 && PyBuffer_IsContiguous(view, 'C') && !strchr(view->format, 'O') &&
+        (!width || (view->itemsize == width && (uintptr_t)view->buf % (uintptr_t)width == 0));
+    return tow_py_require(fits, "a flat, contiguous array of the right type") ? view : NULL;
 }
 
 bool tow_py_lines(tow_invocation *invocation, PyObject *object, bool writable, tow_lines *lines) {

@@ -13,6 +13,9 @@
  * text. Arrow's offsets are trusted to rise, as Arrow itself trusts them. */
 bool tow_py_column(tow_invocation *invocation, PyObject *object, tow_column *column);
 
+/* The same, for a column that must not be text. */
+bool tow_py_numbers(tow_invocation *invocation, PyObject *object, tow_column *column);
+
 /* From a list of columns, each `length` rows long, or all of one length if that is negative. */
 bool tow_py_columns(tow_invocation *invocation, PyObject *list, int64_t length,
                     const tow_column **columns);
@@ -21,6 +24,10 @@ bool tow_py_columns(tow_invocation *invocation, PyObject *list, int64_t length,
 bool tow_py_codes(tow_invocation *invocation, PyObject *object, tow_codes *codes);
 
 bool tow_py_rows(tow_invocation *invocation, PyObject *object, int negatives, tow_rows *rows);
+
+/* A contiguous row of plain items. Unless `width` is 0, they have that many bytes and are aligned.
+ * NULL on failure. */
+const Py_buffer *tow_py_flat(tow_invocation *invocation, PyObject *object, int64_t width);
 
 /* The rows of a 2-D array of aligned items, as unsigned integers of their width. */
 bool tow_py_lines(tow_invocation *invocation, PyObject *object, bool writable, tow_lines *lines);

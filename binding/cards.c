@@ -126,14 +126,6 @@ static PyObject *follow_event(PyObject *Py_UNUSED(module), PyObject *args) {
         tow_py_succeeded(card->driver->follow(card->ordinal, stream, event, &error), &error));
 }
 
-static PyObject *forget_event(PyObject *Py_UNUSED(module), PyObject *args) {
-    const tow_card *card;
-    void *event;
-    if (!PyArg_ParseTuple(args, "O&O&", parse_card, &card, parse_address, &event)) return NULL;
-    card->driver->forget(card->ordinal, event);
-    Py_RETURN_NONE;
-}
-
 static PyObject *set_emulated_capacity(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_ssize_t bytes;
     if (!PyArg_ParseTuple(args, "n", &bytes) ||
@@ -215,7 +207,6 @@ int tow_py_add_cards(PyObject *module) {
         {"queue_copy", queue_copy, METH_VARARGS, NULL},
         {"record_event", record_event, METH_VARARGS, NULL},
         {"follow_event", follow_event, METH_VARARGS, NULL},
-        {"forget_event", forget_event, METH_VARARGS, NULL},
         {"set_emulated_capacity", set_emulated_capacity, METH_VARARGS, NULL},
         {"fail_emulated_after", fail_emulated_after, METH_VARARGS, NULL},
         {"device_kernels", device_kernels, METH_NOARGS, NULL},

@@ -135,12 +135,6 @@ PyObject *tow_py_end_with(tow_invocation *invocation, tow_status status, tow_arr
     return tow_py_end_on(invocation, status) ? tow_py_array_new(result, NULL) : NULL;
 }
 
-const tow_card *tow_py_card_of(const tow_array *array) {
-    const tow_card *card;
-    if (!tow_device_is_gpu(array->device)) return NULL;
-    return tow_card_open(array->device, &card, NULL) == TOW_OK ? card : NULL;
-}
-
 PyObject *tow_py_follow(PyObject *array, PyObject *given, const tow_array *partner) {
     const tow_card *const card = array && tow_py_is_nested(given) ? tow_py_card_of(partner) : NULL;
     if (card && tow_py_array_of(array)->ndim > 0 &&

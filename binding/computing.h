@@ -61,9 +61,6 @@ static inline bool tow_py_suits_numpy(PyObject *object) {
            tow_device_is_host(tow_py_array_of(object)->device);
 }
 
-/* The card that computes on it. NULL on the host, and on a device that towpath cannot use. */
-const tow_card *tow_py_card_of(const tow_array *array);
-
 /* Takes `array` over, which was read from `given`. A Python sequence has no device of its own, so
  * its array goes to the card of `partner`, if that has one. */
 PyObject *tow_py_follow(PyObject *array, PyObject *given, const tow_array *partner);

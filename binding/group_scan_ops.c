@@ -9,8 +9,7 @@
 
 static bool read_values(tow_invocation *invocation, PyObject *object, const tow_codes *groups,
                         bool may_be_text, tow_column *values) {
-    return tow_py_column(invocation, object, values) &&
-           tow_py_require(may_be_text || tow_column_dtype(*values) != TOW_TEXT, "numbers") &&
+    return (may_be_text ? tow_py_column : tow_py_numbers)(invocation, object, values) &&
            tow_py_require(tow_column_length(*values) == groups->length, "a value for each row");
 }
 

@@ -9,7 +9,7 @@ typedef struct recent_string {
     uint64_t hash;
 } recent_string;
 
-static PyObject *share_string(recent_string *recent, tow_row_text text) {
+static PyObject *share_string(recent_string *recent, tow_span text) {
     if (text.size > LONGEST_SHARED) return tow_py_new_string(text);
     uint64_t hash = (uint64_t)text.size;
     for (int64_t i = 0; i < text.size; i++) hash = (hash << 5) - hash + text.bytes[i];

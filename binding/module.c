@@ -93,22 +93,22 @@ PyMODINIT_FUNC PyInit__engine(void);
 PyMODINIT_FUNC PyInit__engine(void) {
     static int (*const parts[])(PyObject *) = {
         tow_py_add_errors, /* First, since other parts derive theirs from it. */
-        tow_py_add_allocator,      tow_py_add_array,          tow_py_add_asarray,
-        tow_py_add_buffer,         tow_py_add_c_api,          tow_py_add_copy_rule,
-        tow_py_add_csv_read,       tow_py_add_csv_write,      tow_py_add_dispatcher,
-        tow_py_add_dlpack,         tow_py_add_dtypes,         tow_py_add_group_ops,
-        tow_py_add_invocation,     tow_py_add_lending,        tow_py_add_lists,
-        tow_py_add_ndarray,        tow_py_add_objects,        tow_py_add_reshape_ops,
-        tow_py_add_row_ops,        tow_py_add_row_plan,       tow_py_add_segment_ops,
-        tow_py_add_stack_ops,      tow_py_add_table,          tow_py_add_table_import,
-        tow_py_add_take_ops,       tow_py_add_text_cast_ops,  tow_py_add_text_ops,
-        tow_py_add_time_ops,       tow_py_add_group_scan_ops, tow_py_add_window_ops,
-        tow_py_add_statistics_ops, tow_py_add_element_ops,    tow_py_add_limit,
-        tow_py_add_spillable,      tow_py_add_numpy_loops,    tow_py_add_numpy_sorts,
-        tow_py_add_cards,          tow_py_add_devices,        tow_py_add_observing,
-        tow_py_add_array_views,    tow_py_add_array_writes,   tow_py_add_promotion,
-        tow_py_add_through_numpy,  tow_py_add_ufunc,          tow_py_add_object_pool,
-        tow_py_add_card_arrays,
+        tow_py_add_allocator,      tow_py_add_array,         tow_py_add_array_views,
+        tow_py_add_array_writes,   tow_py_add_asarray,       tow_py_add_buffer,
+        tow_py_add_c_api,          tow_py_add_card_arrays,   tow_py_add_cards,
+        tow_py_add_copy_rule,      tow_py_add_csv_read,      tow_py_add_csv_write,
+        tow_py_add_devices,        tow_py_add_dispatcher,    tow_py_add_dlpack,
+        tow_py_add_dtypes,         tow_py_add_element_ops,   tow_py_add_group_ops,
+        tow_py_add_group_scan_ops, tow_py_add_invocation,    tow_py_add_lending,
+        tow_py_add_limit,          tow_py_add_lists,         tow_py_add_ndarray,
+        tow_py_add_numpy_loops,    tow_py_add_numpy_sorts,   tow_py_add_object_pool,
+        tow_py_add_objects,        tow_py_add_observing,     tow_py_add_promotion,
+        tow_py_add_reshape_ops,    tow_py_add_row_ops,       tow_py_add_row_plan,
+        tow_py_add_segment_ops,    tow_py_add_spillable,     tow_py_add_stack_ops,
+        tow_py_add_statistics_ops, tow_py_add_table,         tow_py_add_table_import,
+        tow_py_add_take_ops,       tow_py_add_text_cast_ops, tow_py_add_text_ops,
+        tow_py_add_through_numpy,  tow_py_add_time_ops,      tow_py_add_ufunc,
+        tow_py_add_window_ops,
     };
     PyObject *module = PyModule_Create(&definition);
     if (!module) return NULL;

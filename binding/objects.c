@@ -143,7 +143,7 @@ static PyObject *pack_lists(tow_invocation *invocation, PyObject *args) {
 }
 
 /* None for a null. */
-static PyObject *call_on(PyObject *function, tow_row_text text) {
+static PyObject *call_on(PyObject *function, tow_span text) {
     if (text.size < 0) Py_RETURN_NONE;
     PyObject *const string = tow_py_new_string(text);
     PyObject *const result = string ? PyObject_CallOneArg(function, string) : NULL;
@@ -152,7 +152,7 @@ static PyObject *call_on(PyObject *function, tow_row_text text) {
 }
 
 /* The groups of the string's match, or None. */
-static PyObject *find_groups(PyObject *search, PyObject *method_name, tow_row_text text) {
+static PyObject *find_groups(PyObject *search, PyObject *method_name, tow_span text) {
     PyObject *const match = call_on(search, text);
     if (!match || match == Py_None) return match;
     PyObject *const groups = PyObject_CallMethodNoArgs(match, method_name);

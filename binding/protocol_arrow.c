@@ -74,7 +74,7 @@ PyObject *tow_py_read_arrow(PyObject *object, tow_py_reading *reading) {
 
 static PyObject *to_column(PyObject *self) {
     const tow_py_view *const view = (tow_py_view *)self;
-    if (view->stream != TOW_NO_STREAM && !tow_py_view_card(self))
+    if (view->stream != TOW_NO_STREAM && !tow_py_card_of(tow_py_array_of(self)))
         return TOW_PY_REFUSE("the data may still be being written on a stream, for which Arrow "
                              "needs an event that towpath cannot record: use DLPack");
     const bool is_packed_in_place = view->array->dtype == TOW_BOOL && view->array->ndim == 1;

@@ -94,7 +94,8 @@ PyObject *tow_py_read_dlpack(PyObject *object, tow_py_reading *reading) {
     PyObject *array =
         fetch(method, copy == TOW_COPY_NEVER ? copy : TOW_COPY_IF_NEEDED, false, reading);
     /* Without a driver, only the producer can copy its data, or make a stream wait for it. */
-    if (is_on_device(array) && (to_cpu || copy == TOW_COPY_ALWAYS) && !tow_py_view_card(array)) {
+    if (is_on_device(array) && (to_cpu || copy == TOW_COPY_ALWAYS) &&
+        !tow_py_card_of(tow_py_array_of(array))) {
         Py_CLEAR(array);
         if (tow_py_allow_copy(copy, "the array must come from a device to the CPU"))
             array = fetch(method, copy, to_cpu, reading);
@@ -207,7 +208,7 @@ static bool order_before(PyObject *array, PyObject *stream) {
     long long number;
     if (!parse_stream(stream, device.device_type == kDLROCM, &number)) return false;
     if (number == NO_WAIT || pending == TOW_NO_STREAM || pending == (tow_stream)number) return true;
-    const tow_card *const card = tow_py_view_card(array);
+    const tow_card *const card = tow_py_card_of(tow_py_array_of(array));
     tow_error error;
     if (card)
         return tow_py_succeeded(tow_card_order(card, pending, (tow_stream)number, &error), &error);

@@ -155,7 +155,8 @@ static PyObject *read_host(interface *self, PyObject *object, tow_py_reading *re
 
 /* Where towpath can drive the card, its own stream waits for the producer's at once. */
 static bool follow_stream(PyObject *array, tow_stream stream) {
-    const tow_card *const card = stream > TOW_LEGACY_STREAM ? tow_py_view_card(array) : NULL;
+    const tow_card *const card =
+        stream > TOW_LEGACY_STREAM ? tow_py_card_of(tow_py_array_of(array)) : NULL;
     tow_error error;
     ((tow_py_view *)array)->stream = card ? TOW_LEGACY_STREAM : stream;
     return !card ||

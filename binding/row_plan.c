@@ -1,5 +1,5 @@
 /* Reads a plan for elements or rows out of Python's tuples, and runs it. */
-#include "arguments.h"
+#include "text_arguments.h"
 
 #define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
 #define NO_IMPORT_UFUNC
@@ -30,7 +30,7 @@ static bool read_table(tow_invocation *invocation, PyObject *object, char type,
         return true;
     }
     const Py_ssize_t count = PyTuple_Check(object) ? PyTuple_GET_SIZE(object) : 0;
-    tow_row_text *texts;
+    tow_span *texts;
     if (!tow_py_require(count > 0, "a table of text") ||
         !tow_py_check(invocation, TOW_ALLOCATE(&invocation->call, texts, count)))
         return false;
@@ -39,8 +39,8 @@ static bool read_table(tow_invocation *invocation, PyObject *object, char type,
         if (!tow_py_require(PyBytes_Check(item) && PyBytes_GET_SIZE(item) >= TOW_ROW_SLACK,
                             "bytes that end in slack"))
             return false;
-        texts[i] = (tow_row_text){(const uint8_t *)PyBytes_AS_STRING(item),
-                                  PyBytes_GET_SIZE(item) - TOW_ROW_SLACK};
+        texts[i] = (tow_span){(const uint8_t *)PyBytes_AS_STRING(item),
+                              PyBytes_GET_SIZE(item) - TOW_ROW_SLACK};
     }
     *table = (tow_row_table){.texts = texts, .count = count};
     return true;
@@ -97,9 +97,7 @@ static PyObject *keep_texts(tow_invocation *invocation, tow_row_plan plan) {
     for (int64_t i = 0; list && i < plan.output_count; i++) {
         const tow_text text = plan.outputs[i].text;
         if (!text.offsets) continue;
-        PyObject *const parts = Py_BuildValue(
-            "NNNL", tow_py_keep(invocation, text.offsets), tow_py_keep(invocation, text.bytes),
-            tow_py_keep(invocation, text.validity), (long long)text.null_count);
+        PyObject *const parts = tow_py_keep_text(invocation, text);
         if (!parts || PyList_Append(list, parts) < 0) Py_CLEAR(list);
         Py_XDECREF(parts);
     }

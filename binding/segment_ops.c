@@ -3,16 +3,6 @@
 
 #include "ops/segment.h"
 
-/* Reads a flat array of items that are `width` bytes wide, or of any width if that is 0. */
-static const Py_buffer *hold_flat(tow_invocation *invocation, PyObject *object, int64_t width) {
-    const Py_buffer *const view = tow_py_hold(invocation, object);
-    if (!view) return NULL;
-    const bool fits = view->ndim == 1 && PyBuffer_IsContiguous(view, 'C') &&
-                      (!width || view->itemsize == width) &&
-                      (!width || (uintptr_t)view->buf % (uintptr_t)width == 0);
-    return tow_py_require(fits, "a flat, contiguous array of the right type") ? view : NULL;
-}
-
 typedef struct segmented {
     tow_segments segments;
     const Py_buffer *values;
@@ -24,9 +14,9 @@ static bool read_segmented(tow_invocation *invocation, PyObject *object, int64_t
                            segmented *read) {
     PyObject *values, *begins_object, *ends_object;
     if (!PyArg_Parse(object, "(OOO)", &values, &begins_object, &ends_object)) return false;
-    read->values = hold_flat(invocation, values, width);
-    const Py_buffer *const begins = read->values ? hold_flat(invocation, begins_object, 8) : NULL;
-    const Py_buffer *const ends = begins ? hold_flat(invocation, ends_object, 8) : NULL;
+    read->values = tow_py_flat(invocation, values, width);
+    const Py_buffer *const begins = read->values ? tow_py_flat(invocation, begins_object, 8) : NULL;
+    const Py_buffer *const ends = begins ? tow_py_flat(invocation, ends_object, 8) : NULL;
     if (!ends || !tow_py_require(begins->len == ends->len, "an end for each beginning"))
         return false;
     tow_segments segments = {begins->buf, ends->buf, begins->shape[0], 0, 0};
@@ -85,7 +75,7 @@ static PyObject *segments_select(tow_invocation *invocation, PyObject *args) {
     if (!PyArg_ParseTuple(args, "OOO", &object, &ranks_object, &out) ||
         !read_segmented(invocation, object, 8, &input))
         return NULL;
-    const Py_buffer *const ranks = hold_flat(invocation, ranks_object, 8);
+    const Py_buffer *const ranks = tow_py_flat(invocation, ranks_object, 8);
     if (!ranks || !tow_py_require(ranks->shape[0] == input.segments.count, "a rank a segment"))
         return NULL;
     double (*const pairs)[2] = tow_py_output(invocation, out, input.segments.count * 16);

@@ -92,17 +92,12 @@ static PyObject *covary(tow_invocation *invocation, PyObject *args) {
     Py_RETURN_NONE;
 }
 
-static bool read_numbers(tow_invocation *invocation, PyObject *object, tow_column *column) {
-    return tow_py_column(invocation, object, column) &&
-           tow_py_require(tow_column_dtype(*column) != TOW_TEXT, "numbers");
-}
-
 static PyObject *count_edges(tow_invocation *invocation, PyObject *args) {
     PyObject *values, *edges_object, *out;
     tow_column column;
     int64_t count;
     if (!PyArg_ParseTuple(args, "OOO", &values, &edges_object, &out) ||
-        !read_numbers(invocation, values, &column))
+        !tow_py_numbers(invocation, values, &column))
         return NULL;
     const double *const edges = read_doubles(invocation, edges_object, &count);
     int64_t *const bins =
@@ -118,7 +113,7 @@ static PyObject *count_bins(tow_invocation *invocation, PyObject *args) {
     tow_column column;
     int64_t count;
     if (!PyArg_ParseTuple(args, "OOO", &values, &edges_object, &out) ||
-        !read_numbers(invocation, values, &column))
+        !tow_py_numbers(invocation, values, &column))
         return NULL;
     const double *const edges = read_doubles(invocation, edges_object, &count);
     if (!edges || !tow_py_require(count > 1, "two edges")) return NULL;

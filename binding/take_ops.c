@@ -1,5 +1,5 @@
 /* The ops that copy rows. */
-#include "arguments.h"
+#include "text_arguments.h"
 
 #include "ops/take.h"
 
@@ -28,13 +28,10 @@ static bool read_fixed(tow_invocation *invocation, PyObject *tuple, int64_t leng
     return fixed->out != NULL;
 }
 
-static PyObject *keep_text(tow_invocation *invocation, tow_table_take table) {
+static PyObject *keep_texts(tow_invocation *invocation, tow_table_take table) {
     PyObject *list = PyList_New(table.text_count);
     for (Py_ssize_t i = 0; list && i < table.text_count; i++) {
-        const tow_text text = table.text[i].result;
-        PyObject *const item = Py_BuildValue(
-            "NNNL", tow_py_keep(invocation, text.offsets), tow_py_keep(invocation, text.bytes),
-            tow_py_keep(invocation, text.validity), (long long)text.null_count);
+        PyObject *const item = tow_py_keep_text(invocation, table.text[i].result);
         PyList_SET_ITEM(list, i, item);
         if (!item) Py_CLEAR(list);
     }
@@ -67,7 +64,7 @@ static PyObject *take(tow_invocation *invocation, PyObject *args) {
         table.text[i].column = columns[i];
     }
     if (!TOW_PY_RUN(invocation, tow_take(&invocation->call, table, rows))) return NULL;
-    return keep_text(invocation, table);
+    return keep_texts(invocation, table);
 }
 
 static PyObject *take_range(tow_invocation *invocation, PyObject *args) {

@@ -49,7 +49,7 @@ static inline bool tow_py_may_go_on(int64_t row) {
 }
 
 /* Declines bytes that are not UTF-8. */
-static inline PyObject *tow_py_new_string(tow_row_text text) {
+static inline PyObject *tow_py_new_string(tow_span text) {
     uint8_t bits = 0;
     for (int64_t i = 0; i < text.size; i++) bits |= text.bytes[i];
     if (bits < 128 && text.size > 1) {

@@ -10,8 +10,7 @@ static PyObject *text_from_numbers(tow_invocation *invocation, PyObject *args) {
     tow_column numbers;
     tow_text result;
     if (!PyArg_ParseTuple(args, "Oi", &numbers_object, &whole_digits) ||
-        !tow_py_column(invocation, numbers_object, &numbers) ||
-        !tow_py_require(tow_column_dtype(numbers) != TOW_TEXT, "numbers") ||
+        !tow_py_numbers(invocation, numbers_object, &numbers) ||
         !tow_py_require(whole_digits >= 1 && whole_digits <= 16, "from 1 to 16 digits") ||
         !TOW_PY_RUN(invocation,
                     tow_text_from_numbers(&invocation->call, numbers, whole_digits, &result)))

@@ -6,10 +6,10 @@
 #include "ops/text_search.h"
 #include "ops/text_split.h"
 
-static bool read_bytes(tow_invocation *invocation, PyObject *object, tow_row_text *bytes) {
+static bool read_bytes(tow_invocation *invocation, PyObject *object, tow_span *bytes) {
     const Py_buffer *const view = tow_py_hold(invocation, object);
     if (!view || !tow_py_require(PyBuffer_IsContiguous(view, 'C'), "bytes")) return false;
-    *bytes = (tow_row_text){view->buf, view->len};
+    *bytes = (tow_span){view->buf, view->len};
     return true;
 }
 
@@ -17,7 +17,7 @@ static PyObject *text_has(tow_invocation *invocation, PyObject *args) {
     PyObject *text_object, *pattern_object, *out_object;
     int place, if_null;
     tow_column text;
-    tow_row_text pattern;
+    tow_span pattern;
     if (!PyArg_ParseTuple(args, "OOipO", &text_object, &pattern_object, &place, &if_null,
                           &out_object) ||
         !tow_py_text(invocation, text_object, &text) ||
@@ -77,7 +77,7 @@ static PyObject *text_trim(tow_invocation *invocation, PyObject *args) {
     PyObject *text_object, *dropped_object;
     unsigned sides;
     tow_column text;
-    tow_row_text dropped = {0};
+    tow_span dropped = {0};
     tow_text result;
     if (!PyArg_ParseTuple(args, "OIO", &text_object, &sides, &dropped_object) ||
         !tow_py_text(invocation, text_object, &text))
@@ -111,7 +111,7 @@ static PyObject *text_replace(tow_invocation *invocation, PyObject *args) {
     PyObject *text_object, *old_object, *new_object;
     long long most;
     tow_column text;
-    tow_row_text old, new;
+    tow_span old, new;
     tow_text result;
     if (!PyArg_ParseTuple(args, "OOOL", &text_object, &old_object, &new_object, &most) ||
         !tow_py_text(invocation, text_object, &text) || !read_bytes(invocation, old_object, &old) ||
@@ -126,7 +126,7 @@ static PyObject *text_split(tow_invocation *invocation, PyObject *args) {
     long long most_cuts;
     int cuts_last;
     tow_column text;
-    tow_row_text separator;
+    tow_span separator;
     tow_text parts;
     if (!PyArg_ParseTuple(args, "OOLpO", &text_object, &separator_object, &most_cuts, &cuts_last,
                           &counts_object) ||
@@ -144,7 +144,7 @@ static PyObject *text_split(tow_invocation *invocation, PyObject *args) {
 static PyObject *text_concatenate(tow_invocation *invocation, PyObject *args) {
     PyObject *left_object, *right_object, *before_object, *between_object;
     tow_column left, right = {0};
-    tow_row_text before, between;
+    tow_span before, between;
     tow_text result;
     if (!PyArg_ParseTuple(args, "OOOO", &before_object, &left_object, &between_object,
                           &right_object) ||

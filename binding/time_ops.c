@@ -1,20 +1,11 @@
 /* The ops on times. */
-#include "arguments.h"
+#include "text_arguments.h"
 
 #include "ops/time_read.h"
 
-static const Py_buffer *hold_flat(tow_invocation *invocation, PyObject *object) {
-    const Py_buffer *const view = tow_py_hold(invocation, object);
-    if (!view) return NULL;
-    const bool is_flat = view->ndim == 1 && PyBuffer_IsContiguous(view, 'C') &&
-                         view->itemsize > 0 && !strchr(view->format, 'O') &&
-                         (uintptr_t)view->buf % (uintptr_t)view->itemsize == 0;
-    return tow_py_require(is_flat, "flat, aligned numbers") ? view : NULL;
-}
-
 static bool read_times(tow_invocation *invocation, PyObject *object, tow_times *times) {
-    const Py_buffer *const view = hold_flat(invocation, object);
-    if (!view || !tow_py_require(view->itemsize == 8, "64-bit times")) return false;
+    const Py_buffer *const view = tow_py_flat(invocation, object, 8);
+    if (!view) return false;
     *times = (tow_times){view->buf, view->shape[0]};
     return true;
 }
@@ -37,12 +28,13 @@ static bool read_binned(tow_invocation *invocation, PyObject *args, binned *in) 
 }
 
 static bool read_table(tow_invocation *invocation, PyObject *object, tow_time_table *table) {
-    const Py_buffer *const view = hold_flat(invocation, object);
+    const Py_buffer *const view = tow_py_flat(invocation, object, 0);
     if (!view) return false;
     *table = (tow_time_table){view->buf, view->shape[0] - 1, view->itemsize};
     const int64_t size = table->item_size;
-    return tow_py_require(table->count >= 0 && (size == 1 || size == 4 || size == 8),
-                          "items of 1, 4 or 8 bytes");
+    return tow_py_require(table->count >= 0 && (size == 1 || size == 4 || size == 8) &&
+                              (uintptr_t)view->buf % (uintptr_t)size == 0,
+                          "aligned items of 1, 4 or 8 bytes");
 }
 
 static PyObject *times_span(tow_invocation *invocation, PyObject *args) {
@@ -135,8 +127,7 @@ static PyObject *times_read(tow_invocation *invocation, PyObject *args) {
     if (!PyArg_ParseTuple(args, "OsppOO", &text_object, &format, &is_iso, &in_nanoseconds,
                           &offset_object, &out_object) ||
         (offset_object != Py_None && !PyArg_Parse(offset_object, "i", &offset)) ||
-        !tow_py_column(invocation, text_object, &text) ||
-        !tow_py_require(tow_column_dtype(text) == TOW_TEXT, "text"))
+        !tow_py_text(invocation, text_object, &text))
         return NULL;
     const tow_time_syntax syntax = {format, is_iso, in_nanoseconds};
     int64_t *const out = tow_py_output(invocation, out_object, tow_column_length(text) * 8);

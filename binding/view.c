@@ -79,10 +79,10 @@ bool tow_py_view_require_host(PyObject *self) {
     return false;
 }
 
-const tow_card *tow_py_view_card(PyObject *self) {
-    const DLDevice device = tow_py_array_of(self)->device;
+const tow_card *tow_py_card_of(const tow_array *array) {
     const tow_card *card;
-    return tow_device_is_gpu(device) && tow_card_open(device, &card, NULL) == TOW_OK ? card : NULL;
+    if (!tow_device_is_gpu(array->device)) return NULL;
+    return tow_card_open(array->device, &card, NULL) == TOW_OK ? card : NULL;
 }
 
 static bool is_on_open_card(const tow_array *array) {

@@ -41,7 +41,7 @@ bool tow_py_view_require_host(PyObject *self);
 
 /* The card that the memory is on, which is opened if need be. NULL, with no exception set, on the
  * host and wherever towpath has no driver that works. */
-const tow_card *tow_py_view_card(PyObject *self);
+const tow_card *tow_py_card_of(const tow_array *array);
 
 /* The stream that a consumer must wait for, or TOW_NO_STREAM. */
 tow_stream tow_py_view_stream(PyObject *self);

@@ -7,13 +7,10 @@
 /* Contiguous and aligned items of `width` bytes. `count` is checked, or set if it is negative. */
 static const void *read_items(tow_invocation *invocation, PyObject *object, int64_t width,
                               int64_t *count) {
-    const Py_buffer *const view = tow_py_hold(invocation, object);
+    const Py_buffer *const view = tow_py_flat(invocation, object, width);
     if (!view) return NULL;
-    if (*count < 0) *count = view->len / width;
-    const bool fits = view->itemsize == width && view->len == *count * width &&
-                      PyBuffer_IsContiguous(view, 'C') &&
-                      (uintptr_t)view->buf % (uintptr_t)width == 0;
-    return tow_py_require(fits, "a contiguous array with an item for each row") ? view->buf : NULL;
+    if (*count < 0) *count = view->shape[0];
+    return tow_py_require(view->shape[0] == *count, "an item for each row") ? view->buf : NULL;
 }
 
 static bool rise_from_zero(const uint32_t *starts, int64_t count) {

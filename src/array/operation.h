@@ -4,6 +4,7 @@
 
 #include "base/dtype.h"
 #include "base/status.h"
+#include "kernels/foreign_loop.h"
 #include "kernels/function.h"
 
 enum { TOW_KINDS = 4 };
@@ -29,10 +30,6 @@ static inline int tow_function_arity(tow_function function) {
 
 /* The table's letter for the kind of `dtype`. */
 char tow_function_column(tow_function function, tow_dtype dtype);
-
-/* As a ufunc's inner loop: the inputs and then the output, with a stride in bytes for each. */
-typedef void tow_foreign_loop(char **operands, const intptr_t *count, const intptr_t *strides,
-                              void *data);
 
 typedef struct tow_operation {
     tow_function function;

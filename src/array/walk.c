@@ -40,8 +40,10 @@ static verdict compare_axes(int ndim, const tow_array *const *arrays, int count,
     return found;
 }
 
-/* An insertion sort, which looks past the axes that it cannot compare. */
-void tow_order_axes(int ndim, const tow_array *const *arrays, int count, int *order) {
+/* Lists `ndim` axes, fastest first, as NumPy's order "K" does: in C order, except where all of the
+ * arrays that move along two axes agree on the opposite. It is an insertion sort, which looks past
+ * the axes that it cannot compare. */
+static void order_axes(int ndim, const tow_array *const *arrays, int count, int *order) {
     for (int placed = 0; placed < ndim; placed++) {
         const int axis = ndim - 1 - placed;
         int place = placed;
@@ -58,7 +60,7 @@ void tow_order_axes(int ndim, const tow_array *const *arrays, int count, int *or
 void tow_array_lay_out(tow_array *fresh, const tow_array *const *models, int count) {
     if (fresh->ndim < 2 || tow_array_size(fresh) == 0) return;
     int order[TOW_MAX_DIMENSIONS];
-    tow_order_axes(fresh->ndim, models, count, order);
+    order_axes(fresh->ndim, models, count, order);
     int64_t *const strides = (int64_t *)fresh->strides;
     int64_t step = tow_dtype_width(fresh->dtype);
     for (int i = 0; i < fresh->ndim; i++) {
@@ -104,7 +106,7 @@ static bool continues(const tow_walk_axis *faster, const tow_walk_axis *axis, in
 void tow_walk_init(tow_walk *walk, const tow_array *const *arrays, int count, int leaders) {
     const int ndim = arrays[0]->ndim;
     int order[TOW_MAX_DIMENSIONS];
-    tow_order_axes(ndim, arrays, leaders, order);
+    order_axes(ndim, arrays, leaders, order);
     walk->count = count;
     walk->ndim = 0;
     for (int i = 0; i < ndim; i++) {

@@ -25,10 +25,6 @@ static inline int64_t tow_broadcast_stride(const tow_array *array, int ndim, int
     return own < 0 || array->shape[own] == 1 ? 0 : array->strides[own];
 }
 
-/* Lists `ndim` axes, fastest first, as NumPy's order "K" does: in C order, except where all of the
- * arrays that move along two axes agree on the opposite. */
-void tow_order_axes(int ndim, const tow_array *const *arrays, int count, int *order);
-
 /* Gives an array that is new, and in C order, the order of axes that `models` have. */
 void tow_array_lay_out(tow_array *fresh, const tow_array *const *models, int count);
 

@@ -114,7 +114,7 @@ void tow_column_read_text(tow_column column, int64_t row, int64_t count, tow_tex
 void tow_column_read_spans(tow_column column, int64_t row, int64_t count, tow_span *spans) {
     for (int64_t done = 0; done < count;) {
         const run part = run_at(column, row + done, count - done);
-        const char *const bytes = part.chunk->values;
+        const uint8_t *const bytes = (const uint8_t *)part.chunk->values;
         const int64_t *const offsets = part.chunk->offsets + part.offset;
         for (int64_t i = 0; i < part.count; i++)
             spans[done + i] = (tow_span){bytes + offsets[i], offsets[i + 1] - offsets[i]};

@@ -45,7 +45,7 @@ typedef struct tow_column {
 
 /* One string, in place. */
 typedef struct tow_span {
-    const char *bytes;
+    const uint8_t *bytes;
     int64_t size;
 } tow_span;
 

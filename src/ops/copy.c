@@ -121,12 +121,7 @@ tow_status tow_copy(tow_call *call, const tow_array *source, bool swapped, tow_d
     TOW_TRY(tow_check_cast(source->dtype, dtype, &call->error));
     tow_array *copy;
     TOW_TRY(tow_array_new(dtype, source->ndim, source->shape, &copy, &call->error));
-    const tow_status status = tow_copy_into(call, copy, source, swapped);
-    if (status == TOW_OK)
-        *out = copy;
-    else
-        tow_array_free(copy);
-    return status;
+    return tow_array_deliver(tow_copy_into(call, copy, source, swapped), copy, out);
 }
 
 tow_status tow_array_copy(const tow_array *array, tow_dtype dtype, tow_array **out,

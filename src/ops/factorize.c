@@ -5,9 +5,9 @@
 #include "kernels/kernels.h"
 #include "ops/dictionary.h"
 #include "ops/factorize_parts.h"
+#include "ops/factorize_runs.h"
 #include "ops/key_order.h"
 #include "ops/row_set.h"
-#include "ops/runs.h"
 #include "runtime/relay.h"
 
 typedef struct factorize_job {

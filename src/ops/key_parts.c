@@ -53,7 +53,7 @@ static void sample_run(tow_column column, int64_t row, int64_t count, tow_splitt
 static tow_status copy_text(tow_call *call, tow_splitters sample) {
     int64_t size = 0;
     for (int64_t i = 0; i < sample.count; i++) size += sample.each[i].text.size;
-    char *bytes;
+    uint8_t *bytes;
     TOW_TRY(TOW_ALLOCATE(call, bytes, size));
     for (int64_t i = 0; i < sample.count; i++) {
         tow_span *const text = &sample.each[i].text;

@@ -1,5 +1,5 @@
-/* Ops that need each group's rows side by side, in row order. Rows whose
- * code is -1 belong to no group. */
+/* Ops that need each group's rows side by side, in row order. Rows whose code is -1 belong to no
+ * group. */
 #ifndef TOW_OPS_LAYOUT_H
 #define TOW_OPS_LAYOUT_H
 

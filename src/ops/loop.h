@@ -2,14 +2,13 @@
 #ifndef TOW_OPS_LOOP_H
 #define TOW_OPS_LOOP_H
 
+#include "kernels/foreign_loop.h"
 #include "ops/call.h"
 
 enum { TOW_LOOP_INPUTS = 2 }; /* At most. */
 
 typedef struct tow_loop {
-    /* As a ufunc's inner loop: the inputs and then the output, with a stride in bytes for each. It
-     * runs on any thread, and whatever floating-point flags it raises are lost. */
-    void (*run)(char **operands, const intptr_t *count, const intptr_t *strides, void *data);
+    tow_foreign_loop *run; /* Whatever floating-point flags it raises are lost. */
     void *data;
     int64_t input_count;
     tow_form form; /* Of the inputs. */

@@ -5,6 +5,7 @@
 #ifndef TOW_OPS_SPLIT_LOOP_H
 #define TOW_OPS_SPLIT_LOOP_H
 
+#include "kernels/foreign_loop.h"
 #include "kernels/summary.h"
 #include "ops/call.h"
 
@@ -25,8 +26,7 @@ typedef enum tow_merging {
 } tow_merging;
 
 typedef struct tow_inner_loop {
-    /* The inputs and then the outputs, with a stride in bytes for each. It runs on any thread. */
-    void (*run)(char **operands, const intptr_t *count, const intptr_t *strides, void *data);
+    tow_foreign_loop *run;
     void *data;
     int input_count;
     int operand_count;

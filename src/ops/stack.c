@@ -169,9 +169,5 @@ tow_status tow_stack(tow_call *call, const tow_stack_input *inputs, int64_t coun
     TOW_TRY(tow_array_new(dtype, 2, (int64_t[]){rows, count}, &result, &call->error));
     const tow_status status =
         count ? fill(call, (stack_job){inputs, count, result, exact, {0}}) : TOW_OK;
-    if (status == TOW_OK)
-        *out = result;
-    else
-        tow_array_free(result);
-    return status;
+    return tow_array_deliver(status, result, out);
 }

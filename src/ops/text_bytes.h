@@ -9,20 +9,19 @@
 
 enum { TOW_SHORT_TEXT = 32 }; /* Strings up to this size are copied without a call. */
 
-static inline tow_row_text tow_text_from(tow_row_text string, int64_t at) {
-    return (tow_row_text){string.bytes + at, string.size - at};
+static inline tow_span tow_text_from(tow_span string, int64_t at) {
+    return (tow_span){string.bytes + at, string.size - at};
 }
 
 /* The pattern is not empty. Its two ends turn most places down without a call. */
-static inline bool tow_text_stands_at(const uint8_t *bytes, tow_row_text pattern) {
+static inline bool tow_text_stands_at(const uint8_t *bytes, tow_span pattern) {
     const int64_t last = pattern.size - 1;
     if ((bytes[0] ^ pattern.bytes[0]) | (bytes[last] ^ pattern.bytes[last])) return false;
     return last < 2 || memcmp(bytes + 1, pattern.bytes + 1, (size_t)last - 1) == 0;
 }
 
 /* Where the pattern first stands, or -1. Tries its two ends at eight places at once. */
-static inline int64_t tow_text_find(tow_row_text string, tow_row_text pattern,
-                                    const uint8_t *limit) {
+static inline int64_t tow_text_find(tow_span string, tow_span pattern, const uint8_t *limit) {
     const uint64_t ones = TOW_BYTES_OF_ONE;
     const int64_t last = pattern.size - 1, places = string.size - last;
     const uint64_t firsts = ones * pattern.bytes[0], lasts = ones * pattern.bytes[last];
@@ -43,7 +42,7 @@ static inline int64_t tow_text_find(tow_row_text string, tow_row_text pattern,
 }
 
 /* The bytes in the first character if Python and Arrow count it as white space, or else 0. */
-static inline int64_t tow_text_space(tow_row_text string) {
+static inline int64_t tow_text_space(tow_span string) {
     const uint64_t ascii_spaces = UINT64_C(0x1F) << '\t' | UINT64_C(0x1F) << 0x1C;
     if (string.size < 1) return 0;
     const uint8_t *const bytes = string.bytes;
@@ -59,24 +58,24 @@ static inline int64_t tow_text_space(tow_row_text string) {
 
 /* These three count bytes. */
 
-static inline int64_t tow_text_leading_spaces(tow_row_text string) {
+static inline int64_t tow_text_leading_spaces(tow_span string) {
     int64_t at = 0;
     for (int64_t size = 1; size; at += size) size = tow_text_space(tow_text_from(string, at));
     return at;
 }
 
-static inline int64_t tow_text_trailing_spaces(tow_row_text string) {
+static inline int64_t tow_text_trailing_spaces(tow_span string) {
     int64_t end = string.size;
     while (end > 0) {
         int64_t last = end - 1;
         while (last > 0 && !tow_text_starts_character(string.bytes[last])) last--;
-        if (!tow_text_space((tow_row_text){string.bytes + last, end - last})) break;
+        if (!tow_text_space((tow_span){string.bytes + last, end - last})) break;
         end = last;
     }
     return string.size - end;
 }
 
-static inline int64_t tow_text_before_space(tow_row_text string, const uint8_t *limit) {
+static inline int64_t tow_text_before_space(tow_span string, const uint8_t *limit) {
     int64_t at = 0;
     while (at < string.size) {
         if (at + 8 <= limit - string.bytes) { /* Skips ASCII above the space. */
@@ -97,7 +96,7 @@ typedef struct tow_text_writer {
     int64_t at, end;
 } tow_text_writer;
 
-static inline void tow_text_put(tow_text_writer *to, tow_row_text string, const uint8_t *limit) {
+static inline void tow_text_put(tow_text_writer *to, tow_span string, const uint8_t *limit) {
     const int64_t room = to->end - to->at;
     if (to->bytes && string.size <= TOW_SHORT_TEXT && room >= TOW_SHORT_TEXT &&
         limit - string.bytes >= TOW_SHORT_TEXT)

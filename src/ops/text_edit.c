@@ -13,19 +13,19 @@ typedef struct edit_job {
     const uint8_t *dropped;
     tow_padding padding;
     int64_t most;
-    tow_row_text literals[2];
+    tow_span literals[2];
     uint8_t short_literals[2][TOW_SHORT_TEXT]; /* Copies with room to read past their ends. */
     int64_t *starts;                           /* For each piece, and the end of the last. */
     int64_t *nulls;                            /* For each piece. */
     tow_text *result;
 } edit_job;
 
-static inline void put_literal(tow_text_writer *to, tow_row_text string) {
+static inline void put_literal(tow_text_writer *to, tow_span string) {
     if (string.size) tow_text_put(to, string, string.bytes + tow_max(string.size, TOW_SHORT_TEXT));
 }
 
 /* The byte at which a character starts, or the nearer end of the string if it has no such one. */
-static inline int64_t find_character(tow_row_text string, int64_t position, bool is_ascii) {
+static inline int64_t find_character(tow_span string, int64_t position, bool is_ascii) {
     if (is_ascii || position >= string.size || position <= -string.size)
         return position < 0 ? tow_max(string.size + position, 0) : tow_min(position, string.size);
     int64_t at = position < 0 ? string.size : 0;
@@ -35,10 +35,10 @@ static inline int64_t find_character(tow_row_text string, int64_t position, bool
     return at;
 }
 
-static inline tow_row_text slice(const edit_job *job, tow_row_text string, bool is_ascii) {
+static inline tow_span slice(const edit_job *job, tow_span string, bool is_ascii) {
     const int64_t begin = find_character(string, job->start, is_ascii);
     const int64_t end = find_character(string, job->stop, is_ascii);
-    return (tow_row_text){string.bytes + begin, tow_max(end - begin, 0)};
+    return (tow_span){string.bytes + begin, tow_max(end - begin, 0)};
 }
 
 static inline bool is_printed(uint8_t byte) {
@@ -46,7 +46,7 @@ static inline bool is_printed(uint8_t byte) {
 }
 
 /* Plain spaces go first, since other white space is rare. */
-static inline tow_row_text trim_spaces(unsigned sides, tow_row_text string) {
+static inline tow_span trim_spaces(unsigned sides, tow_span string) {
     if (sides & TOW_SIDE_START) {
         while (string.size && *string.bytes == ' ') string = tow_text_from(string, 1);
         if (string.size && !is_printed(*string.bytes) && tow_text_space(string))
@@ -60,12 +60,12 @@ static inline tow_row_text trim_spaces(unsigned sides, tow_row_text string) {
     return string;
 }
 
-static inline tow_row_text trim(const edit_job *job, tow_row_text string) {
+static inline tow_span trim(const edit_job *job, tow_span string) {
     if (!job->dropped) return trim_spaces(job->sides, string);
     const uint8_t *begin = string.bytes, *end = begin + string.size;
     while (job->sides & TOW_SIDE_START && begin < end && job->dropped[*begin]) begin++;
     while (job->sides & TOW_SIDE_END && begin < end && job->dropped[end[-1]]) end--;
-    return (tow_row_text){begin, end - begin};
+    return (tow_span){begin, end - begin};
 }
 
 /* The rows of one piece, as they are read. */
@@ -75,7 +75,7 @@ typedef struct reader {
     bool is_ascii;
 } reader;
 
-static inline void pad(tow_padding padding, tow_row_text string, const reader *from,
+static inline void pad(tow_padding padding, tow_span string, const reader *from,
                        tow_text_writer *to) {
     const int64_t characters = from->is_ascii ? string.size : tow_text_characters(string);
     const int64_t lack = tow_max(padding.width - characters, 0);
@@ -95,12 +95,12 @@ static inline void pad(tow_padding padding, tow_row_text string, const reader *f
 }
 
 /* Writes up to the last replacement, and returns the rest. */
-static inline tow_row_text replace(const edit_job *job, tow_row_text string, const uint8_t *limit,
-                                   tow_text_writer *to) {
+static inline tow_span replace(const edit_job *job, tow_span string, const uint8_t *limit,
+                               tow_text_writer *to) {
     for (int64_t done = 0; done != job->most; done++) {
         const int64_t found = tow_text_find(string, job->literals[0], limit);
         if (found < 0) break;
-        tow_text_put(to, (tow_row_text){string.bytes, found}, limit);
+        tow_text_put(to, (tow_span){string.bytes, found}, limit);
         put_literal(to, job->literals[1]);
         string = tow_text_from(string, found + job->literals[0].size);
     }
@@ -112,8 +112,8 @@ static inline tow_row_text replace(const edit_job *job, tow_row_text string, con
 
 /* False for a null. */
 SPECIALISED bool edit_row(const edit_job *job, edit_kind kind, reader *from, tow_text_writer *to) {
-    tow_row_text left = tow_text_rows_next(&from->left);
-    const tow_row_text right = from->has_right ? tow_text_rows_next(&from->right) : left;
+    tow_span left = tow_text_rows_next(&from->left);
+    const tow_span right = from->has_right ? tow_text_rows_next(&from->right) : left;
     if (left.size < 0 || right.size < 0) return false;
     if (kind == PAD) {
         pad(job->padding, left, from, to);
@@ -193,7 +193,7 @@ static tow_status edit(tow_call *call, edit_job *job, tow_text *result) {
     *result = (tow_text){0};
     job->result = result;
     for (int i = 0; i < 2; i++) {
-        tow_row_text *const literal = &job->literals[i];
+        tow_span *const literal = &job->literals[i];
         if (literal->size && literal->size < TOW_SHORT_TEXT)
             literal->bytes = memcpy(job->short_literals[i], literal->bytes, (size_t)literal->size);
     }
@@ -232,14 +232,14 @@ tow_status tow_text_pad(tow_call *call, tow_column text, tow_padding padding, to
     return edit(call, &job, result);
 }
 
-tow_status tow_text_replace(tow_call *call, tow_column text, tow_row_text old, tow_row_text new,
+tow_status tow_text_replace(tow_call *call, tow_column text, tow_span old, tow_span new,
                             int64_t most, tow_text *result) {
     edit_job job = {.kind = REPLACE, .left = text, .most = most, .literals = {old, new}};
     return edit(call, &job, result);
 }
 
-tow_status tow_text_concatenate(tow_call *call, tow_row_text before, tow_column left,
-                                tow_row_text between, tow_column right, tow_text *result) {
+tow_status tow_text_concatenate(tow_call *call, tow_span before, tow_column left, tow_span between,
+                                tow_column right, tow_text *result) {
     edit_job job = {
         .kind = CONCATENATE, .left = left, .right = right, .literals = {before, between}};
     return edit(call, &job, result);

@@ -26,13 +26,12 @@ TOW_CHECKED tow_status tow_text_pad(tow_call *call, tow_column text, tow_padding
                                     tow_text *result);
 
 /* The first `most` times that `old` occurs, or all if that is negative. `old` is not empty. */
-TOW_CHECKED tow_status tow_text_replace(tow_call *call, tow_column text, tow_row_text old,
-                                        tow_row_text new, int64_t most, tow_text *result);
+TOW_CHECKED tow_status tow_text_replace(tow_call *call, tow_column text, tow_span old, tow_span new,
+                                        int64_t most, tow_text *result);
 
 /* The four parts end to end, or null if either row is. `right` has the length of `left`, or no
  * chunks if it is absent. */
-TOW_CHECKED tow_status tow_text_concatenate(tow_call *call, tow_row_text before, tow_column left,
-                                            tow_row_text between, tow_column right,
-                                            tow_text *result);
+TOW_CHECKED tow_status tow_text_concatenate(tow_call *call, tow_span before, tow_column left,
+                                            tow_span between, tow_column right, tow_text *result);
 
 #endif

@@ -18,7 +18,7 @@ typedef struct spare_room {
 } spare_room;
 
 /* The string where a parser may read past its end, or NULL if it is null, empty or long. */
-static inline const char *with_slack(tow_row_text string, const uint8_t *limit, spare_room *spare) {
+static inline const char *with_slack(tow_span string, const uint8_t *limit, spare_room *spare) {
     if (string.size < 1 || string.size > LONGEST) return NULL;
     if (limit - string.bytes >= string.size + TOW_PARSE_SLACK) return (const char *)string.bytes;
     *spare = (spare_room){0};
@@ -31,7 +31,7 @@ static tow_status integers_piece(void *context, tow_piece piece) {
     tow_text_rows rows = tow_text_rows_at(job->text, piece.begin);
     spare_room spare;
     for (int64_t row = piece.begin; row < piece.end; row++) {
-        const tow_row_text string = tow_text_rows_next(&rows);
+        const tow_span string = tow_text_rows_next(&rows);
         const char *const text = with_slack(string, rows.limit, &spare);
         if (!text || !tow_parse_plain_integer(text, string.size, &out[row])) return TOW_DECLINED;
     }
@@ -45,15 +45,12 @@ tow_status tow_text_to_integers(tow_call *call, tow_column text, int64_t *out) {
     return status == TOW_DECLINED ? tow_decline(call, "text other than integers") : status;
 }
 
-static inline bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
-
 static inline tow_number_kind read_plain(const tow_number_syntax *syntax, const char *text,
                                          int64_t size, tow_number *number) {
-    if (!text || !is_digit(text[size - 1])) return TOW_NUMBER_NONE;
+    if (!text || !tow_is_digit(text[size - 1])) return TOW_NUMBER_NONE;
     const tow_number_kind kind = tow_parse_short_number('.', text, size, number);
-    if (kind != TOW_NUMBER_NONE || !(is_digit(*text) || *text == '-' || *text == '.')) return kind;
+    if (kind != TOW_NUMBER_NONE || !(tow_is_digit(*text) || *text == '-' || *text == '.'))
+        return kind;
     return tow_parse_number(syntax, text, size, number);
 }
 
@@ -64,7 +61,7 @@ static tow_status floats_piece(void *context, tow_piece piece) {
     spare_room spare;
     bool has_fractions = false;
     for (int64_t row = piece.begin; row < piece.end; row++) {
-        const tow_row_text string = tow_text_rows_next(&rows);
+        const tow_span string = tow_text_rows_next(&rows);
         tow_number number;
         const tow_number_kind kind =
             read_plain(&job->syntax, with_slack(string, rows.limit, &spare), string.size, &number);

@@ -10,11 +10,6 @@
 
 #define TOW_BYTES_OF_ONE UINT64_C(0x0101010101010101)
 
-typedef struct tow_row_text {
-    const uint8_t *bytes;
-    int64_t size; /* -1 for a null. */
-} tow_row_text;
-
 typedef struct tow_text_rows {
     const tow_chunk *next_chunk;
     const uint8_t *bytes, *limit; /* What may be read around the latest string. */
@@ -40,13 +35,13 @@ static inline tow_text_rows tow_text_rows_at(tow_column column, int64_t row) {
     return tow_text_rows_in(chunk, row - chunk->start);
 }
 
-/* The column must have another row. */
-static inline tow_row_text tow_text_rows_next(tow_text_rows *rows) {
+/* The column must have another row. A null has a size of -1. */
+static inline tow_span tow_text_rows_next(tow_text_rows *rows) {
     while (rows->offsets == rows->last_offset) *rows = tow_text_rows_in(rows->next_chunk, 0);
     const int64_t begin = rows->offsets[0], end = rows->offsets[1], bit = rows->bit++;
     rows->offsets++;
     const bool is_null = rows->validity && !(rows->validity[bit >> 3] >> (bit & 7) & 1);
-    return (tow_row_text){rows->bytes + begin, is_null ? -1 : end - begin};
+    return (tow_span){rows->bytes + begin, is_null ? -1 : end - begin};
 }
 
 /* Whether the rows from `begin` to `end`, of which there are some, hold only bytes below 128. */
@@ -71,7 +66,7 @@ static inline int64_t tow_text_continuations(uint64_t word) {
     return (int64_t)((word >> 7 & ~word >> 6 & TOW_BYTES_OF_ONE) * TOW_BYTES_OF_ONE >> 56);
 }
 
-static inline int64_t tow_text_characters(tow_row_text string) {
+static inline int64_t tow_text_characters(tow_span string) {
     const char *const bytes = (const char *)string.bytes;
     int64_t count = string.size, at = 0;
     if (string.size < 8) {

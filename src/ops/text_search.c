@@ -4,14 +4,14 @@
 
 typedef struct search_job {
     tow_column text;
-    tow_row_text pattern;
+    tow_span pattern;
     tow_text_place place;
     bool if_null;
     void *out;
 } search_job;
 
-static inline bool has(const search_job *job, tow_row_text string, const uint8_t *limit) {
-    const tow_row_text pattern = job->pattern;
+static inline bool has(const search_job *job, tow_span string, const uint8_t *limit) {
+    const tow_span pattern = job->pattern;
     const int64_t spare = string.size - pattern.size;
     if (spare < 0 || (spare > 0 && job->place == TOW_TEXT_WHOLE)) return false;
     if (pattern.size == 0) return true;
@@ -24,13 +24,13 @@ static tow_status search_piece(void *context, tow_piece piece) {
     uint8_t *const out = job.out;
     tow_text_rows rows = tow_text_rows_at(job.text, piece.begin);
     for (int64_t row = piece.begin; row < piece.end; row++) {
-        const tow_row_text string = tow_text_rows_next(&rows);
+        const tow_span string = tow_text_rows_next(&rows);
         out[row] = string.size < 0 ? job.if_null : has(&job, string, rows.limit);
     }
     return TOW_OK;
 }
 
-tow_status tow_text_has(tow_call *call, tow_column text, tow_row_text pattern, tow_text_place place,
+tow_status tow_text_has(tow_call *call, tow_column text, tow_span pattern, tow_text_place place,
                         bool if_null, uint8_t *out) {
     search_job job = {.text = text, .pattern = pattern, .place = place, .if_null = if_null};
     job.out = out;
@@ -43,7 +43,7 @@ static tow_status measure_piece(void *context, tow_piece piece) {
     const bool is_ascii = tow_text_is_ascii(job->text, piece.begin, piece.end);
     tow_text_rows rows = tow_text_rows_at(job->text, piece.begin);
     for (int64_t row = piece.begin; row < piece.end; row++) {
-        const tow_row_text string = tow_text_rows_next(&rows);
+        const tow_span string = tow_text_rows_next(&rows);
         out[row] = is_ascii || string.size < 0 ? string.size : tow_text_characters(string);
     }
     return TOW_OK;
@@ -62,7 +62,7 @@ typedef struct compare_job {
 } compare_job;
 
 /* Most pairs are settled by their first eight bytes, with no call. */
-static inline int order_of(tow_row_text left, tow_row_text right, bool has_words) {
+static inline int order_of(tow_span left, tow_span right, bool has_words) {
     const int64_t shared = tow_min(left.size, right.size);
     int order = 0;
     if (has_words) {
@@ -81,7 +81,7 @@ static tow_status compare_piece(void *context, tow_piece piece) {
     tow_text_rows lefts = tow_text_rows_at(job.left, piece.begin);
     tow_text_rows rights = tow_text_rows_at(job.right, piece.begin);
     for (int64_t row = piece.begin; row < piece.end; row++) {
-        const tow_row_text left = tow_text_rows_next(&lefts), right = tow_text_rows_next(&rights);
+        const tow_span left = tow_text_rows_next(&lefts), right = tow_text_rows_next(&rights);
         unsigned outcome = TOW_TEXT_NULL;
         if (left.size >= 0 && right.size >= 0) {
             const bool has_words = lefts.limit - left.bytes >= 8 && rights.limit - right.bytes >= 8;

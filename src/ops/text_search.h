@@ -16,7 +16,7 @@ typedef enum tow_text_place {
 
 /* 1 where the string has `pattern` at `place`, 0 where it has not, and `if_null` for a null.
  * A search anywhere can take time in proportion to the pattern's size, for each byte of text. */
-TOW_CHECKED tow_status tow_text_has(tow_call *call, tow_column text, tow_row_text pattern,
+TOW_CHECKED tow_status tow_text_has(tow_call *call, tow_column text, tow_span pattern,
                                     tow_text_place place, bool if_null, uint8_t *out);
 
 /* The characters in each string, or -1 for a null. */

@@ -15,8 +15,8 @@ typedef struct span {
 } span;
 
 /* The first part from byte `*at` on. False if there is none. */
-static inline bool next_part(tow_row_text separator, tow_row_text string, const uint8_t *limit,
-                             int64_t *at, span *part) {
+static inline bool next_part(tow_span separator, tow_span string, const uint8_t *limit, int64_t *at,
+                             span *part) {
     if (*at > string.size) return false;
     if (separator.size) {
         const int64_t found = tow_text_find(tow_text_from(string, *at), separator, limit);
@@ -37,14 +37,13 @@ typedef struct writer {
     int64_t part, end_part;
 } writer;
 
-static inline void put_part(writer *to, tow_row_text string, span part, const uint8_t *limit) {
-    tow_text_put(&to->bytes, (tow_row_text){string.bytes + part.begin, part.end - part.begin},
-                 limit);
+static inline void put_part(writer *to, tow_span string, span part, const uint8_t *limit) {
+    tow_text_put(&to->bytes, (tow_span){string.bytes + part.begin, part.end - part.begin}, limit);
     if (to->part < to->end_part) to->offsets[to->part + 1] = to->bytes.at;
     to->part++;
 }
 
-static inline void split_row(const tow_split_rule *rule, tow_row_text string, const uint8_t *limit,
+static inline void split_row(const tow_split_rule *rule, tow_span string, const uint8_t *limit,
                              writer *to) {
     int64_t at = 0, cuts_left = rule->most_cuts;
     span part = {0};
@@ -67,7 +66,7 @@ static inline __attribute__((always_inline)) void split_rows(split_job job, tow_
                                                              writer *to) {
     tow_text_rows rows = tow_text_rows_at(job.text, piece.begin);
     for (int64_t row = piece.begin; row < piece.end; row++) {
-        const tow_row_text string = tow_text_rows_next(&rows);
+        const tow_span string = tow_text_rows_next(&rows);
         const int64_t before = to->part;
         if (string.size >= 0) split_row(&job.rule, string, rows.limit, to);
         if (to->offsets) job.counts[row] = string.size < 0 ? -1 : to->part - before;

@@ -7,9 +7,9 @@
 #include "ops/text_rows.h"
 
 typedef struct tow_split_rule {
-    tow_row_text separator; /* If it is empty, a run of white space, and no part is empty. */
-    int64_t most_cuts;      /* Negative for no limit. */
-    bool cuts_last;         /* Which cuts the limit keeps. They are found from the start anyway. */
+    tow_span separator; /* If it is empty, a run of white space, and no part is empty. */
+    int64_t most_cuts;  /* Negative for no limit. */
+    bool cuts_last;     /* Which cuts the limit keeps. They are found from the start anyway. */
 } tow_split_rule;
 
 /* Every row's parts, end to end. `counts` gets how many each row has, or -1 for a null. */

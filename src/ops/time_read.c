@@ -13,7 +13,7 @@ static tow_status read_piece(void *context, tow_piece piece) {
     const read_job *const job = context;
     tow_text_rows rows = tow_text_rows_at(job->text, piece.begin);
     for (int64_t row = piece.begin; row < piece.end; row++) {
-        const tow_row_text string = tow_text_rows_next(&rows);
+        const tow_span string = tow_text_rows_next(&rows);
         tow_zoned_time time;
         const bool is_read =
             string.size > 0 &&

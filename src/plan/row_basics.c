@@ -23,9 +23,9 @@ static tow_status load_bools(const tow_row_step *s) {
 static tow_status load_texts(const tow_row_step *s) {
     tow_text_rows rows = tow_text_rows_at(s->instruction->column, s->row);
     const int64_t count = s->count;
-    tow_row_text *const out = s->out->t;
+    tow_span *const out = s->out->t;
     for (int64_t i = 0; i < count; i++) {
-        tow_row_text text = tow_text_rows_next(&rows);
+        tow_span text = tow_text_rows_next(&rows);
         text.size = tow_max(text.size, 0);
         out[i] = text;
         if (rows.limit - text.bytes >= text.size + TOW_ROW_SLACK) continue;
@@ -142,7 +142,7 @@ static inline bool locate_float(const tow_row_step *s, int64_t i) {
 TOW_ON_EVERY_ROW(locate_float)
 
 /* Shorter strings come first, so that most comparisons read no bytes. */
-static inline int order_by_size(tow_row_text a, tow_row_text b) {
+static inline int order_by_size(tow_span a, tow_span b) {
     if (a.size != b.size) return a.size < b.size ? -1 : 1;
     return memcmp(a.bytes, b.bytes, (size_t)a.size);
 }

@@ -4,7 +4,7 @@
 enum { STATES = 3, WIDEST_PADDING = 1 << 20 };
 
 static inline bool concatenate(const tow_row_step *s, int64_t i) {
-    const tow_row_text a = s->a->t[i], b = s->b->t[i], c = s->c->t[i];
+    const tow_span a = s->a->t[i], b = s->b->t[i], c = s->c->t[i];
     uint8_t *const begin = tow_row_begin(s, a.size + b.size + c.size);
     return begin &&
            tow_row_finish(s, i, begin, tow_row_put(tow_row_put(tow_row_put(begin, a), b), c));
@@ -12,7 +12,7 @@ static inline bool concatenate(const tow_row_step *s, int64_t i) {
 TOW_ON_ACTIVE_ROWS(concatenate)
 
 static inline bool replace(const tow_row_step *s, int64_t i) {
-    const tow_row_text text = s->a->t[i], old = s->b->t[i], substitute = s->c->t[i];
+    const tow_span text = s->a->t[i], old = s->b->t[i], substitute = s->c->t[i];
     if (!old.size) return false;
     int64_t at = tow_row_search(text, 0, old), done = 0, growth;
     s->out->t[i] = text;
@@ -23,11 +23,11 @@ static inline bool replace(const tow_row_step *s, int64_t i) {
     uint8_t *const begin = tow_row_begin(s, text.size + growth), *end = begin;
     if (!begin) return false;
     for (; at >= 0; at = tow_row_search(text, done, old)) {
-        end = tow_row_put(end, (tow_row_text){text.bytes + done, at - done});
+        end = tow_row_put(end, (tow_span){text.bytes + done, at - done});
         end = tow_row_put(end, substitute);
         done = at + old.size;
     }
-    end = tow_row_put(end, (tow_row_text){text.bytes + done, text.size - done});
+    end = tow_row_put(end, (tow_span){text.bytes + done, text.size - done});
     return tow_row_finish(s, i, begin, end);
 }
 TOW_ON_ACTIVE_ROWS(replace)
@@ -35,7 +35,7 @@ TOW_ON_ACTIVE_ROWS(replace)
 /* To a width, with copies of `c`. The option is a format's alignment: '<', '>', '^', or '=' to
  * keep a sign in front. */
 static inline bool pad(const tow_row_step *s, int64_t i) {
-    const tow_row_text text = s->a->t[i], fill = s->c->t[i];
+    const tow_span text = s->a->t[i], fill = s->c->t[i];
     const int64_t lack = tow_max(s->b->i[i], 0) - tow_row_characters(text);
     s->out->t[i] = text;
     if (lack <= 0) return true;
@@ -47,7 +47,7 @@ static inline bool pad(const tow_row_step *s, int64_t i) {
     const int64_t before = s->option == '<' ? 0 : lack >> (s->option == '^');
     if (has_sign) *end++ = *text.bytes;
     for (int64_t j = 0; j < before; j++) end = tow_row_put(end, fill);
-    end = tow_row_put(end, (tow_row_text){text.bytes + has_sign, text.size - has_sign});
+    end = tow_row_put(end, (tow_span){text.bytes + has_sign, text.size - has_sign});
     for (int64_t j = before; j < lack; j++) end = tow_row_put(end, fill);
     return tow_row_finish(s, i, begin, end);
 }
@@ -56,8 +56,7 @@ TOW_ON_ACTIVE_ROWS(pad)
 /* The last two follow a machine of three states, which starts in state 0. Its table has an item for
  * each of the first code points in each state: four times the bytes to write, as a little-endian
  * number as long as the character, plus the next state. A negative item is a fault. */
-static inline int64_t next_item(tow_row_table table, tow_row_text text, int64_t *at,
-                                int64_t state) {
+static inline int64_t next_item(tow_row_table table, tow_span text, int64_t *at, int64_t state) {
     int64_t point = text.bytes[(*at)++];
     if (point >= 128) {
         const int64_t more = 1 + (point >= 0xE0) + (point >= 0xF0);
@@ -69,7 +68,7 @@ static inline int64_t next_item(tow_row_table table, tow_row_text text, int64_t 
 }
 
 /* Flips the case of the letters from `first` on, eight at a time. Says whether all were ASCII. */
-static inline bool flip_case(uint8_t *to, tow_row_text text, uint64_t first) {
+static inline bool flip_case(uint8_t *to, tow_span text, uint64_t first) {
     const uint64_t ones = 0x0101010101010101U;
     uint64_t bits = 0;
     for (int64_t at = 0; at < text.size; at += 8) {
@@ -83,7 +82,7 @@ static inline bool flip_case(uint8_t *to, tow_row_text text, uint64_t first) {
 
 /* The option is 'A' or 'a' if all that the table does to ASCII is to flip that case, or else 0. */
 static inline bool translate(const tow_row_step *s, int64_t i) {
-    const tow_row_text text = s->a->t[i];
+    const tow_span text = s->a->t[i];
     uint8_t *const begin = tow_row_begin(s, text.size);
     if (!begin) return false;
     if (s->option && flip_case(begin, text, (uint64_t)s->option))
@@ -100,7 +99,7 @@ TOW_ON_ACTIVE_ROWS(translate)
 
 /* Whether it ends in state 1. There is no way out of state 2. */
 static inline bool accepts(const tow_row_step *s, int64_t i) {
-    const tow_row_text text = s->a->t[i];
+    const tow_span text = s->a->t[i];
     int64_t state = 0;
     for (int64_t at = 0; at < text.size && state != 2; state &= 3) {
         state = next_item(s->table, text, &at, state);

@@ -37,7 +37,7 @@ static inline bool is_digit(uint8_t byte) {
 
 /* Puts the option, a character of ASCII, between the thousands of a number's first digits. */
 static inline bool group_digits(const tow_row_step *s, int64_t i) {
-    const tow_row_text text = s->a->t[i];
+    const tow_span text = s->a->t[i];
     uint8_t *const begin = tow_row_begin(s, 2 * text.size), *end = begin;
     if (!begin) return false;
     const int64_t first = text.size && *text.bytes == '-';
@@ -51,14 +51,14 @@ static inline bool group_digits(const tow_row_step *s, int64_t i) {
 }
 TOW_ON_ACTIVE_ROWS(group_digits)
 
-static inline tow_row_text without_spaces(tow_row_text text) {
-    while (text.size && *text.bytes == ' ') text = (tow_row_text){text.bytes + 1, text.size - 1};
+static inline tow_span without_spaces(tow_span text) {
+    while (text.size && *text.bytes == ' ') text = (tow_span){text.bytes + 1, text.size - 1};
     while (text.size && text.bytes[text.size - 1] == ' ') text.size--;
     return text;
 }
 
 static inline bool read_int(const tow_row_step *s, int64_t i) {
-    const tow_row_text text = without_spaces(s->a->t[i]);
+    const tow_span text = without_spaces(s->a->t[i]);
     const int64_t first = text.size && (*text.bytes == '-' || *text.bytes == '+');
     const int64_t sign = first && *text.bytes == '-' ? -1 : 1;
     int64_t value = 0;
@@ -75,7 +75,7 @@ TOW_ON_ACTIVE_ROWS(read_int)
 /* Digits with at most one point. They and their power of ten are exact doubles, so one division
  * rounds correctly. Anything longer is a fault. */
 static inline bool read_float(const tow_row_step *s, int64_t i) {
-    const tow_row_text text = without_spaces(s->a->t[i]);
+    const tow_span text = without_spaces(s->a->t[i]);
     const int64_t first = text.size && (*text.bytes == '-' || *text.bytes == '+');
     int64_t digits = 0, point = -1;
     for (int64_t at = first; at < text.size; at++) {

@@ -76,7 +76,7 @@ bool tow_row_heap_grow(tow_row_heap *heap, int64_t size) {
     return true;
 }
 
-void tow_row_heap_clear(tow_row_heap *heap) {
+static void clear_heap(tow_row_heap *heap) {
     while (heap->count) tow_buffer_release(heap->buffers[--heap->count]);
 }
 
@@ -127,7 +127,7 @@ static tow_status make_room(part *self, int64_t size, int64_t blocks_left) {
 }
 
 /* The offsets count from the start of the piece, until the parts are joined. */
-static tow_status write_text(part *self, tow_text text, const tow_row_text *strings,
+static tow_status write_text(part *self, tow_text text, const tow_span *strings,
                              const uint8_t *valid, tow_piece piece, int64_t row) {
     const int64_t count = tow_block_rows(piece, row);
     int64_t size = 0, nulls = 0;
@@ -241,7 +241,7 @@ tow_status tow_row_plan_run(tow_call *call, tow_row_plan plan, int64_t rows) {
     plan_job job = {.plan = plan};
     TOW_TRY(prepare(call, &job, rows, pieces));
     const tow_status status = run_and_join(call, &job, rows, pieces);
-    for (int i = 0; i < call->caller.threads; i++) tow_row_heap_clear(&job.machines[i].heap);
+    for (int i = 0; i < call->caller.threads; i++) clear_heap(&job.machines[i].heap);
     for (int64_t i = 0; i < pieces * plan.output_count; i++) tow_buffer_release(job.parts[i].bytes);
     return status;
 }

@@ -7,6 +7,7 @@
 #ifndef TOW_PLAN_ROW_PLAN_H
 #define TOW_PLAN_ROW_PLAN_H
 
+#include "kernels/foreign_loop.h"
 #include "ops/take_text.h"
 #include "ops/text_rows.h"
 
@@ -40,14 +41,14 @@ typedef struct tow_row_table {
     union {
         const int64_t *ints;
         const double *floats;
-        const tow_row_text *texts;
+        const tow_span *texts;
     };
     int64_t count;
 } tow_row_table;
 
 /* The inner loop of one of NumPy's functions from a double to a double. */
 typedef struct tow_row_ufunc {
-    void (*loop)(char **operands, const intptr_t *count, const intptr_t *strides, void *data);
+    tow_foreign_loop *loop;
     void *data;
 } tow_row_ufunc;
 

@@ -12,7 +12,7 @@ typedef union tow_row_register {
     uint8_t b[TOW_BLOCK]; /* Always 0 or 1. */
     int64_t i[TOW_BLOCK];
     double f[TOW_BLOCK];
-    tow_row_text t[TOW_BLOCK];
+    tow_span t[TOW_BLOCK];
 } tow_row_register;
 
 /* One thread's room for the strings that it makes within a block. Starts zeroed. */
@@ -40,7 +40,6 @@ extern const tow_row_operation tow_row_basics[], tow_row_integers[], tow_row_flo
     tow_row_searches[], tow_row_edits[], tow_row_formats[];
 
 bool tow_row_heap_grow(tow_row_heap *heap, int64_t size);
-void tow_row_heap_clear(tow_row_heap *heap);
 
 /* Room for a string of up to `size` bytes, or NULL. tow_row_finish makes it the row's result. */
 static inline uint8_t *tow_row_begin(const tow_row_step *s, int64_t size) {
@@ -52,13 +51,13 @@ static inline uint8_t *tow_row_begin(const tow_row_step *s, int64_t size) {
 
 static inline bool tow_row_finish(const tow_row_step *s, int64_t i, const void *begin,
                                   const void *end) {
-    s->out->t[i] = (tow_row_text){begin, (const char *)end - (const char *)begin};
+    s->out->t[i] = (tow_span){begin, (const char *)end - (const char *)begin};
     s->heap->used += s->out->t[i].size;
     return true;
 }
 
 /* Returns the end of the copy, and may overwrite the slack after it. */
-static inline uint8_t *tow_row_put(uint8_t *to, tow_row_text text) {
+static inline uint8_t *tow_row_put(uint8_t *to, tow_span text) {
     if (text.size > TOW_ROW_SLACK)
         return (uint8_t *)memcpy(to, text.bytes, (size_t)text.size) + text.size;
     uint8_t whole[TOW_ROW_SLACK]; /* The source's slack may be where the copy goes. */
@@ -68,23 +67,23 @@ static inline uint8_t *tow_row_put(uint8_t *to, tow_row_text text) {
 }
 
 /* Up to eight bytes from `at`, and zeros past the string's end. */
-static inline uint64_t tow_row_word(tow_row_text text, int64_t at) {
+static inline uint64_t tow_row_word(tow_span text, int64_t at) {
     const int64_t missing = 8 - tow_min(text.size - at, 8);
     return tow_load_word((const char *)text.bytes + at) & UINT64_MAX >> 8 * missing;
 }
 
-static inline bool tow_row_is_ascii(tow_row_text text) {
+static inline bool tow_row_is_ascii(tow_span text) {
     uint64_t bits = 0;
     for (int64_t at = 0; at < text.size; at += 8) bits |= tow_row_word(text, at);
     return !(bits & 0x8080808080808080U);
 }
 
-static inline int64_t tow_row_characters(tow_row_text text) {
+static inline int64_t tow_row_characters(tow_span text) {
     return tow_row_is_ascii(text) ? text.size : tow_text_characters(text);
 }
 
 /* The byte at which `part` first occurs from `start` on, or -1. */
-static inline int64_t tow_row_search(tow_row_text text, int64_t start, tow_row_text part) {
+static inline int64_t tow_row_search(tow_span text, int64_t start, tow_span part) {
     if (!part.size) return start;
     for (const int64_t last = text.size - part.size; start <= last; start++) {
         const uint8_t *const at =

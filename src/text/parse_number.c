@@ -25,10 +25,6 @@ typedef struct numeral {
     uint64_t value;          /* Of the digits, if there are at most WORD_DIGITS. */
 } numeral;
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 static bool is_space(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
@@ -56,7 +52,7 @@ void tow_number_syntax_init(tow_number_syntax *syntax, char decimal, char thousa
 static numeral shorten(numeral whole, int64_t limit, bool significant) {
     numeral part = {whole.begin, whole.end, 0, whole.power + whole.count, 0};
     for (const char *at = whole.begin; at < whole.end && part.count < limit; at++) {
-        if (!is_digit(*at)) continue;
+        if (!tow_is_digit(*at)) continue;
         part.value = part.value * 10 + (uint64_t)(*at - '0');
         part.count += part.value || !significant;
         part.power--;
@@ -70,7 +66,7 @@ static double round_slowly(numeral number) {
     int64_t count = 0, power = number.power;
     bool more = false;
     for (const char *at = number.begin; at < number.end; at++) {
-        if (!is_digit(*at) || (*at == '0' && !count)) continue;
+        if (!tow_is_digit(*at) || (*at == '0' && !count)) continue;
         if (count < DECIDING_DIGITS) {
             text[count++] = *at;
         } else {
@@ -145,7 +141,7 @@ static inline double round_numeral(const tow_number_syntax *syntax, numeral numb
 /* Appends a run of digits to `value`, which may wrap. Returns where the run ends. */
 static const char *read_digits(const char *at, const char *end, uint64_t *value) {
     uint64_t sum = *value;
-    for (; at < end && is_digit(*at); at++) sum = sum * 10 + (uint64_t)(*at - '0');
+    for (; at < end && tow_is_digit(*at); at++) sum = sum * 10 + (uint64_t)(*at - '0');
     *value = sum;
     return at;
 }
@@ -157,7 +153,7 @@ static const char *read_numeral(const tow_number_syntax *syntax, const char *tex
     const char *at = read_digits(text, end, &number->value);
     number->count = at - text;
     while (syntax->thousands && number->count && end - at > 1 && *at == syntax->thousands &&
-           is_digit(at[1])) {
+           tow_is_digit(at[1])) {
         const char *const group = at + 1;
         at = read_digits(group, end, &number->value);
         number->count += at - group;

@@ -13,6 +13,11 @@ enum { TOW_PARSE_SLACK = 8 };
 
 enum { TOW_LOWEST_POWER = -326, TOW_HIGHEST_POWER = 308 };
 
+/* Unlike isdigit, it takes any char, and makes no call. */
+static inline bool tow_is_digit(char byte) {
+    return byte >= '0' && byte <= '9';
+}
+
 /* How digits become a double. All agree on up to 15 digits, scaled by up to 22 places. */
 typedef enum tow_rounding {
     TOW_ROUND_NEAREST,

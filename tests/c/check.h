@@ -12,6 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "os/clock.h"
+
 /* These report a failure and carry on. Each is an expression that says whether it held. */
 #define CHECK(condition) check_true(condition, #condition, __FILE__, __LINE__)
 #define CHECK_EQUAL(actual, expected)                                                              \
@@ -23,7 +25,8 @@
 /* Waits for another thread to make `condition` true. Only a broken program meets the deadline. */
 #define CHECK_EVENTUALLY(condition)                                                                \
     do {                                                                                           \
-        for (int waited_ms = 0; !(condition) && waited_ms < 30000; waited_ms++) check_sleep_ms(1); \
+        for (int waited_ms = 0; !(condition) && waited_ms < 30000; waited_ms++)                    \
+            tow_clock_sleep(TOW_MILLISECOND);                                                      \
         CHECK(condition);                                                                          \
     } while (0)
 
@@ -88,10 +91,6 @@ static inline int64_t check_random(uint64_t *state, int64_t bound) {
     bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
     bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
     return (int64_t)((bits ^ bits >> 31) % (uint64_t)bound);
-}
-
-static inline void check_sleep_ms(long milliseconds) {
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
 }
 
 /* Forks. The child's checks start afresh, and it dies if it hangs. */

@@ -85,7 +85,7 @@ static void spinning_and_sleeping_workers_both_come(void) {
     for (int threads = THREADS; threads > 1; threads--) {
         hold_meeting(threads);
         hold_meeting(threads);
-        check_sleep_ms(5);
+        tow_clock_sleep(INT64_C(5) * TOW_MILLISECOND);
     }
 }
 
@@ -118,7 +118,7 @@ static tow_status fail_out_of_order(void *job, tow_piece piece) {
     ++*started;
     if (piece.index > 0) return TOW_NO_MEMORY;
     CHECK_EVENTUALLY(*started > 1);
-    check_sleep_ms(2);
+    tow_clock_sleep(INT64_C(2) * TOW_MILLISECOND);
     return TOW_DECLINED;
 }
 
@@ -159,7 +159,7 @@ static bool count_poll(void *context) {
 
 static tow_status doze(void *unused, tow_piece piece) {
     (void)unused, (void)piece;
-    check_sleep_ms(1);
+    tow_clock_sleep(TOW_MILLISECOND);
     return TOW_OK;
 }
 
@@ -280,7 +280,7 @@ static void *loop_until(void *done) {
 
 static void *fork_repeatedly(void *unused) {
     for (int i = 0; i < 10; i++) {
-        check_sleep_ms(2);
+        tow_clock_sleep(INT64_C(2) * TOW_MILLISECOND);
         check_in_child(run_allocating_loop);
     }
     return unused;

@@ -33,7 +33,7 @@ static sample draw_column(tow_dtype dtype, int64_t length) {
 static tow_status branch_and_build_text(tow_call *call) {
     static const int64_t zero = 0, hundred = 100, width = 300;
     static const uint8_t space_and_slack[1 + TOW_ROW_SLACK] = " ";
-    static const tow_row_text space = {space_and_slack, 1};
+    static const tow_span space = {space_and_slack, 1};
     const int64_t rows = draw_length();
     const sample numbers = draw_column(TOW_I16, rows), texts = draw_column(TOW_TEXT, rows);
     tow_row_instruction steps[] = {

@@ -157,7 +157,7 @@ static void threads_keep_their_bytes_through_eviction_and_forks(void) {
     uint64_t seeds[THREADS] = {1, 2, 3};
     for (int i = 0; i < THREADS; i++) REQUIRE(!pthread_create(&threads[i], NULL, churn, &seeds[i]));
     for (int i = 0; i < FORKS; i++) {
-        check_sleep_ms(20);
+        tow_clock_sleep(INT64_C(20) * TOW_MILLISECOND);
         check_join(check_fork());
     }
     for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);

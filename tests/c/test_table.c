@@ -218,7 +218,7 @@ static bool after_two_batches(void *context) {
 }
 
 static sample slow_numbers(void) {
-    check_sleep_ms(1);
+    tow_clock_sleep(TOW_MILLISECOND);
     return numbers();
 }
 

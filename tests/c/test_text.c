@@ -33,8 +33,8 @@ static sample draw_text(int64_t length) {
     return (sample){cells, length, lay_out(cells, length, model)};
 }
 
-static tow_row_text text_in(const cell *string) {
-    return (tow_row_text){(const uint8_t *)string->text, string->length};
+static tow_span text_in(const cell *string) {
+    return (tow_span){(const uint8_t *)string->text, string->length};
 }
 
 /* Where each character starts, and then the end. Returns how many there are. */

@@ -1,6 +1,6 @@
 /* Factorizes a column that is in order, where each key is one run of rows and needs no table. */
-#ifndef TOW_OPS_RUNS_H
-#define TOW_OPS_RUNS_H
+#ifndef TOW_OPS_FACTORIZE_RUNS_H
+#define TOW_OPS_FACTORIZE_RUNS_H
 
 #include "ops/factorize.h"
 #include "ops/measure.h"

@@ -1,4 +1,4 @@
-#include "ops/runs.h"
+#include "ops/factorize_runs.h"
 
 #include "kernels/kernels.h"
 
