@@ -14,7 +14,8 @@ Values: TypeAlias = Any  # An ndarray, or one of pandas' extension arrays.
 
 # Types are matched exactly, since a subclass may mean something else by any operation.
 MASKED = (arrays.IntegerArray, arrays.FloatingArray, arrays.BooleanArray)
-TIMES = (arrays.DatetimeArray, arrays.TimedeltaArray, arrays.PeriodArray)
+TIMES_IN_TICKS = (arrays.DatetimeArray, arrays.TimedeltaArray)
+TIMES = (*TIMES_IN_TICKS, arrays.PeriodArray)
 BACKED_BY_NUMPY = (*TIMES, pd.Categorical, arrays.StringArray)
 
 
@@ -54,7 +55,7 @@ def numpy_parts(values: Values) -> tuple[Array | None, Array | None]:
 
 def has_frequency(values: Values) -> bool:
     """Before pandas 3.1 an array of times may carry a frequency, which results inherit."""
-    return type(values) in TIMES[:2] and getattr(values, "_freq", None) is not None
+    return type(values) in TIMES_IN_TICKS and getattr(values, "_freq", None) is not None
 
 
 def from_numpy(like: Values, data: Array) -> Values:

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import pandas as pd
-
 
 def function_in(wrapper: Callable[..., Any]) -> object:
     """The function that `agg` has wrapped to pass it arguments, if there are none. Else None."""
@@ -16,11 +14,3 @@ def function_in(wrapper: Callable[..., Any]) -> object:
     cells = (cell.cell_contents for cell in wrapper.__closure__ or ())
     held = dict(zip(code.co_freevars, cells, strict=True))
     return None if held.get("args") or held.get("kwargs") else held.get("func")
-
-
-def with_keys(groupby: Any, result: pd.DataFrame) -> pd.DataFrame:
-    """A result with a row for each group, and its keys in the index or else in columns."""
-    if not groupby.as_index:
-        result = groupby._insert_inaxis_grouper(result)
-        result.index = pd.RangeIndex(len(result))
-    return result

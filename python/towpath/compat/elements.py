@@ -36,10 +36,6 @@ def _call_with(function: Any, arguments: tuple[Any, ...], keywords: Any, value: 
     return function(value, *arguments, **keywords)
 
 
-def columns_of(frame: pd.DataFrame) -> list[Values]:
-    return list(frame._iter_column_arrays())
-
-
 def row_dtype(frame: pd.DataFrame) -> Any:
     return interleaved_dtype([block.dtype for block in frame._mgr.blocks])
 

@@ -50,10 +50,6 @@ def writing_to_string(formatter: Formatter) -> tuple[Formatter, io.StringIO]:
     return twin, stream
 
 
-def column_arrays(frame: pd.DataFrame) -> list[Values]:
-    return list(frame._iter_column_arrays())
-
-
 def index_array(index: pd.Index) -> Values:
     return index._values
 

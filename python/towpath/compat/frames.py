@@ -51,6 +51,10 @@ def can_be_reindexed(index: pd.Index) -> bool:
     return bool(index._index_as_unique)
 
 
+def column_arrays(frame: pd.DataFrame) -> list[Values]:
+    return list(frame._iter_column_arrays())
+
+
 def block_values(manager: Any) -> list[Values]:
     return [block.values for block in manager.blocks]
 

@@ -123,14 +123,19 @@ def extremes_of_objects(self: Any, values: Values, how: str, **_: object) -> Any
     return GroupBy._agg_py_fallback(groupby, how, values, values.ndim, extreme)
 
 
-def label_groups(groupby: Any, data: Array) -> Any:
-    """A SeriesGroupBy's result, with its keys in the index or else in columns."""
-    series = groupby.obj
-    result = series._constructor(data, index=groupby._grouper.result_index, name=series.name)
+def with_keys(groupby: Any, result: Any) -> Any:
+    """A result with a row for each group, and its keys in the index or else in columns."""
     if not groupby.as_index:
         result = groupby._insert_inaxis_grouper(result)
         result.index = pd.RangeIndex(len(result))
     return result
+
+
+def label_groups(groupby: Any, data: Array) -> Any:
+    """A SeriesGroupBy's result, from a value for each group."""
+    series = groupby.obj
+    result = series._constructor(data, index=groupby._grouper.result_index, name=series.name)
+    return with_keys(groupby, result)
 
 
 def wrap_applied(groupby: Any, results: list[Any]) -> Any:

@@ -54,7 +54,7 @@ def match_rows(self: Any) -> tuple[Array, Array]:
 
 def _rising(values: Values) -> Array:
     data, _ = arrays.numpy_parts(values)
-    is_time = type(values) in arrays.TIMES[:2]
+    is_time = type(values) in arrays.TIMES_IN_TICKS
     if data is None or not (is_time or values.dtype == np.int64) or not len(data):
         decline(Kind.DTYPE, f"keys of dtype {values.dtype}, or an empty side")
     keys = np.require(data.view(np.int64), requirements=("C", "A"))

@@ -9,19 +9,15 @@ import pyarrow as pa
 from towpath import _engine
 from towpath.compat import arrays, blocks
 from towpath.compat.arrays import Array, Values
+from towpath.rules.engine import to_arrow
 from towpath.rules.rule import Kind, decline, pass_on, replaces
-
-
-def _from_buffers(rows: int, offsets: Any, text: Any, validity: Any = None) -> pa.Array:
-    buffers = [None if part is None else pa.py_buffer(part) for part in (validity, offsets, text)]
-    return pa.Array.from_buffers(pa.large_string(), rows, buffers)
 
 
 def _encode(strings: Array) -> pa.Array:
     if not strings.dtype.isnative or not strings.itemsize:
         decline(Kind.DTYPE, f"values of dtype {strings.dtype}")
     points = np.ascontiguousarray(strings).view(np.uint32).reshape(len(strings), -1)
-    return _from_buffers(len(strings), *_engine.encode_text(points))
+    return to_arrow(*_engine.encode_text(points))
 
 
 def _pack(objects: Array) -> pa.Array:
@@ -29,7 +25,7 @@ def _pack(objects: Array) -> pa.Array:
         offsets, text, validity, _ = _engine.pack_strings(objects, pd.NA)
     except _engine.Declined:
         pass_on()  # Mixed objects are not text at all.
-    return _from_buffers(len(objects), offsets, text, validity)
+    return to_arrow(offsets, text, validity)
 
 
 def _count_strings(data: Any) -> int:
@@ -61,4 +57,4 @@ def repeat_text(value: object, length: int, dtype: Any) -> Values:
         decline(Kind.DATA, "a lone surrogate")
     offsets = np.arange(length + 1)
     offsets *= len(text)
-    return arrays.text_array(_from_buffers(length, offsets, text * length), dtype)
+    return arrays.text_array(to_arrow(offsets, text * length), dtype)

@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from towpath import _engine
 from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
 from towpath.compat.parsers import Field, Nulls, Request
 from towpath.rules.csv_read_source import Text
+from towpath.rules.engine import to_arrow
 from towpath.rules.rule import Kind, decline
 from towpath.rules.scope import in_stock
 
@@ -146,8 +146,7 @@ class Table:
             if column.type is Type.RAW:
                 column.values = text
             elif column.type is Type.TEXT:
-                wrapped = [validity and pa.py_buffer(validity), *map(pa.py_buffer, (offsets, text))]
-                column.values = pa.Array.from_buffers(pa.large_string(), rows, wrapped, null_count)
+                column.values = to_arrow(offsets, text, validity, null_count)
 
     def _accept(self, column: Column) -> Values:
         """The finished column, or None if its type was wrong."""

@@ -15,7 +15,7 @@ import pandas as pd
 
 from towpath import _engine
 from towpath._engine import Declined
-from towpath.compat import formats
+from towpath.compat import formats, frames
 from towpath.compat.formats import Formatter
 from towpath.rules import checking, tally
 from towpath.rules.csv_write_fields import Describer, Field, depends_on_chunk
@@ -38,7 +38,7 @@ class _Plan:
         chunks_at_once = math.ceil(_MIN_ROWS_AT_ONCE / formatter.chunksize)
         describe = Describer(options, is_wide=len(formatter.cols) > _WIDE_COLUMNS)
         self._sources = describe.index(formatter.data_index) if formatter.nlevels else []
-        self._sources += map(describe.array, formats.column_arrays(formatter.obj))
+        self._sources += map(describe.array, frames.column_arrays(formatter.obj))
         if not self._sources:
             decline(Kind.SIZE, "no columns")
         if sum(map(callable, self._sources)) > _WIDE_COLUMNS:

@@ -16,7 +16,14 @@ from pandas.arrays import DatetimeArray, PeriodArray
 from towpath.compat import times
 from towpath.compat.arrays import Array, Values
 from towpath.rules import per_value
-from towpath.rules.dates_engine import DAY, Bins, per_second, require_few_bins, ticks_of
+from towpath.rules.dates_engine import (
+    DAY,
+    Bins,
+    per_second,
+    require_few_bins,
+    require_plain_times,
+    ticks_of,
+)
 from towpath.rules.per_value import MIN_ROWS_IF_QUICK, Compute, quiet_stock
 from towpath.rules.rule import Kind, decline, pass_on, replaces
 
@@ -33,11 +40,12 @@ _DATE_FIELDS = [
 _EDGES = [f"is_{span}_{end}" for span in ("month", "quarter", "year") for end in ("start", "end")]
 # The seconds in the next larger unit, and how many of the field make one.
 _CLOCK_FIELDS = {"hour": (DAY, 24), "minute": (3600, 60), "second": (60, 60)}
-_LIKE = "pandas.core.arrays.datetimelike"
+_DATETIMELIKE = "pandas.core.arrays.datetimelike"
 
 
-def wall_bins(array: Values, seconds: int) -> tuple[Values, Bins]:
-    ticks_of(array)
+def bin_wall_times(array: Values, seconds: int) -> tuple[Values, Bins]:
+    """The times as their zone's clock shows them, and bins of `seconds` that cover those."""
+    require_plain_times(array)
     try:
         wall = times.wall_times(array)
     except (OverflowError, pd.errors.OutOfBoundsDatetime):  # Stock can still format such a time.
@@ -50,7 +58,7 @@ def wall_bins(array: Values, seconds: int) -> tuple[Values, Bins]:
 
 def _days_of(array: Values) -> tuple[Values, Bins]:
     require_few_bins(ticks_of(array), DAY * per_second(array))
-    return wall_bins(array, DAY)
+    return bin_wall_times(array, DAY)
 
 
 def by_bin(like: Values, bins: Bins, compute: Compute) -> Values:
@@ -72,7 +80,7 @@ def _by_period(compute: Compute, periods: Values) -> Values:
 
 
 def _clock_field(seconds: int, count: int, array: Values) -> Array:
-    _, bins = wall_bins(array, seconds)
+    _, bins = bin_wall_times(array, seconds)
     parts = bins.parts(count)
     return np.where(parts < 0, np.nan, parts) if bins.has_missing else parts
 
@@ -125,7 +133,7 @@ def isocalendar(self: Values) -> pd.DataFrame:
     return frame
 
 
-@replaces(f"{_LIKE}:TimelikeOps._round", rows="self.size", min_rows=MIN_ROWS_IF_QUICK)
+@replaces(f"{_DATETIMELIKE}:TimelikeOps._round", rows="self.size", min_rows=MIN_ROWS_IF_QUICK)
 def round_times(self: Values, freq: Any, mode: Any, ambiguous: Any, nonexistent: Any) -> Values:
     if isinstance(self.dtype, pd.DatetimeTZDtype):
         pass_on()
@@ -141,7 +149,7 @@ def round_times(self: Values, freq: Any, mode: Any, ambiguous: Any, nonexistent:
 
 
 def _midnights(array: Values) -> Values:
-    wall, bins = wall_bins(array, DAY)
+    wall, bins = bin_wall_times(array, DAY)
     return times.from_ticks(wall, bins.round())
 
 

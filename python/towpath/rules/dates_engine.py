@@ -23,12 +23,17 @@ _ENGLISH |= {whole.lower(): [name[:3] for name in _ENGLISH[whole]] for whole in 
 
 
 def per_second(times: Values) -> int:
+    """The ticks in a second, for an array of times or for one time."""
     return _PER_SECOND[times.unit]
 
 
-def ticks_of(times: Values) -> Array:
+def require_plain_times(times: Values) -> None:
     if type(times) not in arrays.TIMES or times.ndim != 1 or arrays.has_frequency(times):
         decline(Kind.DTYPE, "times of a subclass, in a block, or with a frequency")
+
+
+def ticks_of(times: Values) -> Array:
+    require_plain_times(times)
     ticks: Array = np.require(times.asi8, requirements=["C", "A"])
     return ticks
 

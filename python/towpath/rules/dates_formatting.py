@@ -17,8 +17,15 @@ from towpath._engine import Declined
 from towpath.compat import arrays, strings, times
 from towpath.compat.arrays import Values
 from towpath.rules import per_value, strings_engine
-from towpath.rules.dates import by_bin, wall_bins
-from towpath.rules.dates_engine import DAY, Bins, per_second, require_english, ticks_of
+from towpath.rules.dates import bin_wall_times, by_bin
+from towpath.rules.dates_engine import (
+    DAY,
+    Bins,
+    per_second,
+    require_english,
+    require_plain_times,
+    ticks_of,
+)
 from towpath.rules.per_value import Compute, quiet_stock
 from towpath.rules.rule import Kind, decline, pass_on, replaces
 
@@ -31,12 +38,12 @@ _DIRECTIVES = {
 }
 _SHORTHANDS = {"%D": "%m/%d/%y", "%F": "%Y-%m-%d", "%R": "%H:%M", "%T": "%H:%M:%S", "%h": "%b"}
 _YEAR_1000, _YEAR_10000 = (int(np.datetime64(year, "s").view("i8")) for year in ("1000", "10000"))
-_LIKE = "pandas.core.arrays.datetimelike"
+_DATETIMELIKE = "pandas.core.arrays.datetimelike"
 _ROWS_FOR_EACH_BIN = 256  # From which stock and a look-up beat the engine.
 _SAMPLE = 16
 
 
-@replaces(f"{_LIKE}:DatelikeOps.strftime", rows="self.size")
+@replaces(f"{_DATETIMELIKE}:DatelikeOps.strftime", rows="self.size")
 def strftime(self: Values, date_format: Any) -> Values:
     if type(date_format) is not str:
         decline(Kind.ARGUMENT, "a format that is not a string")
@@ -44,9 +51,9 @@ def strftime(self: Values, date_format: Any) -> Values:
     directives = re.findall(r"%-?(.?)", date_format, re.DOTALL)
     seconds = min((_DIRECTIVES.get(directive, 0) for directive in directives), default=DAY)
     if type(self) is PeriodArray:
-        ticks_of(self)
+        require_plain_times(self)
         return per_value.by_distinct(self, compute)
-    wall, bins = wall_bins(self, seconds or 1)
+    wall, bins = bin_wall_times(self, seconds or 1)
     if not seconds or bins.size * _ROWS_FOR_EACH_BIN > len(self):
         with suppress(Declined):
             return _write(self, wall, date_format, 6, strings.inferred_dtype(), compute)
@@ -79,11 +86,11 @@ def _write(
     return text if agrees else pass_on()
 
 
-@replaces(f"{_LIKE}:DatetimeLikeArrayMixin.astype", rows="self.size")
+@replaces(f"{_DATETIMELIKE}:DatetimeLikeArrayMixin.astype", rows="self.size")
 def format_times(self: Values, dtype: Any, copy: bool = True) -> Values:
     if not isinstance(dtype, pd.StringDtype):
         pass_on()
-    ticks_of(self)
+    require_plain_times(self)
     if type(self) is DatetimeArray and self.tz is None and arrays.is_arrow_text_dtype(dtype):
         with suppress(Declined):
             return arrays.text_array(strings_engine.from_times(self, *_plain_format(self)), dtype)

@@ -15,7 +15,7 @@ import pandas as pd
 from towpath.compat import times
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import NAT
-from towpath.rules.dates_engine import DAY, Bins, per_second, ticks_of
+from towpath.rules.dates_engine import DAY, Bins, per_second, require_plain_times, ticks_of
 from towpath.rules.per_value import quiet_stock
 from towpath.rules.rule import Kind, decline, pass_on, replaces
 
@@ -56,7 +56,7 @@ def localize(self: Values, tz: Any, ambiguous: Any = "raise", nonexistent: Any =
         decline(Kind.ARGUMENT, "a choice for each row")
     if ambiguous == "infer":
         decline(Kind.ARGUMENT, "a choice that depends on the order of the rows")
-    ticks_of(self)
+    require_plain_times(self)
     with quiet_stock():
         dtype = self[:0].tz_localize(tz, ambiguous, nonexistent).dtype
     if not isinstance(dtype, pd.DatetimeTZDtype):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -207,13 +207,7 @@ class Take:
 
     def run(self) -> None:
         results = _engine.take(self._fixed, [*self._text], self.length, self.rows, self.negatives)
-        for offsets, text, validity, nulls in results:
-            import pyarrow as pa  # A program that uses only NumPy never loads it.
-
-            parts = (validity, offsets, text)
-            buffers = [None if part is None else pa.py_buffer(part) for part in parts]
-            array = pa.Array.from_buffers(pa.large_string(), len(self.rows), buffers, nulls)
-            self._taken_text.append(array)
+        self._taken_text += (to_arrow(*parts) for parts in results)
 
 
 def take(values: Array, rows: Array, negatives: Negatives = Negatives.DECLINE) -> Array:
@@ -221,6 +215,15 @@ def take(values: Array, rows: Array, negatives: Negatives = Negatives.DECLINE) -
     out = batch.add(values)
     batch.run()
     return out
+
+
+def to_arrow(offsets: Any, text: Any, validity: Any = None, nulls: int = -1) -> "pa.Array":
+    """Shares the buffers in which the engine gives text. Arrow counts the nulls if need be."""
+    import pyarrow as pa  # A program that uses only NumPy never loads it.
+
+    buffers = [None if part is None else pa.py_buffer(part) for part in (validity, offsets, text)]
+    rows = memoryview(offsets).nbytes // 8 - 1
+    return pa.Array.from_buffers(pa.large_string(), rows, buffers, nulls)
 
 
 def _wrap(memory: _engine.Buffer, dtype: DTypeLike = np.intp) -> Array:

@@ -20,6 +20,12 @@ class Layout(NamedTuple):
             return np.require(values, requirements=("C", "A"))
         return engine.take(values, self.rows)
 
+    def has_fall(self, arranged: Array) -> bool:
+        """Whether a value is below the one before it in its group."""
+        falls = arranged[1:] < arranged[:-1]
+        falls[self.starts[1:-1] - 1] = False
+        return bool(falls.any())
+
 
 def lay_out_groups(grouper: Any) -> Layout:
     """The groups in the order of stock's `indices`, a dict that this never builds."""
@@ -44,8 +50,6 @@ def rising_times(index: Any, layout: Layout) -> Array:
     if index.hasnans:
         decline(Kind.DATA, "missing times")
     times = layout.arrange(index.asi8)
-    falls = times[1:] < times[:-1]
-    falls[layout.starts[1:-1] - 1] = False
-    if falls.any():
+    if layout.has_fall(times):
         decline(Kind.DATA, "times that fall")
     return times

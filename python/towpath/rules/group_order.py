@@ -30,7 +30,7 @@ def rank(
     if not isinstance(ascending, bool) or not isinstance(pct, bool):
         decline(Kind.ARGUMENT, "an ascending or pct that is not a bool")
     is_plain = type(values) is np.ndarray and values.dtype.kind in "biuf"
-    if not (is_plain or type(values) in arrays.TIMES[:2]) or not values.size:
+    if not (is_plain or type(values) in arrays.TIMES_IN_TICKS) or not values.size:
         decline(Kind.DTYPE, f"the rank of dtype {values.dtype}, or of nothing")
     if na_option != "keep" and pd.isna(values).any():
         decline(Kind.DATA, "nulls that are to be ranked")

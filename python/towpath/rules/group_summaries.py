@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from towpath.compat import collecting, grouping, segments
+from towpath.compat import grouping, segments
 from towpath.compat.arrays import Array
 from towpath.rules import engine, per_value
 from towpath.rules.callbacks.segments.layout import Fold, Packed
@@ -50,9 +50,9 @@ def describe(self: Any, percentiles: Any = None) -> pd.DataFrame:
             decline(Kind.DATA, "arithmetic that overflows, or is not valid")
         described.append(pd.Series(table.ravel(), index=index, copy=False))
     if data.ndim == 1:
-        return collecting.with_keys(self, described[0].unstack())
+        return grouping.with_keys(self, described[0].unstack())
     long = pd.concat(described, axis=1, ignore_index=True).set_axis(chosen.columns.copy(), axis=1)
-    return collecting.with_keys(self, long.unstack())
+    return grouping.with_keys(self, long.unstack())
 
 
 def _is_described_in_doubles(dtype: object) -> bool:

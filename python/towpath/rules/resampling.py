@@ -127,9 +127,7 @@ def _in_time_order(layout: Layout, times: pd.DatetimeIndex) -> tuple[Layout, Arr
     if times.hasnans:
         decline(Kind.DATA, "missing times")
     instants = layout.arrange(times.asi8)
-    falls = instants[1:] < instants[:-1]
-    falls[layout.starts[1:-1] - 1] = False
-    if not falls.any():
+    if not layout.has_fall(instants):
         return layout, instants
     groups = np.repeat(np.arange(len(layout.starts) - 1), np.diff(layout.starts))
     keys = [columns.numbers(groups), columns.numbers(instants)]

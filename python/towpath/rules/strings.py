@@ -22,7 +22,7 @@ from towpath._engine import Declined
 from towpath.compat import arrays, columns, strings
 from towpath.compat.arrays import Array, Values
 from towpath.compat.strings import ObjectStringArrayMixin, StringMethods
-from towpath.rules import per_value, strings_engine, strings_lists
+from towpath.rules import engine, per_value, strings_engine, strings_lists
 from towpath.rules.per_value import FOR_KERNELS, FOR_PYTHON, MIN_ROWS_IF_QUICK, Compute, quiet_stock
 from towpath.rules.rule import MIN_ROWS, Kind, decline, pass_on, replaces, threshold
 from towpath.rules.strings_engine import Outcome, Place
@@ -181,7 +181,7 @@ def _substitute(
         parts = _engine.pack_results(
             columns.texts(text), functools.partial(pattern.sub, repl, **limit)
         )
-    return arrays.from_arrow(text, strings_engine.to_arrow(*parts))
+    return arrays.from_arrow(text, engine.to_arrow(*parts))
 
 
 def _make_lists(method: str, array: Values, /, **arguments: Any) -> Array:

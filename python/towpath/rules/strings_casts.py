@@ -12,7 +12,7 @@ from towpath._engine import Declined
 from towpath.compat import arrays, strings
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import column
-from towpath.rules import per_value, strings_engine
+from towpath.rules import engine, per_value, strings_engine
 from towpath.rules.per_value import Compute, quiet_stock
 from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.scope import in_stock
@@ -129,7 +129,7 @@ def cast_to_text(arr: Array, dtype: Any, copy: bool = True, skipna: bool = False
     if not isinstance(dtype, pd.StringDtype) or type(arr) is not np.ndarray or arr.ndim != 1:
         pass_on()
     if arrays.is_arrow_text_dtype(dtype) and strings.holds_strings(arr):
-        return arrays.text_array(strings_engine.to_arrow(*column(arr)[0][:3]), dtype)
+        return arrays.text_array(engine.to_arrow(*column(arr)[0][:3]), dtype)
     is_floats = arr.dtype in (np.float32, np.float64)
     if not is_floats and arr.dtype.kind not in "iu":
         pass_on()

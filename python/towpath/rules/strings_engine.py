@@ -10,7 +10,7 @@ from towpath import _engine
 from towpath.compat import arrays
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import Column, Text, column, texts
-from towpath.rules.engine import Negatives, length
+from towpath.rules.engine import Negatives, length, to_arrow
 from towpath.rules.rule import Kind, decline
 
 
@@ -137,12 +137,6 @@ def to_integers(text: Column) -> Array:
 def to_floats(text: Column, rounding: Rounding) -> tuple[Array, bool]:
     out = np.empty(length(text))
     return out, _engine.text_to_floats(text, rounding, out)
-
-
-def to_arrow(offsets: Any, text: Any, validity: Any, nulls: int = -1) -> pa.Array:
-    buffers = [None if part is None else pa.py_buffer(part) for part in (validity, offsets, text)]
-    rows = len(memoryview(offsets).cast("B")) // 8 - 1
-    return pa.Array.from_buffers(pa.large_string(), rows, buffers, nulls)
 
 
 def _new_text(like: Values, *parts: Any) -> Values:

@@ -10,7 +10,7 @@ from towpath import _engine
 from towpath.compat import arrays, strings
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import column, texts
-from towpath.rules import strings_engine
+from towpath.rules import engine, strings_engine
 from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.strings_own import is_literal, is_near
 
@@ -77,7 +77,7 @@ def explode(self: Any, ignore_index: Any = False) -> pd.Series:
     if any(type(row) is list and row and type(row[0]) is not str for row in lists[:_HEAD]):
         decline(Kind.DTYPE, "lists of other things than strings")
     counts = np.maximum(_count_items(lists), 1)
-    text = strings_engine.to_arrow(*_engine.pack_lists(lists, int(counts.sum()), pd.NA))
+    text = engine.to_arrow(*_engine.pack_lists(lists, int(counts.sum()), pd.NA))
     if text.null_count == len(text):
         decline(Kind.DTYPE, "lists of other things than strings")
     index = pd.RangeIndex(len(text)) if ignore_index else self.index.repeat(counts)

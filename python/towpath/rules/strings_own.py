@@ -125,7 +125,7 @@ def _change_case(to: Case, text: Values) -> Values:
                 others = stock(strings_engine.take(text[first : first + len(marks)], rows))
             _overwrite(chunk, rows, others)
         first += len(marks)
-    changed = [strings_engine.to_arrow(*chunk[:3]) for chunk, _ in chunks]
+    changed = [engine.to_arrow(*chunk[:3]) for chunk, _ in chunks]
     return arrays.from_arrow(text, pa.chunked_array(changed))
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from towpath import _engine
 from towpath.compat import arrays, strings
@@ -29,6 +28,7 @@ from towpath.rules.callbacks.row_program import (
     kind_of,
     storage_of,
 )
+from towpath.rules.engine import to_arrow
 from towpath.rules.rule import Kind, decline
 
 _DTYPES = {"b": np.dtype(bool), "i": np.dtype(np.int64), "f": np.dtype(np.float64)}
@@ -76,10 +76,8 @@ class Results:
             mask = register(scope.union(own)) if storage == "t" else EVERY_ROW
             outputs.append((scope.gather(own, storage), mask, self.stored[storage]))
         program = tuple(scope.program.instructions)
-        for offsets, text, validity, nulls in _engine.run_row_plan(program, tuple(outputs), rows):
-            parts = [part and pa.py_buffer(part) for part in (validity, offsets)]
-            buffers = [*parts, pa.py_buffer(text)]
-            self.stored["t"] = pa.Array.from_buffers(pa.large_string(), rows, buffers, nulls)
+        for parts in _engine.run_row_plan(program, tuple(outputs), rows):
+            self.stored["t"] = to_arrow(*parts)
 
     def assemble(self, examples: Iterable[int], in_stock: Callable[[Array], Values]) -> Values:
         """`in_stock` gives stock's result for some rows, among which must be the `examples`."""

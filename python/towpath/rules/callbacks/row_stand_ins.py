@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from towpath._engine import Declined
-from towpath.compat import arrays, columns, elements
+from towpath.compat import arrays, columns, elements, frames
 from towpath.compat.arrays import Array
 from towpath.compat.declines import Reason
 from towpath.rules import engine, per_value
@@ -56,7 +56,7 @@ def apply(call: Any, positions: dict[object, int], dtype: Any) -> pd.Series | pd
 
 def _combinations(frame: pd.DataFrame, positions: set[int]) -> tuple[Array, Array] | None:
     """Each one's first row, and each row's. None if there are too many."""
-    keys, values = [], elements.columns_of(frame)
+    keys, values = [], frames.column_arrays(frame)
     for position in positions:
         try:
             distinct = row_inputs.find_distinct(values[position], _SHARE)
@@ -124,7 +124,7 @@ class _Runner:
         self.read.add(position := self.positions[label])
         try:
             fields = elements.fields_of(self.call.obj, position, self.dtype, rows)
-            if elements.columns_of(self.call.obj)[position].dtype.kind == "O":
+            if frames.column_arrays(self.call.obj)[position].dtype.kind == "O":
                 row_inputs.require_immutable(fields)
         except Exception as error:
             self.objection = (

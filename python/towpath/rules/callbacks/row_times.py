@@ -19,6 +19,7 @@ from towpath.rules.callbacks.row_program import (
     kind_of,
     unsupported,
 )
+from towpath.rules.dates_engine import DAY, per_second
 from towpath.rules.rule import Kind, decline
 
 KINDS = (pd.Timestamp, pd.Timedelta)
@@ -30,8 +31,7 @@ _CALENDAR = (
 FIELDS = (*_CALENDAR, "dayofweek", "dayofyear", "days", "seconds")
 METHODS = ("weekday", "isoweekday", "total_seconds")
 
-_TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
-_DAY = Constant(86_400)
+_DAY = Constant(DAY)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Time(Computed):
 
 
 def of_column(kind: type, ticks: Register, array: Values) -> Time:
-    return Time(kind, ticks, _TICKS[array.unit], getattr(array, "tz", None) is not None, array)
+    return Time(kind, ticks, per_second(array), getattr(array, "tz", None) is not None, array)
 
 
 def _as_time(term: Term) -> Time:
@@ -51,7 +51,7 @@ def _as_time(term: Term) -> Time:
         return term
     assert isinstance(term, Constant)
     ticks, has_zone = int(term.value.asm8.view(np.int64)), getattr(term.value, "tz", None)
-    return Time(kind_of(term), Constant(ticks), _TICKS[term.value.unit], has_zone is not None)
+    return Time(kind_of(term), Constant(ticks), per_second(term.value), has_zone is not None)
 
 
 def binary(scope: Scope, symbol: str, left: Term, right: Term) -> Term:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from towpath._engine import Declined
-from towpath.compat import arrays, elements
+from towpath.compat import arrays, elements, frames
 from towpath.compat.arrays import Array, Values
 from towpath.compat.declines import Reason
 from towpath.rules import checking, per_value, tally
@@ -65,7 +65,7 @@ def _positions_of(labels: pd.Index) -> dict[object, int]:
 def _row_dtype(frame: pd.DataFrame) -> Any:
     """Declines where making a row could raise or warn, even of a column that is never read."""
     dtype = elements.row_dtype(frame)
-    for values in elements.columns_of(frame) if dtype != np.dtype(object) else ():
+    for values in frames.column_arrays(frame) if dtype != np.dtype(object) else ():
         if type(values) is not pd.Categorical:
             is_safe = type(values) is np.ndarray or arrays.is_masked(values)
         elif isinstance(dtype, np.dtype):
@@ -82,7 +82,7 @@ def _by_plan(apply: Any, positions: dict[object, int], dtype: Any) -> Values:
     keywords = {name: Constant(value) for name, value in apply.kwargs.items()}
     graph = tracing.trace(apply.func, [row, *map(Constant, apply.args)], keywords)
     reads = _find_reads(graph, row, positions)
-    columns, keeps_nan = elements.columns_of(frame), isinstance(dtype, np.dtype)
+    columns, keeps_nan = frames.column_arrays(frame), isinstance(dtype, np.dtype)
     inputs = {at: row_inputs.Input(columns[at], keeps_nan=keeps_nan) for at in {*reads.values()}}
     examples = sorted({0}.union(*(each.examples for each in inputs.values())))
     scope = Scope(Program())
