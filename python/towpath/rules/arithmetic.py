@@ -10,10 +10,10 @@ from towpath.compat import blocks
 from towpath.compat.arrays import Array
 from towpath.compat.columns import numbers
 from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces, threshold
+from towpath.rules.summaries import EXACT
 
 # Fewer lie in the cache, and but for powers take about as long as waking the threads.
 _MIN_ITEMS = 1_000_000
-_EXACT = 2**53  # A float64 holds every integer below this.
 
 _ARITHMETIC: dict[str, np.ufunc] = {
     "add": np.add,
@@ -34,7 +34,7 @@ def _is_numbers(operand: object) -> bool:
 
 def _is_scalar(operand: object) -> bool:
     if type(operand) is int:
-        return abs(operand) < _EXACT
+        return abs(operand) < EXACT
     return type(operand) in (float, np.float64, np.float32, np.int64, np.int32)
 
 

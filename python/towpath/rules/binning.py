@@ -11,8 +11,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import numbers
 from towpath.rules import engine, per_value
 from towpath.rules.rule import Kind, decline, replaces
-
-_EXACT = 2**53  # A float64 holds every integer below this.
+from towpath.rules.summaries import EXACT
 
 
 def _plain_numbers(index: pd.Index) -> Array:
@@ -48,7 +47,7 @@ def cut(
     edges = np.unique(given).astype(np.float64)
     if len(edges) < 2 or not (given[:-1] <= given[1:]).all():
         decline(Kind.ARGUMENT, "bins that do not rise")
-    if (np.isfinite(edges) & (np.abs(edges) >= _EXACT)).any():
+    if (np.isfinite(edges) & (np.abs(edges) >= EXACT)).any():
         decline(Kind.ARGUMENT, "bins with edges from 2**53 up")
     if labels is not None and labels is not False and not hasattr(labels, "__len__"):
         decline(Kind.ARGUMENT, "labels without a length")

@@ -11,8 +11,7 @@ from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import column, numbers, require_short_objects
 from towpath.rules import engine
 from towpath.rules.rule import MIN_ROWS_TO_COPY, Kind, decline, pass_on, replaces
-
-_EXACT = 2**53  # A float64 holds every integer below this.
+from towpath.rules.summaries import EXACT
 
 
 def _as_array(members: object) -> Values:
@@ -37,7 +36,7 @@ def _unboxed(objects: Array, dtype: np.dtype[Any]) -> Array:
     elif types <= {int, np.int64, float, np.float64, dtype.type} - {np.bool_, np.float16}:
         # As an object, a NumPy NaN equals no other NaN.
         others = () if types == {float} else (item for item in items if type(item) is not float)
-        if all(x == x if isinstance(x, np.floating) else abs(int(x)) < _EXACT for x in others):
+        if all(x == x if isinstance(x, np.floating) else abs(int(x)) < EXACT for x in others):
             return objects.astype(np.float64)
     return objects
 
@@ -60,7 +59,7 @@ def _comparable(members: Array, dtype: np.dtype[Any]) -> Array:
     with np.errstate(invalid="ignore"):  # A signalling NaN.
         floats = members.astype(np.float64)
     finite = floats[np.isfinite(floats)]
-    if "b" in kinds or (np.abs(finite) >= _EXACT).any():
+    if "b" in kinds or (np.abs(finite) >= EXACT).any():
         decline(Kind.DTYPE, f"members of dtype {members.dtype} for values of dtype {dtype}")
     whole: Array = finite[finite == np.trunc(finite)]
     if dtype.kind == "u":
