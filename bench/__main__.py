@@ -36,7 +36,7 @@ def parse_options() -> argparse.Namespace:
             choices=choices,
             default=choices,
             metavar="NAME",
-            help=f"any of {' '.join(choices)} (default: all)",
+            help=f"any of {', '.join(choices)} (default: all)",
         )
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every figure here")
     options = parser.parse_args()
@@ -56,11 +56,7 @@ def selected_cases(options: argparse.Namespace) -> list[Case]:
 
 def measure_case(case: Case, engines: list[str]) -> Results:
     data.files(case.suite, case.rows)  # Generated here, the data weighs on no engine's memory.
-    results = {}
-    for engine in engines:
-        print(f"Running {case.suite} with {case.keys} keys on {engine}", file=sys.stderr)
-        results[engine] = measure_engine(engine, case)
-    return results
+    return {engine: measure_engine(engine, SETUPS[engine], case) for engine in engines}
 
 
 def main() -> int:

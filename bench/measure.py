@@ -1,18 +1,18 @@
 """Times an engine's answers, and reads their peak memory, in a process of its own."""
 
 import gc
-import multiprocessing
 import pkgutil
 import re
+import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bench.engines import SETUPS, Engine
+from bench.engines import Engine
+from bench.process import in_new_process
 
 RUNS = 3
 
@@ -44,14 +44,12 @@ class Measurement:
 Results = dict[str, dict[str, Measurement]]  # By engine, then by question.
 
 
-def measure_engine(name: str, case: Case) -> dict[str, Measurement]:
+def measure_engine(name: str, setups: list[str], case: Case) -> dict[str, Measurement]:
     """Returns the measurement of the engine's fastest set-up on each question."""
-    setups = []
-    for setup in SETUPS[name]:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            setups.append(process.submit(measure_setup, setup, case).result())
+    print(f"Running {case.suite} with {case.keys} keys on {name}", file=sys.stderr)
+    found = [in_new_process(measure_setup, setup, case, engine=name) for setup in setups]
     return {
-        question: min((setup[question] for setup in setups), key=lambda found: found.seconds)
+        question: min((each[question] for each in found), key=lambda each: each.seconds)
         for question in case.questions
     }
 

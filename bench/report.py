@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from bench.measure import RUNS, Case, Measurement, Results
+from bench.process import ONE_THREAD
 from bench.questions import QUESTIONS
 
 PEERS = ("polars", "duckdb")
@@ -20,7 +21,12 @@ def environment(engines: Iterable[str]) -> str:
     processor = models[0] if models else platform.machine()
     cores = len(os.sched_getaffinity(0))
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
-    libraries = ["numpy", "pyarrow", "pandas", *(name for name in engines if name != "stock")]
+    libraries = [
+        "numpy",
+        "pyarrow",
+        "pandas",
+        *(name for name in engines if name not in ("stock", ONE_THREAD)),
+    ]
     versions = ", ".join(f"{name} {version(name)}" for name in libraries)
     return (
         f"{processor}, {cores} cores, {memory:.0f} GiB. "

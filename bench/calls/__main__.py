@@ -7,14 +7,15 @@ from statistics import geometric_mean
 
 from bench import check, report
 from bench.calls import data
-from bench.calls.engine import measure_fastest
 from bench.calls.pandas_calls import CALLS
-from bench.measure import RUNS, Case, Results
+from bench.measure import RUNS, Case, Results, measure_engine
+from bench.process import ONE_THREAD
 from bench.report import table_row
 
 SETUPS = {
     "stock": ["bench.calls.pandas_calls:Stock"],
     "polars": ["bench.calls.polars_calls:Streaming", "bench.calls.polars_calls:InMemory"],
+    ONE_THREAD: ["bench.calls.pandas_calls:Towpath"],
     "towpath": ["bench.calls.pandas_calls:Towpath"],
 }
 
@@ -38,16 +39,16 @@ def table(case: Case, results: Results) -> Iterator[str]:
     times = {call: [results[name][call].seconds for name in SETUPS] for call in case.questions}
     times["**Geometric mean**"] = list(map(geometric_mean, zip(*times.values(), strict=True)))
     yield table_row(["Call", *(f"{name} ms" for name in SETUPS), "Against stock", "Against Polars"])
-    yield table_row(["---", *["--:"] * 5])
-    for call, (stock, polars, towpath) in times.items():
-        cells = [f"{seconds * 1e3:.1f}" for seconds in (stock, polars, towpath)]
+    yield table_row(["---", *["--:"] * 6])
+    for call, (stock, polars, alone, towpath) in times.items():
+        cells = [f"{seconds * 1e3:.1f}" for seconds in (stock, polars, alone, towpath)]
         yield table_row([call, *cells, f"{stock / towpath:.2f}x", f"{polars / towpath:.2f}x"])
 
 
 def main() -> int:
     case = parse_case()
     data.folder(case.rows)
-    results = {name: measure_fastest(name, setups, case) for name, setups in SETUPS.items()}
+    results = {name: measure_engine(name, setups, case) for name, setups in SETUPS.items()}
     print(f"### Calls, {case.rows:,} rows\n\n{report.environment(SETUPS)}")
     print(
         f'Times are the best of {RUNS} runs. "Distinct" marks input in which few values repeat.\n'

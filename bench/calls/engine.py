@@ -1,10 +1,7 @@
 """What the engines share. Their answers are compared as Arrow tables."""
 
-import multiprocessing
-import sys
 from abc import abstractmethod
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +12,6 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from bench.engines import Engine
-from bench.measure import Case, Measurement, measure_setup
 
 
 class CallEngine(Engine[Any]):
@@ -42,16 +38,3 @@ class CallEngine(Engine[Any]):
 
     def _table(self, answer: Any) -> pa.Table:
         return pyarrow.csv.read_csv(answer) if isinstance(answer, Path) else self.to_arrow(answer)
-
-
-def measure_fastest(engine: str, setups: list[str], case: Case) -> dict[str, Measurement]:
-    """Credits the engine with its fastest set-up on each call."""
-    print(f"Running {case.suite} on {engine}", file=sys.stderr)
-    found = []
-    for setup in setups:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            found.append(process.submit(measure_setup, setup, case).result())
-    return {
-        call: min((each[call] for each in found), key=lambda each: each.seconds)
-        for call in case.questions
-    }

@@ -6,11 +6,14 @@ from typing import Any, Generic, TypeVar
 
 from numpy.typing import NDArray
 
+from bench.process import ONE_THREAD
+
 # An engine with several set-ups is credited with the fastest on each question.
 SETUPS = {
     "stock": ["bench.engines.pandas_engine:Stock"],
     "polars": ["bench.engines.polars_engine:Streaming", "bench.engines.polars_engine:InMemory"],
     "duckdb": ["bench.engines.duckdb_engine:DuckDB"],
+    ONE_THREAD: ["bench.engines.pandas_engine:Towpath"],
     "towpath": ["bench.engines.pandas_engine:Towpath"],
 }
 

@@ -1,13 +1,12 @@
 """Measures a call at two sizes, each in a process of its own."""
 
-import multiprocessing
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import towpath
 from bench.measure import RUNS, memory_status, reset_peak
+from bench.process import in_new_process
 from bench.report import table_row
 
 Preparation = Callable[[], Callable[[], object]]  # Makes the input, and gives the call to time.
@@ -24,17 +23,14 @@ class Growth(NamedTuple):
 
 def compare(name: str, sizes: str, preparations: Sequence[Preparation]) -> Growth:
     """Prints a row under `HEADING`."""
-    (small_s, small_peak), (large_s, large_peak) = map(_measure_apart, preparations)
+    (small_s, small_peak), (large_s, large_peak) = (
+        in_new_process(_measure, each) for each in preparations
+    )
     growth = Growth(large_s / small_s, large_peak / max(small_peak, 2**20))
     times = f"{small_s * 1e3:.0f} and {large_s * 1e3:.0f}", f"{growth.time:.1f}x"
     peaks = f"{small_peak / 2**20:.0f} and {large_peak / 2**20:.0f}", f"{growth.memory:.1f}x"
     print(table_row([name, sizes, *times, *peaks]), flush=True)
     return growth
-
-
-def _measure_apart(prepare: Preparation) -> tuple[float, int]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(_measure, prepare).result()
 
 
 def _measure(prepare: Preparation) -> tuple[float, int]:

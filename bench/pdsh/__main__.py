@@ -5,15 +5,16 @@ import sys
 from statistics import geometric_mean
 
 from bench import check, report
-from bench.calls.engine import measure_fastest
-from bench.measure import RUNS, Case
+from bench.measure import RUNS, Case, measure_engine
 from bench.pdsh import data
+from bench.process import ONE_THREAD
 from bench.report import table_row
 
 SETUPS = {
     "stock": ["bench.pdsh.pandas_queries:Stock"],
     "polars": ["bench.pdsh.polars_queries:Streaming", "bench.pdsh.polars_queries:InMemory"],
     "duckdb": ["bench.pdsh.duckdb_queries:DuckDB"],
+    ONE_THREAD: ["bench.pdsh.pandas_queries:Towpath"],
     "towpath": ["bench.pdsh.pandas_queries:Towpath"],
 }
 QUERIES = [f"q{number}" for number in range(1, 23)]
@@ -28,14 +29,14 @@ def main() -> int:
         parser.error("--scale must be at least 0.01")
     case = Case("pdsh", round(options.scale * data.ROWS_AT_SCALE_ONE), "str", options.queries)
     data.files(case.rows)
-    results = {name: measure_fastest(name, setups, case) for name, setups in SETUPS.items()}
+    results = {name: measure_engine(name, setups, case) for name, setups in SETUPS.items()}
 
     times = {query: [results[name][query].seconds for name in SETUPS] for query in case.questions}
     times["**Geometric mean**"] = list(map(geometric_mean, zip(*times.values(), strict=True)))
     print(f"### PDS-H, scale {options.scale}\n\n{report.environment(SETUPS)}")
     print(f"Times are the best of {RUNS} runs, on tables in memory.\n")
     print(table_row(["Query", *(f"{name} ms" for name in SETUPS), "Against stock"]))
-    print(table_row(["---", *["--:"] * 5]))
+    print(table_row(["---", *["--:"] * 6]))
     for query, own in times.items():
         print(
             table_row([query, *(f"{each * 1e3:.0f}" for each in own), f"{own[0] / own[-1]:.2f}x"])

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from statistics import geometric_mean
 
 from bench import report
+from bench.process import ONE_THREAD
 from bench.programs.running import PROGRAMS, Comparison, compare
 from bench.report import table_row
 
@@ -32,16 +33,16 @@ def parse_options() -> argparse.Namespace:
 
 
 def table(comparisons: list[Comparison]) -> Iterator[str]:
-    def cells(
-        stock_s: float, towpath_s: float, stock_peak: float, towpath_peak: float
-    ) -> list[str]:
-        times = [f"{stock_s:.2f}", f"{towpath_s:.2f}", f"{stock_s / towpath_s:.2f}x"]
+    def cells(*figures: float) -> list[str]:
+        stock_s, alone_s, towpath_s, stock_peak, _, towpath_peak = figures
+        times = [f"{seconds:.2f}" for seconds in (stock_s, alone_s, towpath_s)]
         peaks = [f"{peak / 2**20:.0f}" for peak in (stock_peak, towpath_peak)]
-        return [*times, *peaks, f"{towpath_peak / stock_peak:.2f}"]
+        return [*times, f"{stock_s / towpath_s:.2f}x", *peaks, f"{towpath_peak / stock_peak:.2f}"]
 
     figures = [(*each.seconds, *each.peak_bytes) for each in comparisons]
-    yield "| Program | Rows | stock s | towpath s | Speed | stock MiB | towpath MiB | Memory |"
-    yield table_row(["---", *["--:"] * 7])
+    times = ["stock s", f"{ONE_THREAD} s", "towpath s", "Speed"]
+    yield table_row(["Program", "Rows", *times, "stock MiB", "towpath MiB", "Memory"])
+    yield table_row(["---", *["--:"] * 8])
     for each, own in zip(comparisons, figures, strict=True):
         yield table_row([each.name, f"{each.rows:,}", *cells(*own)])
     yield table_row(
@@ -63,7 +64,7 @@ def profiler_table(comparisons: list[Comparison]) -> Iterator[str]:
 
 def main() -> int:
     options = parse_options()
-    ways = ("towpath", "profiled") if options.profiled else ("stock", "towpath")
+    ways = ("towpath", "profiled") if options.profiled else ("stock", ONE_THREAD, "towpath")
     comparisons = []
     for name in options.programs:
         print(f"Running {name}", file=sys.stderr)

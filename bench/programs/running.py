@@ -1,17 +1,16 @@
 """Makes a program's input, and runs it in a process of its own."""
 
 import importlib
-import multiprocessing
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from bench.data import CACHE
 from bench.measure import memory_status, reset_peak
 from bench.outcome import digest_outcome
+from bench.process import in_new_process
 
 # Each program's module, and the rows that take stock a few seconds.
 PROGRAMS = {
@@ -24,8 +23,6 @@ PROGRAMS = {
     "flights": ("bench.programs.flights", 336_776),
     "billing": ("bench.programs.billing", 200_000),
 }
-
-Result = TypeVar("Result")
 
 
 class Run(NamedTuple):
@@ -42,16 +39,16 @@ class Comparison(NamedTuple):
     differences: list[str]
 
 
-def compare(name: str, scale: float, runs: int, ways: tuple[str, str]) -> Comparison:
-    """Each way is "stock", "towpath" or "profiled"."""
+def compare(name: str, scale: float, runs: int, ways: tuple[str, ...]) -> Comparison:
+    """Each way is "stock", "towpath", "profiled" or ONE_THREAD."""
     module, full_rows = PROGRAMS[name]
     rows = round(full_rows * scale)
     folder = CACHE / f"{name}-{rows}"
     if not folder.exists():
-        _in_new_process(_make, module, folder, rows)
-    # They take turns, so that a busy spell falls on both.
-    turns = [_in_new_process(_run, module, folder, way) for way in ways * runs]
-    sides = turns[::2], turns[1::2]
+        in_new_process(_make, module, folder, rows)
+    # They take turns, so that a busy spell falls on all.
+    turns = [in_new_process(_run, module, folder, way, engine=way) for way in ways * runs]
+    sides = [turns[first :: len(ways)] for first in range(len(ways))]
     return Comparison(
         name,
         rows,
@@ -59,11 +56,6 @@ def compare(name: str, scale: float, runs: int, ways: tuple[str, str]) -> Compar
         [max(run.peak_bytes for run in side) for side in sides],
         [key for key in turns[0].digests if len({run.digests[key] for run in turns}) > 1],
     )
-
-
-def _in_new_process(function: Callable[..., Result], *args: object) -> Result:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(function, *args).result()
 
 
 def _make(module: str, folder: Path, rows: int) -> None:
