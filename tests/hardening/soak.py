@@ -29,11 +29,12 @@ STALL_SECONDS = 300
 CHECKPOINTS = 10
 # The larger is past every threshold, and its columns come from the pool.
 SMALL_ROWS, LARGE_ROWS = 600, 150_000
+LARGE_SHARE = 0.02
 
 
 class Soak:
-    def __init__(self, large_share):
-        self.large_share = large_share
+    def __init__(self, calls_in_child):
+        self.calls_in_child = calls_in_child
         self.names = {rows: inputs(rows) for rows in (SMALL_ROWS, LARGE_ROWS)}
         self.expected = {(call, SMALL_ROWS): run(call, self.names[SMALL_ROWS]) for call in CALLS}
         for call in random.Random(0).sample([c for c in CALLS if "lambda" not in c], 60):
@@ -42,7 +43,7 @@ class Soak:
         self.counts, self.may_interrupt = Counter(), False
 
     def pick(self, generator):
-        return generator.choice(self.cases[generator.random() < self.large_share])
+        return generator.choice(self.cases[generator.random() < LARGE_SHARE])
 
     def check(self, case, result):
         try:
@@ -88,7 +89,7 @@ class Soak:
         if (child := os.fork()) == 0:
             try:
                 signal.alarm(STALL_SECONDS // 2)
-                for _ in range(3):
+                for _ in range(self.calls_in_child):
                     self.call(generator)
             except BaseException:
                 traceback.print_exc()
@@ -133,12 +134,13 @@ def memory_at_rest():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=1200)
-    parser.add_argument("--sanitized", action="store_true", help="do not judge the resident size")
+    parser.add_argument("--sanitized", action="store_true", help="the extension is built with TSan")
     options = parser.parse_args()
     faulthandler.enable()
     faulthandler.register(signal.SIGALRM, chain=True)
     warnings.simplefilter("ignore", DeprecationWarning)  # Of forking with threads.
-    soak = Soak(large_share=0.02)
+    # TSan cannot follow the threads of a child whose parent had several.
+    soak = Soak(calls_in_child=0 if options.sanitized else 3)
     signal.signal(signal.SIGINT, soak.on_interrupt)
     towpath.install(min_rows=0)
 
