@@ -18,8 +18,7 @@ from towpath.xp.ufunc_types import choose
 
 
 def asarray(
-    obj: ArrayLike,
-    /,
+    a: ArrayLike,
     dtype: DTypeLike = None,
     order: str | None = None,
     *,
@@ -31,13 +30,13 @@ def asarray(
     If the default device is a GPU, data on the CPU goes there, unless it is an Array already or
     `copy` is False.
     """
-    if device is None and type(obj) is not Array and copy is not False:
-        obj, copy = _to_default_device(obj, dtype, copy)
+    if device is None and type(a) is not Array and copy is not False:
+        a, copy = _to_default_device(a, dtype, copy)
     if dtype is None and order is None and device is None and copy is None:
-        return coerce(obj)
+        return coerce(a)
     # Coercion casts into C order, so an array that has an order of its own is cast below.
-    is_cast_here = copy is not False and isinstance(obj, Array | np.ndarray) and obj.ndim > 1
-    found = coerce(obj, None if is_cast_here else dtype, device=device, copy=None if copy else copy)
+    is_cast_here = copy is not False and isinstance(a, Array | np.ndarray) and a.ndim > 1
+    found = coerce(a, None if is_cast_here else dtype, device=device, copy=None if copy else copy)
     wanted = found.dtype if dtype is None else _engine.read_dtype(dtype)
     order = read_order(order, found)
     if not copy and wanted is found.dtype and is_in_order(found, order):
@@ -72,17 +71,17 @@ def array(
     return made if made.ndim >= ndmin else made[(None,) * (ndmin - made.ndim)]
 
 
-def copy(x: ArrayLike, /, order: str = "K") -> Array:
-    x = coerce(x)
-    return in_order(x, read_order(order, x))
+def copy(a: ArrayLike, order: str = "K") -> Array:
+    a = coerce(a)
+    return in_order(a, read_order(order, a))
 
 
-def ascontiguousarray(x: ArrayLike, /, dtype: DTypeLike = None) -> Array:
-    return array(x, dtype, copy=None, order="C", ndmin=1)
+def ascontiguousarray(a: ArrayLike, dtype: DTypeLike = None) -> Array:
+    return array(a, dtype, copy=None, order="C", ndmin=1)
 
 
-def asfortranarray(x: ArrayLike, /, dtype: DTypeLike = None) -> Array:
-    return array(x, dtype, copy=None, order="F", ndmin=1)
+def asfortranarray(a: ArrayLike, dtype: DTypeLike = None) -> Array:
+    return array(a, dtype, copy=None, order="F", ndmin=1)
 
 
 def empty(
@@ -151,8 +150,7 @@ def empty_like(
 
 
 def full_like(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     fill_value: ArrayLike,
     dtype: DTypeLike = None,
     order: str = "K",
@@ -160,37 +158,34 @@ def full_like(
     shape: Shape = None,
     device: str | None = None,
 ) -> Array:
-    return _filled(empty_like(x, dtype, order, shape=shape, device=device), fill_value)
+    return _filled(empty_like(a, dtype, order, shape=shape, device=device), fill_value)
 
 
 def zeros_like(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     dtype: DTypeLike = None,
     order: str = "K",
     *,
     shape: Shape = None,
     device: str | None = None,
 ) -> Array:
-    return full_like(x, 0, dtype, order, shape=shape, device=device)
+    return full_like(a, 0, dtype, order, shape=shape, device=device)
 
 
 def ones_like(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     dtype: DTypeLike = None,
     order: str = "K",
     *,
     shape: Shape = None,
     device: str | None = None,
 ) -> Array:
-    return full_like(x, 1, dtype, order, shape=shape, device=device)
+    return full_like(a, 1, dtype, order, shape=shape, device=device)
 
 
 def eye(
-    n_rows: int,
-    n_cols: int | None = None,
-    /,
+    N: int,
+    M: int | None = None,
     k: int = 0,
     dtype: DTypeLike = None,
     order: str = "C",
@@ -198,7 +193,7 @@ def eye(
     device: str | None = None,
 ) -> Array:
     """Ones on the `k`th diagonal, and zeros elsewhere."""
-    made = zeros((n_rows, n_rows if n_cols is None else n_cols), dtype, order, device=device)
+    made = zeros((N, N if M is None else M), dtype, order, device=device)
     corner = made[max(-k, 0) :, max(k, 0) :]
     _engine.restride(corner, made.dtype, min(corner.shape), sum(corner.strides), 0)[...] = 1
     return made
@@ -208,16 +203,16 @@ def identity(n: int, dtype: DTypeLike = None, *, device: str | None = None) -> A
     return eye(n, dtype=dtype, device=device)
 
 
-def tril(x: ArrayLike, /, k: int = 0) -> Array:
+def tril(m: ArrayLike, k: int = 0) -> Array:
     """Zeros above the `k`th diagonal of each matrix."""
-    x = coerce(x)
-    return choose(_on_or_below(x, k), x, False)
+    m = coerce(m)
+    return choose(_on_or_below(m, k), m, False)
 
 
-def triu(x: ArrayLike, /, k: int = 0) -> Array:
+def triu(m: ArrayLike, k: int = 0) -> Array:
     """Zeros below the `k`th diagonal of each matrix."""
-    x = coerce(x)
-    return choose(_on_or_below(x, k - 1), False, x)
+    m = coerce(m)
+    return choose(_on_or_below(m, k - 1), False, m)
 
 
 def _on_or_below(x: Array, k: int) -> Array:

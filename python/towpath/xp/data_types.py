@@ -93,7 +93,7 @@ def promote_types(type1: DTypeLike, type2: DTypeLike, /) -> DType:
     return _engine.promote(_engine.read_dtype(type1), _engine.read_dtype(type2))
 
 
-def can_cast(from_: Any, to: DTypeLike, /, casting: str = "safe") -> bool:
+def can_cast(from_: Any, to: DTypeLike, casting: str = "safe") -> bool:
     """By default, whether promotion would take one to the other."""
     source, target = dtype_of(from_), _engine.read_dtype(to)
     if casting == "safe":
@@ -113,9 +113,9 @@ def isdtype(dtype: DTypeLike, kind: Any) -> bool:
     return dtype.kind in _KINDS[kind]
 
 
-def finfo(type: Any, /) -> FloatInfo:
+def finfo(dtype: Any) -> FloatInfo:
     """The limits of a float, or of the parts of a complex number."""
-    return _float_info(part_dtype(dtype_of(type)))
+    return _float_info(part_dtype(dtype_of(dtype)))
 
 
 @functools.cache
@@ -130,9 +130,9 @@ def _float_info(dtype: DType) -> FloatInfo:
     return FloatInfo(bits, eps, largest, -largest, normal, normal * eps, fraction, dtype)
 
 
-def iinfo(type: Any, /) -> IntegerInfo:
+def iinfo(int_type: Any) -> IntegerInfo:
     """The limits of an integer."""
-    dtype = dtype_of(type)
+    dtype = dtype_of(int_type)
     if dtype.kind not in "iu":
         raise ValueError(f"iinfo takes an integer dtype, not {dtype}")
     bits = 8 * dtype.itemsize

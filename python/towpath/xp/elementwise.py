@@ -15,38 +15,37 @@ _clip = _engine.Ufunc("clip")
 _KINDS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}
 
 
-def real(x: ArrayLike, /) -> Array:
+def real(val: ArrayLike) -> Array:
     """A view of the real parts."""
-    x = coerce(x)
-    return _engine.restride(x, part_dtype(x.dtype), x.shape, x.strides, 0)
+    val = coerce(val)
+    return _engine.restride(val, part_dtype(val.dtype), val.shape, val.strides, 0)
 
 
-def imag(x: ArrayLike, /) -> Array:
+def imag(val: ArrayLike) -> Array:
     """A view of the imaginary parts, or zeros for real numbers."""
-    x = coerce(x)
-    if x.dtype.kind != "c":
-        return _engine.broadcast_to(zeros_like(x, shape=()), x.shape)
-    return _engine.restride(x, part_dtype(x.dtype), x.shape, x.strides, x.itemsize // 2)
+    val = coerce(val)
+    if val.dtype.kind != "c":
+        return _engine.broadcast_to(zeros_like(val, shape=()), val.shape)
+    return _engine.restride(val, part_dtype(val.dtype), val.shape, val.strides, val.itemsize // 2)
 
 
-def round(x: ArrayLike, /, decimals: int = 0, out: Any = None) -> Any:
+def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> Any:
     """Rounds to the nearest, and to even on a tie."""
-    x = coerce(x)
-    if x.dtype.kind in "biu" and decimals >= 0:
-        return deliver(_engine.cast(x, None, True), out)
+    a = coerce(a)
+    if a.dtype.kind in "biu" and decimals >= 0:
+        return deliver(_engine.cast(a, None, True), out)
     if decimals == 0:
-        return ufuncs.rint(x, out)
-    if x.dtype.kind != "f":
-        return deliver(through_numpy(np.round, x, decimals), out)
+        return ufuncs.rint(a, out)
+    if a.dtype.kind != "f":
+        return deliver(through_numpy(np.round, a, decimals), out)
     scale = 10.0 ** min(abs(decimals), 308)
-    scaled = x * scale if decimals > 0 else x / scale
+    scaled = a * scale if decimals > 0 else a / scale
     undo = ufuncs.divide if decimals > 0 else ufuncs.multiply
     return undo(ufuncs.rint(scaled, scaled), scale, scaled if out is None else out)
 
 
 def clip(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     min: ArrayLike = None,
     max: ArrayLike = None,
     out: Any = None,
@@ -54,15 +53,15 @@ def clip(
     a_min: ArrayLike = None,
     a_max: ArrayLike = None,
 ) -> Any:
-    """Limits each item. The result has the dtype of `x`, unless a limit is of a wider kind."""
-    x = coerce(x)
-    lowest = _limit(x, a_min if min is None else min)
-    highest = _limit(x, a_max if max is None else max)
+    """Limits each item. The result has the dtype of `a`, unless a limit is of a wider kind."""
+    a = coerce(a)
+    lowest = _limit(a, a_min if min is None else min)
+    highest = _limit(a, a_max if max is None else max)
     if lowest is None and highest is None:
-        return deliver(_engine.cast(x, None, True), out)
+        return deliver(_engine.cast(a, None, True), out)
     if lowest is None:
-        return ufuncs.minimum(x, highest, out)
-    return ufuncs.maximum(x, lowest, out) if highest is None else _clip(x, lowest, highest, out)
+        return ufuncs.minimum(a, highest, out)
+    return ufuncs.maximum(a, lowest, out) if highest is None else _clip(a, lowest, highest, out)
 
 
 def _limit(x: Array, limit: ArrayLike) -> Any:

@@ -74,21 +74,19 @@ rfft2 = _along_many("rfft2", (-2, -1))
 irfft2 = _along_many("irfft2", (-2, -1))
 
 
-def fftfreq(
-    n: int, /, d: float = 1.0, *, dtype: DTypeLike = None, device: str | None = None
-) -> Array:
+def fftfreq(n: int, d: float = 1.0, *, dtype: DTypeLike = None, device: str | None = None) -> Array:
     return coerce(np.fft.fftfreq(n, float(d)), dtype, device=device or default_device())
 
 
 def rfftfreq(
-    n: int, /, d: float = 1.0, *, dtype: DTypeLike = None, device: str | None = None
+    n: int, d: float = 1.0, *, dtype: DTypeLike = None, device: str | None = None
 ) -> Array:
     return coerce(np.fft.rfftfreq(n, float(d)), dtype, device=device or default_device())
 
 
-def fftshift(x: ArrayLike, /, axes: Axes = None) -> Any:
+def fftshift(x: ArrayLike, axes: Axes = None) -> Any:
     return through_numpy(np.fft.fftshift, coerce(x), axes)
 
 
-def ifftshift(x: ArrayLike, /, axes: Axes = None) -> Any:
+def ifftshift(x: ArrayLike, axes: Axes = None) -> Any:
     return through_numpy(np.fft.ifftshift, coerce(x), axes)

@@ -41,7 +41,7 @@ def concat(
 
 
 def stack(
-    arrays: Iterable[ArrayLike], /, axis: int = 0, out: Any = None, *, dtype: DTypeLike = None
+    arrays: Iterable[ArrayLike], axis: int = 0, out: Any = None, *, dtype: DTypeLike = None
 ) -> Any:
     """Joins arrays of one shape along a new axis."""
     parts = list(map(coerce, together(*arrays)))
@@ -50,47 +50,47 @@ def stack(
     return concat([expand_dims(part, axis) for part in parts], axis, out, dtype=dtype)
 
 
-def vstack(arrays: Iterable[ArrayLike], /, *, dtype: DTypeLike = None) -> Any:
-    return concat(map(atleast_2d, together(*arrays)), dtype=dtype)
+def vstack(tup: Iterable[ArrayLike], *, dtype: DTypeLike = None) -> Any:
+    return concat(map(atleast_2d, together(*tup)), dtype=dtype)
 
 
-def hstack(arrays: Iterable[ArrayLike], /, *, dtype: DTypeLike = None) -> Any:
-    parts = list(map(atleast_1d, together(*arrays)))
+def hstack(tup: Iterable[ArrayLike], *, dtype: DTypeLike = None) -> Any:
+    parts = list(map(atleast_1d, together(*tup)))
     return concat(parts, 0 if parts and parts[0].ndim == 1 else 1, dtype=dtype)
 
 
-def roll(x: ArrayLike, /, shift: int | Sequence[int], axis: Axes = None) -> Array:
+def roll(a: ArrayLike, shift: int | Sequence[int], axis: Axes = None) -> Array:
     """Shifts items along axes, and brings those that fall off round to the other end."""
-    x = coerce(x)
+    a = coerce(a)
     if axis is None:
-        return reshape(roll(reshape(x, -1), shift, 0), x.shape)
-    rolled = x
+        return reshape(roll(reshape(a, -1), shift, 0), a.shape)
+    rolled = a
     for places, each in np.broadcast(integers(shift), integers(axis)):
-        each = axis_of(each, x.ndim)
-        cut = -int(places) % max(x.shape[each], 1)
+        each = axis_of(each, a.ndim)
+        cut = -int(places) % max(a.shape[each], 1)
         ends = rolled[along(each, slice(cut, None))], rolled[along(each, slice(cut))]
         rolled = concat(ends, each)
-    return x.copy() if rolled is x else rolled
+    return a.copy() if rolled is a else rolled
 
 
-def tile(x: ArrayLike, repetitions: Shape, /) -> Array:
+def tile(A: ArrayLike, reps: Shape) -> Array:
     """Repeats the whole array along each axis."""
-    x, counts = coerce(x), integers(repetitions)
-    lengths = (1,) * (len(counts) - x.ndim) + x.shape
-    pairs = list(zip((1,) * (x.ndim - len(counts)) + counts, lengths, strict=True))
+    A, counts = coerce(A), integers(reps)
+    lengths = (1,) * (len(counts) - A.ndim) + A.shape
+    pairs = list(zip((1,) * (A.ndim - len(counts)) + counts, lengths, strict=True))
     # Axes of one item are left out, so that as many dimensions fit as an array may have.
     spread = [(count, 1) for count, _ in pairs], [(length, length) for _, length in pairs]
     axes = [axis for both in zip(*spread, strict=True) for axis in both if axis[0] != 1]
-    repeated = broadcast_to(reshape(x, [own for _, own in axes]), [whole for whole, _ in axes])
+    repeated = broadcast_to(reshape(A, [own for _, own in axes]), [whole for whole, _ in axes])
     return reshape(repeated, [count * length for count, length in pairs], copy=True)
 
 
-def repeat(x: ArrayLike, repeats: ArrayLike, /, axis: int | None = None) -> Array:
+def repeat(a: ArrayLike, repeats: ArrayLike, axis: int | None = None) -> Array:
     """Repeats each item, as often as one count for all or its own says."""
-    counts = operand(beside(x, repeats))
+    counts = operand(beside(a, repeats))
     if isinstance(counts, Array) and counts.dtype is _engine.uint64:
         counts = counts.astype(_engine.int64)
-    return through_numpy(np.repeat, coerce(x), counts, axis)
+    return through_numpy(np.repeat, coerce(a), counts, axis)
 
 
 concatenate = concat

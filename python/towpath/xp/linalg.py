@@ -77,55 +77,55 @@ def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Any:
     return through_numpy(np.linalg.cross, *_pair(x1, x2), axis=axis)
 
 
-def det(x: ArrayLike, /) -> Any:
-    return through_numpy(np.linalg.det, coerce(x))
+def det(a: ArrayLike) -> Any:
+    return through_numpy(np.linalg.det, coerce(a))
 
 
 def diagonal(x: ArrayLike, /, *, offset: int = 0) -> Array:
     return views.diagonal(x, offset, -2, -1)
 
 
-def eig(x: ArrayLike, /) -> Any:
+def eig(a: ArrayLike) -> Any:
     """Always complex, even where every eigenvalue is real."""
-    found = through_numpy(np.linalg.eig, coerce(x))
+    found = through_numpy(np.linalg.eig, coerce(a))
     return found._make(map(_as_complex, found))
 
 
-def eigvals(x: ArrayLike, /) -> Any:
+def eigvals(a: ArrayLike) -> Any:
     """Always complex, even where every eigenvalue is real."""
-    return _as_complex(through_numpy(np.linalg.eigvals, coerce(x)))
+    return _as_complex(through_numpy(np.linalg.eigvals, coerce(a)))
 
 
 def _as_complex(x: Array) -> Array:
     return x.astype(_engine.promote(x, 1j), copy=False)
 
 
-def eigh(x: ArrayLike, /, UPLO: str = "L") -> Any:
-    return through_numpy(np.linalg.eigh, coerce(x), UPLO)
+def eigh(a: ArrayLike, UPLO: str = "L") -> Any:
+    return through_numpy(np.linalg.eigh, coerce(a), UPLO)
 
 
-def eigvalsh(x: ArrayLike, /, UPLO: str = "L") -> Any:
-    return through_numpy(np.linalg.eigvalsh, coerce(x), UPLO)
+def eigvalsh(a: ArrayLike, UPLO: str = "L") -> Any:
+    return through_numpy(np.linalg.eigvalsh, coerce(a), UPLO)
 
 
-def inv(x: ArrayLike, /) -> Any:
-    return through_numpy(np.linalg.inv, coerce(x))
+def inv(a: ArrayLike) -> Any:
+    return through_numpy(np.linalg.inv, coerce(a))
 
 
 def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: Any = "fro") -> Any:
     return through_numpy(np.linalg.matrix_norm, coerce(x), keepdims=keepdims, ord=ord)
 
 
-def matrix_power(x: ArrayLike, n: int, /) -> Any:
-    return through_numpy(np.linalg.matrix_power, coerce(x), n)
+def matrix_power(a: ArrayLike, n: int) -> Any:
+    return through_numpy(np.linalg.matrix_power, coerce(a), n)
 
 
 def matrix_rank(
-    x: ArrayLike, /, tol: ArrayLike = None, hermitian: bool = False, *, rtol: ArrayLike = None
+    A: ArrayLike, tol: ArrayLike = None, hermitian: bool = False, *, rtol: ArrayLike = None
 ) -> Any:
-    x = coerce(x)
-    rank = through_numpy(np.linalg.matrix_rank, x, _given(tol), hermitian, rtol=_given(rtol))
-    return coerce(rank, device=_engine.site_of(x))
+    A = coerce(A)
+    rank = through_numpy(np.linalg.matrix_rank, A, _given(tol), hermitian, rtol=_given(rtol))
+    return coerce(rank, device=_engine.site_of(A))
 
 
 def _given(tolerance: ArrayLike) -> Any:
@@ -142,38 +142,38 @@ def outer(x1: ArrayLike, x2: ArrayLike, /) -> Any:
 
 
 def pinv(
-    x: ArrayLike, /, rcond: ArrayLike = None, hermitian: bool = False, *, rtol: ArrayLike = None
+    a: ArrayLike, rcond: ArrayLike = None, hermitian: bool = False, *, rtol: ArrayLike = None
 ) -> Any:
     if rcond is not None and rtol is not None:
         raise ValueError("rcond and rtol are one argument: give only one")
     tolerance = _given(rcond if rtol is None else rtol)
-    return through_numpy(np.linalg.pinv, coerce(x), hermitian=hermitian, rtol=tolerance)
+    return through_numpy(np.linalg.pinv, coerce(a), hermitian=hermitian, rtol=tolerance)
 
 
-def qr(x: ArrayLike, /, mode: str = "reduced") -> Any:
-    return through_numpy(np.linalg.qr, coerce(x), mode)
+def qr(a: ArrayLike, mode: str = "reduced") -> Any:
+    return through_numpy(np.linalg.qr, coerce(a), mode)
 
 
-def slogdet(x: ArrayLike, /) -> Any:
-    return through_numpy(np.linalg.slogdet, coerce(x))
+def slogdet(a: ArrayLike) -> Any:
+    return through_numpy(np.linalg.slogdet, coerce(a))
 
 
-def solve(x1: ArrayLike, x2: ArrayLike, /) -> Any:
-    return through_numpy(np.linalg.solve, *_pair(x1, x2))
+def solve(a: ArrayLike, b: ArrayLike) -> Any:
+    return through_numpy(np.linalg.solve, *_pair(a, b))
 
 
 def svd(
-    x: ArrayLike, /, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
+    a: ArrayLike, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
 ) -> Any:
-    return through_numpy(np.linalg.svd, coerce(x), full_matrices, compute_uv, hermitian)
+    return through_numpy(np.linalg.svd, coerce(a), full_matrices, compute_uv, hermitian)
 
 
 def svdvals(x: ArrayLike, /) -> Any:
     return svd(x, compute_uv=False)
 
 
-def tensordot(x1: ArrayLike, x2: ArrayLike, /, axes: int | Sequence[Sequence[int]] = 2) -> Any:
-    return through_numpy(np.tensordot, *_pair(x1, x2), axes)
+def tensordot(a: ArrayLike, b: ArrayLike, axes: int | Sequence[Sequence[int]] = 2) -> Any:
+    return through_numpy(np.tensordot, *_pair(a, b), axes)
 
 
 def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike = None) -> Any:

@@ -48,8 +48,7 @@ def _lines(x: ArrayLike, axis: int | None, kind: str | None) -> tuple[Array, int
 
 
 def sort(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     axis: int | None = -1,
     kind: str | None = None,
     *,
@@ -57,7 +56,7 @@ def sort(
     stable: bool = True,
 ) -> Array:
     """A sorted copy, with NaN past every number. Equal items keep their order in any `kind`."""
-    lines, axis = _lines(x, axis, kind)
+    lines, axis = _lines(a, axis, kind)
     if on_card(lines):
         return _engine.sort_on_card(lines, axis, descending, False)
     if descending:
@@ -66,8 +65,7 @@ def sort(
 
 
 def argsort(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     axis: int | None = -1,
     kind: str | None = None,
     *,
@@ -75,7 +73,7 @@ def argsort(
     stable: bool = True,
 ) -> Array:
     """The places that would sort each line. Equal items keep their order in any `kind`."""
-    lines, axis = _lines(x, axis, kind)
+    lines, axis = _lines(a, axis, kind)
     if on_card(lines):
         return _engine.sort_on_card(lines if lines.ndim else lines[None], axis, descending, True)
     if not descending:
@@ -85,8 +83,7 @@ def argsort(
 
 
 def unique(
-    x: ArrayLike,
-    /,
+    ar: ArrayLike,
     return_index: bool = False,
     return_inverse: bool = False,
     return_counts: bool = False,
@@ -96,43 +93,42 @@ def unique(
     sorted: bool = True,
 ) -> Any:
     """The distinct items, always sorted, and whichever else is asked for."""
-    x, wanted = coerce(x), (return_index, return_inverse, return_counts)
+    ar, wanted = coerce(ar), (return_index, return_inverse, return_counts)
     if axis is not None:
-        return through_numpy(np.unique, x, *wanted, axis, equal_nan=equal_nan)
-    if not on_card(x):
-        return accelerated.unique(x, *wanted, equal_nan)
-    parts = _engine.unique_on_card(x, *wanted, equal_nan)
+        return through_numpy(np.unique, ar, *wanted, axis, equal_nan=equal_nan)
+    if not on_card(ar):
+        return accelerated.unique(ar, *wanted, equal_nan)
+    parts = _engine.unique_on_card(ar, *wanted, equal_nan)
     return parts if any(wanted) else parts[0]
 
 
-def unique_values(x: ArrayLike, /) -> Array:
+def unique_values(x: ArrayLike) -> Array:
     """The distinct items, of which each NaN is one."""
     return unique(x, equal_nan=False)
 
 
-def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
+def unique_counts(x: ArrayLike) -> UniqueCountsResult:
     return UniqueCountsResult(*unique(x, return_counts=True, equal_nan=False))
 
 
-def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
+def unique_inverse(x: ArrayLike) -> UniqueInverseResult:
     return UniqueInverseResult(*unique(x, return_inverse=True, equal_nan=False))
 
 
-def unique_all(x: ArrayLike, /) -> UniqueAllResult:
+def unique_all(x: ArrayLike) -> UniqueAllResult:
     return UniqueAllResult(*unique(x, True, True, True, equal_nan=False))
 
 
 def isin(
-    x1: ArrayLike, x2: ArrayLike, /, assume_unique: bool = False, invert: bool = False
+    element: ArrayLike, test_elements: ArrayLike, assume_unique: bool = False, invert: bool = False
 ) -> Array:
-    """Whether each item of `x1` is among those of `x2`."""
-    x1, x2 = together(x1, x2)
-    return accelerated.isin(coerce(x1), coerce(x2), invert)
+    """Whether each item of `element` is among those of `test_elements`."""
+    element, test_elements = together(element, test_elements)
+    return accelerated.isin(coerce(element), coerce(test_elements), invert)
 
 
 def histogram(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     bins: Any = 10,
     range: Any = None,
     density: bool | None = None,
@@ -140,29 +136,27 @@ def histogram(
 ) -> Any:
     """The counts in each bin, and the bins' edges."""
     if not density and weights is None:
-        return accelerated.histogram(coerce(x), option(bins), range)
-    weights = None if weights is None else coerce(beside(x, weights))
-    return through_numpy(np.histogram, coerce(x), option(bins), range, density, weights)
+        return accelerated.histogram(coerce(a), option(bins), range)
+    weights = None if weights is None else coerce(beside(a, weights))
+    return through_numpy(np.histogram, coerce(a), option(bins), range, density, weights)
 
 
-def median(x: ArrayLike, /, axis: Axes = None, out: Any = None, *, keepdims: bool = False) -> Any:
+def median(a: ArrayLike, axis: Axes = None, out: Any = None, *, keepdims: bool = False) -> Any:
     if keepdims:
-        return deliver(through_numpy(np.median, coerce(x), axis, keepdims=True), out)
-    return deliver(accelerated.median(coerce(x), axis), out)
+        return deliver(through_numpy(np.median, coerce(a), axis, keepdims=True), out)
+    return deliver(accelerated.median(coerce(a), axis), out)
 
 
-def quantile(
-    x: ArrayLike, /, q: ArrayLike, axis: Axes = None, out: Any = None, **options: Any
-) -> Any:
+def quantile(a: ArrayLike, q: ArrayLike, axis: Axes = None, out: Any = None, **options: Any) -> Any:
     """It also takes NumPy's `method`, `keepdims` and `weights`."""
-    q = beside(x, q)
+    q = beside(a, q)
     if not options:
-        return deliver(accelerated.quantile(coerce(x), operand(q), axis), out)
+        return deliver(accelerated.quantile(coerce(a), operand(q), axis), out)
     options = {name: option(value) for name, value in options.items()}
-    return deliver(through_numpy(np.quantile, coerce(x), operand(q), axis, **options), out)
+    return deliver(through_numpy(np.quantile, coerce(a), operand(q), axis, **options), out)
 
 
 def percentile(
-    x: ArrayLike, /, q: ArrayLike, axis: Axes = None, out: Any = None, **options: Any
+    a: ArrayLike, q: ArrayLike, axis: Axes = None, out: Any = None, **options: Any
 ) -> Any:
-    return quantile(x, operand(beside(x, q)) / 100, axis, out, **options)
+    return quantile(a, operand(beside(a, q)) / 100, axis, out, **options)

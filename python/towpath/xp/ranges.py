@@ -59,7 +59,6 @@ def _number(value: Any) -> Any:
 def linspace(
     start: ArrayLike,
     stop: ArrayLike,
-    /,
     num: int = 50,
     endpoint: bool = True,
     retstep: bool = False,

@@ -29,8 +29,7 @@ from towpath.xp.views import along, broadcast_to, diagonal, reshape
 
 
 def sum(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     axis: Axes = None,
     dtype: DTypeLike = None,
     out: Any = None,
@@ -38,12 +37,11 @@ def sum(
     initial: Any = None,
     where: ArrayLike = True,
 ) -> Any:
-    return ufuncs.add.reduce(x, axis, dtype, out, keepdims, initial, where)
+    return ufuncs.add.reduce(a, axis, dtype, out, keepdims, initial, where)
 
 
 def prod(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     axis: Axes = None,
     dtype: DTypeLike = None,
     out: Any = None,
@@ -51,79 +49,74 @@ def prod(
     initial: Any = None,
     where: ArrayLike = True,
 ) -> Any:
-    return ufuncs.multiply.reduce(x, axis, dtype, out, keepdims, initial, where)
+    return ufuncs.multiply.reduce(a, axis, dtype, out, keepdims, initial, where)
 
 
 def max(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     axis: Axes = None,
     out: Any = None,
     keepdims: bool = False,
     initial: Any = None,
     where: ArrayLike = True,
 ) -> Any:
-    return ufuncs.maximum.reduce(x, axis, None, out, keepdims, initial, where)
+    return ufuncs.maximum.reduce(a, axis, None, out, keepdims, initial, where)
 
 
 def min(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     axis: Axes = None,
     out: Any = None,
     keepdims: bool = False,
     initial: Any = None,
     where: ArrayLike = True,
 ) -> Any:
-    return ufuncs.minimum.reduce(x, axis, None, out, keepdims, initial, where)
+    return ufuncs.minimum.reduce(a, axis, None, out, keepdims, initial, where)
 
 
 def all(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     axis: Axes = None,
     out: Any = None,
     keepdims: bool = False,
     *,
     where: ArrayLike = True,
 ) -> Any:
-    return ufuncs.logical_and.reduce(x, axis, _engine.bool_, out, keepdims, None, where)
+    return ufuncs.logical_and.reduce(a, axis, _engine.bool_, out, keepdims, None, where)
 
 
 def any(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     axis: Axes = None,
     out: Any = None,
     keepdims: bool = False,
     *,
     where: ArrayLike = True,
 ) -> Any:
-    return ufuncs.logical_or.reduce(x, axis, _engine.bool_, out, keepdims, None, where)
+    return ufuncs.logical_or.reduce(a, axis, _engine.bool_, out, keepdims, None, where)
 
 
-def ptp(x: ArrayLike, /, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Any:
-    x = coerce(x)
-    return ufuncs.subtract(max(x, axis, None, keepdims), min(x, axis, None, keepdims), out)
+def ptp(a: ArrayLike, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Any:
+    a = coerce(a)
+    return ufuncs.subtract(max(a, axis, None, keepdims), min(a, axis, None, keepdims), out)
 
 
-def count_nonzero(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Any:
-    x = coerce(x)
-    if axis is None and not keepdims and suits_numpy(x):  # NumPy counts booleans as bytes.
-        return coerce(through_numpy(np.count_nonzero, x))
-    return sum(x if x.dtype.kind == "b" else x != 0, axis, _engine.int64, None, keepdims)
+def count_nonzero(a: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> Any:
+    a = coerce(a)
+    if axis is None and not keepdims and suits_numpy(a):  # NumPy counts booleans as bytes.
+        return coerce(through_numpy(np.count_nonzero, a))
+    return sum(a if a.dtype.kind == "b" else a != 0, axis, _engine.int64, None, keepdims)
 
 
 def trace(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     offset: int = 0,
     axis1: int = 0,
     axis2: int = 1,
     dtype: DTypeLike = None,
     out: Any = None,
 ) -> Any:
-    return sum(diagonal(x, offset, axis1, axis2), -1, dtype, out)
+    return sum(diagonal(a, offset, axis1, axis2), -1, dtype, out)
 
 
 def _count(x: Array, axis: Axes, keepdims: bool, where: ArrayLike) -> Any:
@@ -141,8 +134,7 @@ def _divided(total: Array, count: Any) -> Array:
 
 
 def mean(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     axis: Axes = None,
     dtype: DTypeLike = None,
     out: Any = None,
@@ -150,18 +142,17 @@ def mean(
     *,
     where: ArrayLike = True,
 ) -> Any:
-    x = coerce(x)
-    is_half = dtype is None and x.dtype.kind == "f" and x.itemsize == 2
-    if dtype is None and (is_half or x.dtype.kind in "biu"):
+    a = coerce(a)
+    is_half = dtype is None and a.dtype.kind == "f" and a.itemsize == 2
+    if dtype is None and (is_half or a.dtype.kind in "biu"):
         dtype = _engine.float32 if is_half else _engine.float64
-    total = ufuncs.add.reduce(x, axis, dtype, None, keepdims, None, where)
-    average = _divided(total, _count(x, axis, keepdims, where))
-    return deliver(average.astype(x.dtype) if is_half else average, out)
+    total = ufuncs.add.reduce(a, axis, dtype, None, keepdims, None, where)
+    average = _divided(total, _count(a, axis, keepdims, where))
+    return deliver(average.astype(a.dtype) if is_half else average, out)
 
 
 def var(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     axis: Axes = None,
     dtype: DTypeLike = None,
     out: Any = None,
@@ -174,19 +165,19 @@ def var(
     """NaN where the correction, or `ddof`, leaves no degree of freedom."""
     if ddof and correction:
         raise ValueError("ddof and correction are one argument: give only one")
-    x, lost = coerce(x), ddof or correction
+    a, lost = coerce(a), ddof or correction
     if (
         dtype is None
         and where is True
-        and (fast := accelerated.var(x, axis, lost, keepdims)) is not None
+        and (fast := accelerated.var(a, axis, lost, keepdims)) is not None
     ):
         return deliver(fast, out)
-    distances = x - mean(x, axis, dtype, None, True, where=where)
+    distances = a - mean(a, axis, dtype, None, True, where=where)
     if distances.dtype.kind == "c":
         squares = ufuncs.square(real(distances)) + ufuncs.square(imag(distances))
     else:
         squares = ufuncs.square(distances, distances)
-    freedom = _count(x, axis, keepdims, where) - lost
+    freedom = _count(a, axis, keepdims, where) - lost
     if isinstance(freedom, Array):
         freedom[freedom <= 0] = math.nan
     elif freedom <= 0:
@@ -195,8 +186,7 @@ def var(
 
 
 def std(
-    x: ArrayLike,
-    /,
+    a: ArrayLike,
     axis: Axes = None,
     dtype: DTypeLike = None,
     out: Any = None,
@@ -206,22 +196,18 @@ def std(
     where: ArrayLike = True,
     correction: float = 0.0,
 ) -> Any:
-    variance = var(x, axis, dtype, None, ddof, keepdims, where=where, correction=correction)
+    variance = var(a, axis, dtype, None, ddof, keepdims, where=where, correction=correction)
     return ufuncs.sqrt(variance, out)
 
 
-def cumsum(
-    x: ArrayLike, /, axis: int | None = None, dtype: DTypeLike = None, out: Any = None
-) -> Any:
+def cumsum(a: ArrayLike, axis: int | None = None, dtype: DTypeLike = None, out: Any = None) -> Any:
     """Running sums along an axis, or of all the items in C order."""
-    return ufuncs.add.accumulate(_line(x) if axis is None else x, axis or 0, dtype, out)
+    return ufuncs.add.accumulate(_line(a) if axis is None else a, axis or 0, dtype, out)
 
 
-def cumprod(
-    x: ArrayLike, /, axis: int | None = None, dtype: DTypeLike = None, out: Any = None
-) -> Any:
+def cumprod(a: ArrayLike, axis: int | None = None, dtype: DTypeLike = None, out: Any = None) -> Any:
     """Running products along an axis, or of all the items in C order."""
-    return ufuncs.multiply.accumulate(_line(x) if axis is None else x, axis or 0, dtype, out)
+    return ufuncs.multiply.accumulate(_line(a) if axis is None else a, axis or 0, dtype, out)
 
 
 def _line(x: ArrayLike) -> Array:
@@ -270,10 +256,10 @@ def _one_along(x: Array, axis: int) -> tuple[int, ...]:
 
 
 def diff(
-    x: ArrayLike, /, n: int = 1, axis: int = -1, prepend: ArrayLike = None, append: ArrayLike = None
+    a: ArrayLike, n: int = 1, axis: int = -1, prepend: ArrayLike = None, append: ArrayLike = None
 ) -> Array:
     """The differences of neighbours, taken `n` times."""
-    array = coerce(x)
+    array = coerce(a)
     if n < 0:
         raise ValueError(f"n must not be negative, but is {n}")
     axis = axis_of(axis, array.ndim)

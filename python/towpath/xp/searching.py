@@ -25,17 +25,17 @@ _ROW = 1 << 15
 
 
 def argmax(
-    x: ArrayLike, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False
+    a: ArrayLike, axis: int | None = None, out: Any = None, *, keepdims: bool = False
 ) -> Any:
     """The place of the first greatest item, or of the first NaN."""
-    return deliver(_find_extreme(np.ndarray.argmax, coerce(x), axis, keepdims), out)
+    return deliver(_find_extreme(np.ndarray.argmax, coerce(a), axis, keepdims), out)
 
 
 def argmin(
-    x: ArrayLike, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False
+    a: ArrayLike, axis: int | None = None, out: Any = None, *, keepdims: bool = False
 ) -> Any:
     """The place of the first least item, or of the first NaN."""
-    return deliver(_find_extreme(np.ndarray.argmin, coerce(x), axis, keepdims), out)
+    return deliver(_find_extreme(np.ndarray.argmin, coerce(a), axis, keepdims), out)
 
 
 def _find_extreme(search: Any, x: Array, axis: int | None, keepdims: bool) -> Any:
@@ -66,13 +66,13 @@ def _find_extreme_on_card(search: Any, x: Array, axis: int | None, keepdims: boo
     return places if keepdims else squeeze(places, axis)
 
 
-def nonzero(x: ArrayLike, /) -> tuple[Array, ...]:
+def nonzero(a: ArrayLike) -> tuple[Array, ...]:
     """The places of the items that are not 0, along each axis."""
-    x = coerce(x)
-    if x.ndim == 0:
+    a = coerce(a)
+    if a.ndim == 0:
         raise ValueError("nonzero needs an array of at least one dimension")
-    mask = x if x.dtype.kind == "b" else x != 0
-    return tuple(_engine.list_true(mask)) if on_card(x) else through_numpy(np.ndarray.nonzero, mask)
+    mask = a if a.dtype.kind == "b" else a != 0
+    return tuple(_engine.list_true(mask)) if on_card(a) else through_numpy(np.ndarray.nonzero, mask)
 
 
 def where(condition: ArrayLike, x1: ArrayLike = None, x2: ArrayLike = None, /) -> Any:
@@ -84,45 +84,42 @@ def where(condition: ArrayLike, x1: ArrayLike = None, x2: ArrayLike = None, /) -
     return nonzero(condition)
 
 
-def searchsorted(
-    x1: ArrayLike, x2: ArrayLike, /, side: str = "left", sorter: ArrayLike = None
-) -> Array:
-    """Where each item of `x2` would go in the sorted line `x1`."""
-    x1, x2 = together(x1, x2)
-    order = None if sorter is None else _places(x1, sorter)
-    return through_numpy(np.ndarray.searchsorted, coerce(x1), operand(x2), side, order)
+def searchsorted(a: ArrayLike, v: ArrayLike, side: str = "left", sorter: ArrayLike = None) -> Array:
+    """Where each item of `v` would go in the sorted line `a`."""
+    a, v = together(a, v)
+    order = None if sorter is None else _places(a, sorter)
+    return through_numpy(np.ndarray.searchsorted, coerce(a), operand(v), side, order)
 
 
 def take(
-    x: ArrayLike,
+    a: ArrayLike,
     indices: ArrayLike,
-    /,
     axis: int | None = None,
     out: Any = None,
     mode: str = "raise",
 ) -> Any:
     """The items at some places along an axis, or among all the items in C order."""
-    x = coerce(x)
-    places = _places(x, indices)
-    if not on_card(x):
-        return deliver(through_numpy(np.ndarray.take, x, places, axis, None, mode), out)
-    table = reshape(x, -1) if axis is None or x.ndim == 0 else x
+    a = coerce(a)
+    places = _places(a, indices)
+    if not on_card(a):
+        return deliver(through_numpy(np.ndarray.take, a, places, axis, None, mode), out)
+    table = reshape(a, -1) if axis is None or a.ndim == 0 else a
     axis = axis_of(axis or 0, table.ndim)
     return deliver(_engine.gather_on_card(moveaxis(table, axis, 0), (places,), axis, mode), out)
 
 
-def take_along_axis(x: ArrayLike, indices: ArrayLike, /, axis: int | None = -1) -> Array:
+def take_along_axis(arr: ArrayLike, indices: ArrayLike, axis: int | None = -1) -> Array:
     """Takes from each line along the axis the places that the same line of `indices` gives."""
-    x = coerce(x)
-    places = _places(x, indices)
-    if not on_card(x):
-        return through_numpy(np.take_along_axis, x, places, axis)
-    table = reshape(x, -1) if axis is None else x
+    arr = coerce(arr)
+    places = _places(arr, indices)
+    if not on_card(arr):
+        return through_numpy(np.take_along_axis, arr, places, axis)
+    table = reshape(arr, -1) if axis is None else arr
     axis = axis_of(axis or 0, table.ndim)
     if places.ndim != table.ndim:
         raise ValueError(f"indices must have {table.ndim} dimensions, not {places.ndim}")
     key = [
-        arange(length, device=_engine.site_of(x))[(..., *[None] * (table.ndim - 1 - each))]
+        arange(length, device=_engine.site_of(arr))[(..., *[None] * (table.ndim - 1 - each))]
         if each != axis
         else places
         for each, length in enumerate(table.shape)

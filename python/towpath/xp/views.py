@@ -26,24 +26,24 @@ def reshape(x: ArrayLike, /, shape: Shape, order: str = "C", *, copy: bool | Non
     return reshape(in_order(coerce(x), "C"), shape)
 
 
-def ravel(x: ArrayLike, /, order: str = "C") -> Array:
+def ravel(a: ArrayLike, order: str = "C") -> Array:
     if order == "K":
-        x = coerce(x)
-        x = _engine.permute(x, tuple(sorted(range(x.ndim), key=lambda axis: -abs(x.strides[axis]))))
-    return reshape(x, -1, "C" if order == "K" else order)
+        a = coerce(a)
+        a = _engine.permute(a, tuple(sorted(range(a.ndim), key=lambda axis: -abs(a.strides[axis]))))
+    return reshape(a, -1, "C" if order == "K" else order)
 
 
-def permute_dims(x: ArrayLike, /, axes: Sequence[int] | None = None) -> Array:
+def permute_dims(a: ArrayLike, axes: Sequence[int] | None = None) -> Array:
     """Puts the axes in the given order, or reverses them."""
-    return coerce(x).T if axes is None else _engine.permute(x, integers(axes))
+    return coerce(a).T if axes is None else _engine.permute(a, integers(axes))
 
 
-def swapaxes(x: ArrayLike, /, axis1: int, axis2: int) -> Array:
-    x = coerce(x)
-    axes = list(range(x.ndim))
-    first, second = axis_of(axis1, x.ndim), axis_of(axis2, x.ndim)
+def swapaxes(a: ArrayLike, axis1: int, axis2: int) -> Array:
+    a = coerce(a)
+    axes = list(range(a.ndim))
+    first, second = axis_of(axis1, a.ndim), axis_of(axis2, a.ndim)
     axes[first], axes[second] = second, first
-    return _engine.permute(x, tuple(axes))
+    return _engine.permute(a, tuple(axes))
 
 
 def matrix_transpose(x: ArrayLike, /) -> Array:
@@ -53,42 +53,42 @@ def matrix_transpose(x: ArrayLike, /) -> Array:
     return swapaxes(x, -1, -2)
 
 
-def moveaxis(x: ArrayLike, source: Axes, destination: Axes, /) -> Array:
-    x = coerce(x)
-    moved, places = axes_of(source, x.ndim), axes_of(destination, x.ndim)
+def moveaxis(a: ArrayLike, source: Axes, destination: Axes) -> Array:
+    a = coerce(a)
+    moved, places = axes_of(source, a.ndim), axes_of(destination, a.ndim)
     if len(moved) != len(places):
         raise ValueError(f"{len(moved)} axes cannot move to {len(places)} places")
-    axes = [axis for axis in range(x.ndim) if axis not in moved]
+    axes = [axis for axis in range(a.ndim) if axis not in moved]
     for place, axis in sorted(zip(places, moved, strict=True)):
         axes.insert(place, axis)
-    return _engine.permute(x, tuple(axes))
+    return _engine.permute(a, tuple(axes))
 
 
-def expand_dims(x: ArrayLike, /, axis: int | Sequence[int] = 0) -> Array:
-    x = coerce(x)
+def expand_dims(a: ArrayLike, axis: int | Sequence[int] = 0) -> Array:
+    a = coerce(a)
     given = integers(axis)
-    ndim = x.ndim + len(given)
+    ndim = a.ndim + len(given)
     added = axes_of(given, ndim)
-    return x[(*[None if each in added else slice(None) for each in range(ndim)], ...)]
+    return a[(*[None if each in added else slice(None) for each in range(ndim)], ...)]
 
 
-def squeeze(x: ArrayLike, /, axis: Axes = None) -> Array:
+def squeeze(a: ArrayLike, axis: Axes = None) -> Array:
     """Drops axes of one item: those named, or all."""
-    x = coerce(x)
+    a = coerce(a)
     if axis is None:
-        return reshape(x, [length for length in x.shape if length != 1]) if 1 in x.shape else x
-    dropped = axes_of(axis, x.ndim)
-    if any(x.shape[each] != 1 for each in dropped):
-        raise ValueError(f"cannot squeeze out axis {axis} of the shape {x.shape}: it is not 1")
-    return x[(*[0 if each in dropped else slice(None) for each in range(x.ndim)], ...)]
+        return reshape(a, [length for length in a.shape if length != 1]) if 1 in a.shape else a
+    dropped = axes_of(axis, a.ndim)
+    if any(a.shape[each] != 1 for each in dropped):
+        raise ValueError(f"cannot squeeze out axis {axis} of the shape {a.shape}: it is not 1")
+    return a[(*[0 if each in dropped else slice(None) for each in range(a.ndim)], ...)]
 
 
-def flip(x: ArrayLike, /, axis: Axes = None) -> Array:
-    x = coerce(x)
+def flip(m: ArrayLike, axis: Axes = None) -> Array:
+    m = coerce(m)
     if axis is None:
-        return x[(slice(None, None, -1),) * x.ndim or ...]
-    flipped = axes_of(axis, x.ndim)
-    return x[(*[slice(None, None, -1 if each in flipped else 1) for each in range(x.ndim)], ...)]
+        return m[(slice(None, None, -1),) * m.ndim or ...]
+    flipped = axes_of(axis, m.ndim)
+    return m[(*[slice(None, None, -1 if each in flipped else 1) for each in range(m.ndim)], ...)]
 
 
 def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[Array, ...]:
@@ -96,20 +96,20 @@ def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[Array, ...]:
     return tuple(rows[i, ...] for i in range(len(rows)))
 
 
-def diagonal(x: ArrayLike, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+def diagonal(a: ArrayLike, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
     """A view of the diagonals of two axes, along a new last axis."""
-    x = coerce(x)
-    if x.ndim < 2:
-        raise ValueError(f"a diagonal needs at least 2 dimensions, not {x.ndim}")
-    corner = moveaxis(x, (axis1, axis2), (-2, -1))[..., max(-offset, 0) :, max(offset, 0) :]
+    a = coerce(a)
+    if a.ndim < 2:
+        raise ValueError(f"a diagonal needs at least 2 dimensions, not {a.ndim}")
+    corner = moveaxis(a, (axis1, axis2), (-2, -1))[..., max(-offset, 0) :, max(offset, 0) :]
     shape = (*corner.shape[:-2], min(corner.shape[-2:]))
     strides = (*corner.strides[:-2], sum(corner.strides[-2:]))
-    return _engine.restride(corner, x.dtype, shape, strides, 0)
+    return _engine.restride(corner, a.dtype, shape, strides, 0)
 
 
-def broadcast_to(x: ArrayLike, /, shape: Shape) -> Array:
+def broadcast_to(array: ArrayLike, shape: Shape) -> Array:
     """A read-only view that repeats the items."""
-    return _engine.broadcast_to(x, shape)
+    return _engine.broadcast_to(array, shape)
 
 
 def broadcast_shapes(*shapes: Shape) -> tuple[int, ...]:
