@@ -119,18 +119,18 @@ TOW_ROUTINE tow_number tow_number_cast(tow_number number, tow_dtype from, tow_dt
 #define APPLY_UNARY(row, function) CASE(row, SUFFIX, function(a.SUFFIX))
 #define APPLY_TEST(row, function) CASE(row, truth, function(a.SUFFIX))
 #define APPLY_MEASURE(row, function) CASE(row, PART, function(a.SUFFIX))
-#define APPLY_COMPARISON(row, function) CASE(row, truth, function(a.SUFFIX, b.SUFFIX))
 #define APPLY_TERNARY(row, function) CASE(row, SUFFIX, function(a.SUFFIX, b.SUFFIX, c.SUFFIX))
 #define APPLY_CHOICE(row, function) CASE(row, SUFFIX, function(a.truth, b.SUFFIX, c.SUFFIX))
+#define APPLY_COMPARISON(row, function)
 #define APPLY_BINARY(row, function)
 #define APPLY_FOLDING(row, function)
 
 #define COMBINE_BINARY(row, function) CASE(row, SUFFIX, function(a.SUFFIX, b.SUFFIX))
 #define COMBINE_FOLDING COMBINE_BINARY
+#define COMBINE_COMPARISON(row, function) CASE(row, truth, function(a.SUFFIX, b.SUFFIX))
 #define COMBINE_UNARY(row, function)
 #define COMBINE_TEST(row, function)
 #define COMBINE_MEASURE(row, function)
-#define COMBINE_COMPARISON(row, function)
 #define COMBINE_TERNARY(row, function)
 #define COMBINE_CHOICE(row, function)
 

@@ -67,7 +67,7 @@ TOW_ROUTINE tow_number tow_number_cast(tow_number number, tow_dtype from, tow_dt
 /* The chosen function, of as many of the inputs as it takes. */
 TOW_ROUTINE tow_number tow_number_apply(tow_number a, tow_number b, tow_number c);
 
-/* The same, for a function whose form is TOW_BINARY or TOW_FOLDING. */
+/* The same, for a function of two inputs. */
 TOW_ROUTINE tow_number tow_number_combine(tow_number a, tow_number b);
 
 #ifdef __CUDACC_RTC__
