@@ -96,6 +96,18 @@ static PyObject *array_str(PyObject *self) {
     return tow_py_defer("array_str", &self, 1, NULL);
 }
 
+/* Python hashes a NaN by its address, which here would differ each time. */
+static Py_hash_t array_hash(PyObject *self) {
+    if (!tow_py_is_scalar(self)) return PyObject_HashNotImplemented(self);
+    PyObject *const item = tow_py_array_item(self, NULL);
+    PyObject *const is_nan = item ? PyObject_RichCompare(item, item, Py_NE) : NULL;
+    Py_hash_t hash = -1;
+    if (is_nan) hash = is_nan == Py_True ? 0 : PyObject_Hash(item);
+    Py_XDECREF(is_nan);
+    Py_XDECREF(item);
+    return hash;
+}
+
 static PyGetSetDef attributes[] = {
     {"shape", get_shape, NULL, "The items along each axis.", NULL},
     {"strides", get_strides, NULL, "The bytes from one item to the next along each axis.", NULL},
@@ -142,13 +154,14 @@ PyTypeObject tow_py_array_type = {
     .tp_name = "towpath.Array",
     /* clang-format on */
     .tp_doc = "An array of numbers that behaves as NumPy's does, and that any library can take.",
-    .tp_basicsize = sizeof(tow_py_view),
+    .tp_basicsize = sizeof(tow_py_array),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .tp_weaklistoffset = offsetof(tow_py_view, weak_references),
     .tp_dealloc = tow_py_view_dealloc,
     .tp_traverse = tow_py_view_traverse,
     .tp_repr = array_repr,
     .tp_str = array_str,
+    .tp_hash = array_hash,
     .tp_iter = array_iterate,
     .tp_getset = attributes,
     .tp_methods = methods,
@@ -172,8 +185,16 @@ static PyObject *extend_array(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_RETURN_NONE;
 }
 
+static PyObject *is_scalar(PyObject *Py_UNUSED(module), PyObject *object) {
+    return PyBool_FromLong(tow_py_is_scalar(object));
+}
+
 int tow_py_add_array(PyObject *module) {
-    static PyMethodDef functions[] = {{"extend_array", extend_array, METH_VARARGS, NULL}, {0}};
+    static PyMethodDef functions[] = {
+        {"extend_array", extend_array, METH_VARARGS, NULL},
+        {"is_scalar", is_scalar, METH_O, NULL},
+        {0},
+    };
     if (PyModule_AddType(module, &tow_py_array_type) < 0) return -1;
     return PyModule_AddFunctions(module, functions);
 }

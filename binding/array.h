@@ -4,7 +4,23 @@
 
 #include "view.h"
 
+typedef struct tow_py_array {
+    tow_py_view view;
+    /* It stands where NumPy gives a scalar, and so acts as a number: `+=` makes a new one. */
+    bool is_scalar;
+} tow_py_array;
+
 extern PyTypeObject tow_py_array_type;
+
+static inline bool tow_py_is_scalar(PyObject *object) {
+    return Py_IS_TYPE(object, &tow_py_array_type) && ((tow_py_array *)object)->is_scalar;
+}
+
+/* Gives back `made`, a new Array or NULL, which is now a scalar if it has no dimensions. */
+static inline PyObject *tow_py_as_result(PyObject *made) {
+    if (made) ((tow_py_array *)made)->is_scalar = tow_py_array_of(made)->ndim == 0;
+    return made;
+}
 
 /* Takes `array` over, even on failure. `base` may be NULL. */
 static inline PyObject *tow_py_array_new(tow_array *array, PyObject *base) {

@@ -126,7 +126,7 @@ PyObject *tow_py_array_subscript(PyObject *self, PyObject *key) {
     const tow_array part = describe(&chosen);
     if (given.are_integers && part.ndim == 0 &&
         (tow_device_is_host(part.device) || tow_py_card_of(&part)))
-        return tow_py_array_cast(&part, part.dtype, false);
+        return tow_py_as_result(tow_py_array_cast(&part, part.dtype, false));
     return tow_py_view_part(&tow_py_array_type, self, part);
 }
 

@@ -35,9 +35,18 @@ static PyObject *defer(const char *function, PyObject *left, PyObject *right, Py
     return result;
 }
 
+/* As in `[0] * x.max()`, which is for the sequence to work out. */
+static bool repeats(PyObject *count, PyObject *sequence) {
+    return tow_py_is_scalar(count) && tow_py_array_is_index(count) &&
+           (PyList_Check(sequence) || PyTuple_Check(sequence) || PyBytes_Check(sequence));
+}
+
 static PyObject *combine(tow_function function, PyObject *left, PyObject *right, PyObject *out) {
     PyObject *inputs[] = {left, right};
     PyObject **const other = &inputs[Py_IS_TYPE(left, &tow_py_array_type)];
+    if (function == TOW_FN_MULTIPLY && (repeats(left, right) || repeats(right, left)))
+        Py_RETURN_NOTIMPLEMENTED;
+    if (out != Py_None && tow_py_is_scalar(out)) out = Py_None;
     if (overrides_ufuncs(*other)) return defer(tow_functions[function].name, left, right, out);
     *other = read_operand(*other, other == inputs ? right : left);
     if (!*other || *other == Py_NotImplemented) return *other;

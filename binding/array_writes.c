@@ -72,8 +72,9 @@ static PyObject *cast(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssi
         !tow_py_dtype_parse(args[1], &dtype))
         return NULL;
     const tow_array *const from = tow_py_array_of(args[0]);
-    return tow_py_array_cast(from, dtype == TOW_ANY_DTYPE ? from->dtype : dtype,
-                             args[2] == Py_True);
+    PyObject *const copy =
+        tow_py_array_cast(from, dtype == TOW_ANY_DTYPE ? from->dtype : dtype, args[2] == Py_True);
+    return tow_py_is_scalar(args[0]) ? tow_py_as_result(copy) : copy;
 }
 
 static PyObject *allocate(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {

@@ -1,5 +1,6 @@
 #include "dtypes.h"
 
+#include "array.h"
 #include "asarray.h"
 #include "ndarray.h"
 #include "python_calls.h"
@@ -172,14 +173,14 @@ static PyObject *dtype_call(PyObject *self, PyObject *args, PyObject *keywords) 
     PyObject *value = Py_False;
     if (!PyArg_ParseTupleAndKeywords(args, keywords, "|O", names, &value)) return NULL;
     const tow_py_request request = {((dtype_object *)self)->dtype, TOW_COPY_ALWAYS, 0};
-    return tow_py_asarray(value, request);
+    return tow_py_as_result(tow_py_asarray(value, request));
 }
 
-static PyObject *get_type(PyObject *self, void *Py_UNUSED(closure)) {
+static PyObject *get_from_numpy(PyObject *self, void *name) {
     PyObject *const dtype = get_numpy_dtype(self, NULL);
-    PyObject *const type = dtype ? PyObject_GetAttrString(dtype, "type") : NULL;
+    PyObject *const value = dtype ? PyObject_GetAttrString(dtype, name) : NULL;
     Py_XDECREF(dtype);
-    return type;
+    return value;
 }
 
 static PyObject *get_module(PyObject *Py_UNUSED(self), void *Py_UNUSED(closure)) {
@@ -191,7 +192,8 @@ static PyGetSetDef attributes[] = {
     {"itemsize", get_itemsize, NULL, "The bytes in one item.", NULL},
     {"kind", get_kind, NULL, "'b', 'i', 'u', 'f' or 'c', as in NumPy.", NULL},
     {"dtype", get_numpy_dtype, NULL, "NumPy's equal. With it, NumPy takes a DType.", NULL},
-    {"type", get_type, NULL, "NumPy's type of scalar.", NULL},
+    {"type", get_from_numpy, NULL, "NumPy's type of scalar.", "type"},
+    {"char", get_from_numpy, NULL, "NumPy's letter for it.", "char"},
     {"__module__", get_module, NULL, "Where pickle finds it by name.", NULL},
     {0},
 };

@@ -51,7 +51,8 @@ static PyObject *from_numpy(PyObject *object, bool *elsewhere) {
     PyObject *const ndarray = is_scalar ? PyArray_FromScalar(object, NULL) : Py_NewRef(object);
     PyObject *const array = ndarray ? tow_py_asarray(ndarray, TOW_PY_AS_IT_IS) : NULL;
     Py_XDECREF(ndarray);
-    if (array || !PyErr_ExceptionMatches(PyExc_TypeError)) return array;
+    if (array) return is_scalar ? tow_py_as_result(array) : array;
+    if (!PyErr_ExceptionMatches(PyExc_TypeError)) return NULL;
     PyErr_Clear();
     return Py_NewRef(object);
 }

@@ -146,7 +146,7 @@ static PyObject *run(application *self) {
     } else {
         tow_array *made = NULL;
         const tow_status status = tow_compute_map(call, &self->operation, arrays, mask, &made);
-        result = tow_py_end_with(&invocation, status, made);
+        result = tow_py_as_result(tow_py_end_with(&invocation, status, made));
     }
     return tow_py_report_flags(result, self->call.function, call->float_flags);
 }

@@ -27,7 +27,7 @@ static PyObject *begin(folding *self, PyObject *ufunc, PyObject *const *args) {
 
 static PyObject *end(const folding *self, tow_invocation *invocation, tow_status status,
                      tow_array *result) {
-    return tow_py_report_flags(tow_py_end_with(invocation, status, result),
+    return tow_py_report_flags(tow_py_as_result(tow_py_end_with(invocation, status, result)),
                                self->operation.function, invocation->call.float_flags);
 }
 

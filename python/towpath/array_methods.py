@@ -8,10 +8,10 @@ from towpath import _engine
 
 NAMES = """
     __array_function__ __array_namespace__ __array_ufunc__ __complex__ __copy__ __deepcopy__
-    __format__ __reduce__ __round__ all any argmax argmin argpartition argsort astype clip compress
-    conj conjugate copy cumprod cumsum data diagonal dot fill flags flat flatten imag mT max mean
-    min nonzero partition prod put ravel real repeat reshape round searchsorted sort squeeze std sum
-    swapaxes take tobytes trace transpose var view
+    __format__ __reduce__ __round__ __trunc__ all any argmax argmin argpartition argsort astype
+    byteswap choose clip compress conj conjugate copy cumprod cumsum data diagonal dot fill flags
+    flat flatten imag mT max mean min nonzero partition prod put ravel real repeat reshape round
+    searchsorted sort squeeze std sum swapaxes take tobytes tofile trace transpose var view
 """.split()  # noqa: SIM905
 
 

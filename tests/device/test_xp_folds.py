@@ -95,6 +95,12 @@ def test_other_functions_take_their_steps_in_order(device, name):
         check(device, lambda xp, x, m=method, a=axis: getattr(getattr(xp, name), m)(x, a), x)
 
 
+@pytest.mark.parametrize("name", ["equal", "not_equal", "less", "greater_equal"])
+def test_comparisons_fold_booleans(device, name):
+    x = np.random.default_rng(0).random((9, 7)) < 0.5
+    check(device, lambda xp, x: (getattr(xp, name).reduce(x), getattr(xp, name).accumulate(x)), x)
+
+
 def test_options(device):
     def compute(xp, x, mask):
         return (
@@ -108,6 +114,7 @@ def test_options(device):
         )
 
     check(device, compute, whole_numbers("int16", (9, 64)), whole_numbers("bool", (9, 64), 1))
+    check(device, lambda xp, x: xp.sum(x, where=False), np.ones(3), uploads=1)
 
 
 def test_floats_are_summed_closely(device):

@@ -19,7 +19,10 @@ def test_the_default_device(device, monkeypatch):
     assert info.default_device() == device
     made = [xp.asarray([1]), xp.array(on_cpu), xp.asarray(2.5), xp.fft.fftfreq(4), xp.tri(2)]
     made += [xp.arange(0, 1, 0.5), xp.linspace(0, 1j, 3), *xp.triu_indices(2)]
+    made += [*xp.ix_([0], [1]), xp.mgrid[:2], xp.random.default_rng(0).random(2)]
+    made += [xp.hstack([1, made[0]]), xp.r_[made[0], 2]]
     assert {each.device for each in made} == {device}
+    assert all(map(xp.isscalar, [made[0][0], made[0].argmax(), xp.median(made[0])]))
     assert xp.full(2, xp.ones((), device="emulated:1")).device == "emulated:1"
     stays = [xp.asarray(towpath.asarray(on_cpu)), xp.asarray(on_cpu, copy=False)]
     stays += [xp.asarray([1], device="cpu"), xp.ones_like(stays[0]), xp.tril(stays[0][None])]

@@ -169,6 +169,49 @@ def test_bad_assignments():
         hash(x)
 
 
+SCALARS = """
+    x[1, 1]; x.sum(); x.max() + 1; x.argmax(); x[0] @ x[1]; m.int64(4); x.mean().astype("int64")
+    pickle.loads(pickle.dumps(x.sum())); m.count_nonzero(x); m.median(x).astype("int64")
+"""
+
+
+@pytest.mark.parametrize("made", SCALARS.strip().replace("\n", ";").split(";"), ids=str.strip)
+def test_what_numpy_gives_as_a_scalar_acts_as_a_number(made):
+    def use(m, x):
+        before = now = eval(made.strip(), {"m": m, "x": x, "pickle": pickle})
+        now += 1
+        now /= 2
+        return before, now, len([0] * before), len(before * (1, 2)), {before: 7}[int(before)]
+
+    assert check(use, CUBE[0])[-1] == 7
+
+
+def test_other_arrays_of_no_dimensions_are_arrays():
+    def use(m, x):
+        held = [m.asarray(2), m.array(x.sum()), m.asarray(x.max()), x[0, 0, ...].copy()]
+        for each in held:
+            each += 1
+        return held, held[0] * [1, 2]
+
+    check(use, CUBE[0])
+    with pytest.raises(TypeError, match="unhashable"):
+        hash(xp.asarray(2))
+    missing = xp.float64(np.nan)
+    assert len({missing, *[float("nan") for _ in range(3)], missing}) == 4
+
+
+def test_writes_reach_only_what_numpys_do():
+    def write(m, x):
+        x = x.copy()
+        x[:, 0].ravel()[0] = -1
+        x[1].ravel()[0] = -2
+        x[2, 2] += 0.5
+        x[3].flat = [7, 8]
+        return x, x.flat == 7, x.flat.copy(), x.byteswap(), (x % 2).choose([x, 0])
+
+    assert check(write, CUBE[0])[0][1, 0] == -2
+
+
 def test_an_array_indexes_an_ndarray():
     plain = np.arange(5) * 10
     for key in [[3, 1], [[0], [4]], 2, [2], [True, False, True, False, False]]:

@@ -3,6 +3,7 @@
 import array as stdlib_array
 import contextlib
 import inspect
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -88,7 +89,16 @@ CALLS = """
     m.linalg.vector_norm(c, axis=(0, 1), ord=3); m.fft.fft(x, n=3); m.fft.ifft(x, axis=0)
     m.fft.fftn(c); m.fft.ifftn(c, s=(2, 2), axes=(0, 1)); m.fft.rfft(v, norm="ortho")
     m.fft.irfft(x); m.fft.rfftn(c); m.fft.irfftn(c); m.fft.hfft(v); m.fft.ihfft(v); m.fft.fft2(c)
-    m.fft.fftshift(x); m.fft.ifftshift(x, 1)
+    m.fft.fftshift(x); m.fft.ifftshift(x, 1); m.diff(v, 0, prepend=1); m.hstack([1, v])
+    m.concat([v, v], dtype="int8", casting="unsafe"); m.concat([v, v], out=m.zeros(8, "int32"))
+    m.stack([v, i[[0, 0, 1, 2]]], casting="no"); m.median(x, 0, None, False, True)
+    m.quantile(x, 0.3, 0, None, False, "lower", True); m.isin(x, i, kind="sort")
+    m.std(x, 1, mean=x.mean(1, keepdims=True)); m.fft.fft(v, out=m.zeros(4, "complex128")) != 0
+    m.r_[v, 1, 2:5]; m.c_[v, v]; m.vectorize(lambda a, b: a + b)(x, v); m.ravel(x[:, 1]).strides
+    m.apply_along_axis(m.sum, 0, x); m.piecewise(v, [v < 0], [m.abs, 0]); m.roots(v)
+    (m.copyto(y := x.copy(), v, where=v > 0), m.put(y, i, 7), m.fill_diagonal(y, 9), y)
+    (m.putmask(y := x.copy(), x > 1, v), m.put_along_axis(y, i[:, None], 0, 1), y)
+    m.isscalar(x.sum()); m.isscalar(m.asarray(1)); m.issubdtype(x.dtype, m.floating)
 """
 CREATIONS = """
     m.arange(5); m.arange(9, 2, -3, dtype="uint8"); m.arange(0, 1, 0.3)
@@ -101,6 +111,9 @@ CREATIONS = """
     m.result_type(m.bool, 1); m.can_cast("int64", "float32"); m.can_cast("uint8", "int16")
     m.can_cast("float64", "float32", "same_kind"); m.isdtype(m.int8, ("bool", "integral"))
     m.isdtype(m.bool, "numeric"); m.iinfo(m.uint16).max; m.iinfo(m.int64).min; m.float32(2.5)
+    m.arange(stop=3); m.arange(1, 5, None); m.linspace(start=0, stop=1, num=3); m.mgrid[:2, 0:1:3j]
+    m.ogrid[: m.sum([1, 1]), :3]; m.zeros((2, 3), order="f").strides; m.ones(2, m.uintc, None)
+    m.hanning(4); m.fromfunction(m.add, (2, 3))
 """
 
 
@@ -126,6 +139,56 @@ def test_calls_equal_numpys(call):
 @pytest.mark.parametrize("call", split(CREATIONS))
 def test_creation_and_dtypes_equal_numpys(call):
     check(eval(f"lambda m: {call}"))
+
+
+@pytest.mark.parametrize("module", STANDARD, ids=lambda module: module.__name__)
+def test_numpys_keywords_are_taken(module):
+    absent = {"like", "subok", "ndmax", "order"}  # The last is that of a sort of records.
+    stock = {xp: np, xp.linalg: np.linalg, xp.fft: np.fft}[module]
+    compared = 0
+    for name, function in vars(module).items():
+        if not inspect.isfunction(function) or not hasattr(stock, name) or name == "vecdot":
+            continue
+        with contextlib.suppress(ValueError):  # Before 2.4, some have no signature.
+            theirs = inspect.signature(getattr(stock, name)).parameters.values()
+            named = {p.name for p in theirs if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+            inspect.signature(function).bind_partial(**dict.fromkeys(named - absent))
+            compared += 1
+    assert compared >= len(STANDARD[module].split()) - 2
+
+
+def test_random_numbers_are_numpys():
+    def draw(m):
+        m.random.seed(3)
+        generator, rows = m.random.default_rng(4), m.arange(12).reshape(4, 3)
+        generator.shuffle(rows)
+        child = pickle.loads(pickle.dumps(generator.spawn(1)[0]))
+        return (
+            rows,
+            m.random.randn(2, 2),
+            m.random.RandomState(1).permutation(rows),
+            m.random.default_rng(generator).choice(rows, 2, p=m.full(4, 0.25)),
+            m.random.Generator(m.random.PCG64(5)).normal(rows, size=rows.shape),
+            child.integers(9),
+            child.random(),
+        )
+
+    check(draw)
+
+
+def test_files_and_assertions(tmp_path):
+    x = xp.arange(6.0).reshape(2, 3)
+    xp.save(tmp_path / "x.npy", x)
+    xp.savetxt(tmp_path / "x.txt", x)
+    x.T.tofile(tmp_path / "x")
+    read = xp.load(tmp_path / "x.npy"), xp.loadtxt(tmp_path / "x.txt")
+    for each in (*read, xp.fromfile(tmp_path / "x").reshape(3, 2).T):
+        assert_alike(each, np.asarray(x))
+    xp.testing.assert_almost_equal(x, x)
+    with pytest.raises(AssertionError, match="not almost equal"):
+        xp.testing.assert_almost_equal(x, x + 1)
+    with pytest.raises(TypeError, match="must be an array"):
+        xp.copyto([0.0], 1)
 
 
 def test_every_spelling_is_numpys():
@@ -157,12 +220,13 @@ FUNCTIONS = [
     and not isinstance(function, type | xp.DType)
     and name[0] != "_"
     and function.__module__.startswith("towpath.xp")
-    and name not in ("coerce", "operand")
+    and name not in ("coerce", "deliver", "operand")
 ]
-# Their arguments are shapes, counts or dtypes, or their result is uninitialised.
+# Their arguments are shapes, counts, dtypes or files, or their result is uninitialised.
 NOT_OF_ARRAYS = """
     block broadcast_shapes diag_indices einsum empty empty_like from_numpy frombuffer fromiter full
-    indices may_share_memory ones shares_memory zeros
+    indices may_share_memory ones shares_memory zeros bartlett blackman hamming hanning kaiser
+    fromfile fromfunction genfromtxt load loadtxt save savetxt savez savez_compressed
 """.split()  # noqa: SIM905
 
 
@@ -232,7 +296,8 @@ def test_where_the_standard_departs_from_numpy():
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "complex64"])
 def test_finfo(dtype):
     ours, theirs = xp.finfo(xp.zeros(1, dtype)), np.finfo(dtype)
-    for name in "bits eps max min smallest_normal smallest_subnormal tiny nmant dtype".split():  # noqa: SIM905
+    names = "bits eps epsneg max min smallest_normal smallest_subnormal tiny nmant dtype"
+    for name in [*names.split(), "precision", "resolution", "maxexp", "minexp"]:
         assert getattr(ours, name) == getattr(theirs, name)
     assert type(ours.eps) is float
 

@@ -8,6 +8,33 @@ Where the standard and NumPy disagree, this follows the standard.
 # ruff: noqa: F401, F403
 from math import e, inf, nan, pi
 
+# These make no array, so NumPy's own serve.
+from numpy import (
+    complexfloating,
+    dtype,
+    errstate,
+    euler_gamma,
+    exceptions,
+    floating,
+    generic,
+    get_printoptions,
+    geterr,
+    index_exp,
+    inexact,
+    integer,
+    issubdtype,
+    iterable,
+    ndenumerate,
+    ndindex,
+    number,
+    printoptions,
+    s_,
+    set_printoptions,
+    seterr,
+    signedinteger,
+    unsignedinteger,
+)
+
 from towpath._engine import VERSION as __version__
 from towpath._engine import (
     Array,
@@ -29,7 +56,8 @@ from towpath._engine import (
     uint64,
 )
 from towpath._engine import bool_ as bool
-from towpath.xp import fft, linalg
+from towpath.xp import fft, linalg, random, testing
+from towpath.xp.conveniences import c_, isscalar, mgrid, ogrid, r_, vectorize
 from towpath.xp.creation import (
     array,
     asarray,
@@ -128,12 +156,9 @@ __array_api_version__ = "2025.12"
 newaxis = None
 ndarray = Array
 asanyarray = asarray
-bool_, intp, int_, uintp, half, single, double = (
-    bool,
-    int64,
-    int64,
-    uint64,
-    float16,
-    float32,
-    float64,
-)
+bool_ = bool
+byte, short, intc = int8, int16, int32
+ubyte, ushort, uintc = uint8, uint16, uint32
+int_ = intp = long = longlong = int64
+uint = uintp = ulong = ulonglong = uint64
+half, single, double, csingle, cdouble = float16, float32, float64, complex64, complex128

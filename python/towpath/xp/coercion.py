@@ -49,12 +49,36 @@ def together(*values: Any) -> Sequence[Any]:
     return values
 
 
+def mask_for(x: Array, where: ArrayLike) -> Array:
+    """A reduction's `where`, in the shape of `x`."""
+    is_lone = type(where) is bool and x.ndim > 0
+    return _engine.broadcast_to(beside(x, [where] if is_lone else where), x.shape)
+
+
 def on_default_device(made: Any) -> Any:
     """For what NumPy has made from no array: an Array, or a tuple of them."""
     device = _engine.default_device()
     if type(made) is tuple:
         return tuple(map(on_default_device, made))
-    return made if device == "cpu" or type(made) is not Array else coerce(made, device=device)
+    if device == "cpu" or type(made) is not Array:
+        return made
+    return moved_to(made, device)
+
+
+def moved_to(x: Array, device: str) -> Array:
+    """A scalar stays one."""
+    moved = coerce(x, device=device)
+    return moved[()] if _engine.is_scalar(x) else moved
+
+
+def by_numpy_anywhere(function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
+    """As `through_numpy`, but what is made from no Array goes to the default device."""
+    made = through_numpy(function, *args, **options)
+    return made if _holds_array((args, *options.values())) else on_default_device(made)
+
+
+def _holds_array(value: Any) -> bool:
+    return any(map(_holds_array, value)) if type(value) is tuple else type(value) is Array
 
 
 def suits_numpy(x: Array) -> bool:
@@ -106,11 +130,12 @@ def from_numpy(name: str, *arrays: str) -> Callable[..., Any]:
 
     Args:
         name: Its path from `numpy`, such as "linalg.norm".
-        arrays: Its first parameters, which are arrays. "*name" is a sequence of them, and "..."
-            says that every positional argument is one.
+        arrays: Its first parameters, which are arrays. "*name" is a sequence of them, "&name"
+            is written to, and "..." says that every positional argument is one.
     """
     find = functools.cache(lambda: operator.attrgetter(name)(np))
-    readers = {each.lstrip("*"): _coerce_each if each[0] == "*" else operand for each in arrays}
+    marks = {"*": _coerce_each, "&": _engine.share}
+    readers: dict[str, Any] = {each.lstrip("*&"): marks.get(each[0], operand) for each in arrays}
     leading, rest = list(readers.values()), readers.get("...", option)
 
     def function(*args: Any, **options: Any) -> Any:
@@ -138,7 +163,7 @@ def made_by_numpy(name: str, *arrays: str) -> Callable[..., Any]:
     @functools.wraps(make)
     def function(*args: Any, **options: Any) -> Any:
         made = make(*args, **options)
-        return made if Array in map(type, args) else on_default_device(made)
+        return made if _holds_array((args, *options.values())) else on_default_device(made)
 
     return function
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from towpath import _engine
-from towpath._engine import Array, default_device, on_card
+from towpath._engine import Array, default_device, is_scalar, on_card
 from towpath.xp.coercion import (
     ArrayLike,
     DTypeLike,
@@ -30,7 +30,10 @@ def asarray(
     If the default device is a GPU, data on the CPU goes there, unless it is an Array already or
     `copy` is False.
     """
-    if device is None and type(a) is not Array and copy is not False:
+    if type(a) is Array:
+        if is_scalar(a):  # Unlike an array, it must not be changed by `+=` on the result.
+            a = a[...] if copy is not None else a[...].copy()
+    elif device is None and copy is not False:
         a, copy = _to_default_device(a, dtype, copy)
     if dtype is None and order is None and device is None and copy is None:
         return coerce(a)
@@ -87,9 +90,9 @@ def asfortranarray(a: ArrayLike, dtype: DTypeLike = None) -> Array:
 def empty(
     shape: Shape, dtype: DTypeLike = None, order: str = "C", *, device: str | None = None
 ) -> Array:
-    if order == "C":
+    if order in ("C", "c", None):
         return _engine.allocate(shape, dtype, device, None)
-    if order != "F":
+    if order not in ("F", "f"):
         raise ValueError(f"order must be 'C' or 'F', not {order!r}")
     return _engine.allocate(integers(shape)[::-1], dtype, device, None).T
 

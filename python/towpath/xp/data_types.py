@@ -1,6 +1,7 @@
 """Dtypes, their limits, and casts between them."""
 
 import functools
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +44,26 @@ class FloatInfo:
     @property
     def tiny(self) -> float:
         return self.smallest_normal
+
+    @property
+    def epsneg(self) -> float:
+        return self.eps / 2
+
+    @property
+    def precision(self) -> int:
+        return int(-math.log10(self.eps))
+
+    @property
+    def resolution(self) -> float:
+        return float(self.dtype(10.0**-self.precision))
+
+    @property
+    def maxexp(self) -> int:
+        return math.frexp(self.max)[1]
+
+    @property
+    def minexp(self) -> int:
+        return 2 - self.maxexp
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from towpath._engine import Array, default_device
-from towpath.xp.coercion import ArrayLike, Axes, DTypeLike, coerce, through_numpy
+from towpath.xp.coercion import ArrayLike, Axes, DTypeLike, coerce, deliver, through_numpy
 
 __all__ = [
     "fft",
@@ -34,20 +34,28 @@ Integers = Sequence[int] | None
 
 def _along_one(name: str) -> Any:
     def transform(
-        x: ArrayLike, /, n: int | None = None, axis: int = -1, norm: str | None = "backward"
+        a: ArrayLike,
+        n: int | None = None,
+        axis: int = -1,
+        norm: str | None = "backward",
+        out: Any = None,
     ) -> Any:
-        return through_numpy(getattr(np.fft, name), coerce(x), n, axis, norm)
+        return deliver(through_numpy(getattr(np.fft, name), coerce(a), n, axis, norm), out)
 
     return _named(transform, name)
 
 
 def _along_many(name: str, default: Integers = None) -> Any:
     def transform(
-        x: ArrayLike, /, s: Integers = None, axes: Integers = default, norm: str | None = "backward"
+        a: ArrayLike,
+        s: Integers = None,
+        axes: Integers = default,
+        norm: str | None = "backward",
+        out: Any = None,
     ) -> Any:
         if axes is None and s is not None:
             axes = range(-len(s), 0)
-        return through_numpy(getattr(np.fft, name), coerce(x), s, axes, norm)
+        return deliver(through_numpy(getattr(np.fft, name), coerce(a), s, axes, norm), out)
 
     return _named(transform, name)
 

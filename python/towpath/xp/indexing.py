@@ -73,10 +73,21 @@ class FlatItems:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return self._array.reshape(-1, copy=copy).__array__(dtype)
 
+    def copy(self) -> Array:
+        return self._array.flatten()
+
+    def __eq__(self, other: Any) -> Array:  # type: ignore[override]
+        return self._array.reshape(-1) == other
+
+    def __ne__(self, other: Any) -> Array:  # type: ignore[override]
+        return self._array.reshape(-1) != other
+
     def __getitem__(self, key: Any) -> Array:
         return self._array.reshape(-1)[key].copy()
 
     def __setitem__(self, key: Any, value: ArrayLike) -> None:
         line = self._array.reshape(-1)
-        line[key] = value
+        wanted, items = line[key].shape, coerce(beside(line, value, line.dtype), line.dtype)
+        is_cycled = items.size > 1 and items.shape != wanted and wanted
+        line[key] = through_numpy(np.resize, items, wanted) if is_cycled else items
         self._array[...] = line.reshape(self._array.shape)  # Nothing to do if that is a view.

@@ -8,6 +8,7 @@ import numpy as np
 from towpath import _engine
 from towpath._engine import Array
 from towpath.xp.coercion import (
+    NUMBERS,
     ArrayLike,
     Axes,
     DTypeLike,
@@ -21,6 +22,7 @@ from towpath.xp.coercion import (
     through_numpy,
     together,
 )
+from towpath.xp.data_types import result_type
 from towpath.xp.views import along, atleast_1d, atleast_2d, broadcast_to, expand_dims, reshape
 
 
@@ -31,32 +33,43 @@ def concat(
     out: Any = None,
     *,
     dtype: DTypeLike = None,
+    casting: str = "same_kind",
 ) -> Any:
     """Joins arrays along an axis, or flattened if that is None."""
     arrays = together(*arrays)
     if axis is None:
         arrays, axis = [reshape(part, -1) for part in arrays], 0
-    joined = _engine.join_arrays(tuple(map(coerce, arrays)), axis, dtype)
-    return joined if out is None else deliver(joined, out)
+    parts = tuple(map(coerce, arrays))
+    if out is None and casting == "same_kind":
+        return _engine.join_arrays(parts, axis, dtype)
+    if out is not None:
+        dtype = _engine.share(out).dtype
+    elif dtype is None:
+        dtype = result_type(*parts)
+    cast = tuple(part.astype(dtype, casting=casting, copy=False) for part in parts)
+    return deliver(_engine.join_arrays(cast, axis, dtype), out)
 
 
-def stack(
-    arrays: Iterable[ArrayLike], axis: int = 0, out: Any = None, *, dtype: DTypeLike = None
-) -> Any:
-    """Joins arrays of one shape along a new axis."""
+def stack(arrays: Iterable[ArrayLike], axis: int = 0, out: Any = None, **options: Any) -> Any:
+    """Joins arrays of one shape along a new axis. The options are those of `concat`."""
     parts = list(map(coerce, together(*arrays)))
     if len({part.shape for part in parts}) > 1:
         raise ValueError("the arrays to stack must all have the same shape")
-    return concat([expand_dims(part, axis) for part in parts], axis, out, dtype=dtype)
+    return concat([expand_dims(part, axis) for part in parts], axis, out, **options)
 
 
-def vstack(tup: Iterable[ArrayLike], *, dtype: DTypeLike = None) -> Any:
-    return concat(map(atleast_2d, together(*tup)), dtype=dtype)
+def vstack(tup: Iterable[ArrayLike], **options: Any) -> Any:
+    return concat(map(atleast_2d, _lines(tup)), **options)
 
 
-def hstack(tup: Iterable[ArrayLike], *, dtype: DTypeLike = None) -> Any:
-    parts = list(map(atleast_1d, together(*tup)))
-    return concat(parts, 0 if parts and parts[0].ndim == 1 else 1, dtype=dtype)
+def hstack(tup: Iterable[ArrayLike], **options: Any) -> Any:
+    parts = list(map(atleast_1d, _lines(tup)))
+    return concat(parts, 0 if parts and parts[0].ndim == 1 else 1, **options)
+
+
+def _lines(parts: Iterable[ArrayLike]) -> Sequence[ArrayLike]:
+    """A number becomes a list, which follows the others to their device."""
+    return together(*[[part] if type(part) in NUMBERS else part for part in parts])
 
 
 def roll(a: ArrayLike, shift: int | Sequence[int], axis: Axes = None) -> Array:

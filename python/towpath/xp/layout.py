@@ -35,7 +35,7 @@ def read_order(order: str | None, x: Array) -> str:
     """Gives "C", "F" or "K"."""
     if order is None:
         return "K"
-    if order == "A":
+    if (order := str(order).upper()) == "A":
         return "F" if is_in_order(x, "F") and not is_in_order(x, "C") else "C"
     if order not in ("C", "F", "K"):
         raise ValueError(f"order must be 'C', 'F', 'A' or 'K', not {order!r}")

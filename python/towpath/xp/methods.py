@@ -13,7 +13,7 @@ from towpath._engine import Array
 from towpath.xp import data_types, elementwise, layout, ordering, spellings, ufuncs, views
 
 # ruff: noqa: F401
-from towpath.xp.coercion import ArrayLike, DTypeLike, coerce, through_numpy
+from towpath.xp.coercion import ArrayLike, DTypeLike, coerce, deliver, through_numpy
 from towpath.xp.elementwise import clip, round
 from towpath.xp.indexing import FlatItems
 from towpath.xp.inspection import VERSIONS
@@ -37,7 +37,7 @@ from towpath.xp.reductions import (
     var,
 )
 from towpath.xp.searching import argmax, argmin, nonzero, searchsorted, take
-from towpath.xp.spellings import argpartition, dot
+from towpath.xp.spellings import argpartition, choose, dot
 from towpath.xp.views import diagonal, ravel, squeeze, swapaxes
 
 
@@ -55,6 +55,10 @@ def __round__(self: Array, ndigits: int | None = None) -> Any:
     return int(round(self)) if ndigits is None else round(self, ndigits)
 
 
+def __trunc__(self: Array) -> int:
+    return int(self)
+
+
 def __copy__(self: Array) -> Array:
     return layout.in_order(self, "K")
 
@@ -65,6 +69,8 @@ def __deepcopy__(self: Array, memo: dict[int, Any]) -> Array:
 
 def __reduce__(self: Array) -> tuple[Any, ...]:
     """The items go as an ndarray, so a pickle names only NumPy and `towpath.asarray`."""
+    if _engine.is_scalar(self):
+        return operator.getitem, (self[...], ())
     if self.dtype is _engine.bfloat16:
         return operator.methodcaller("view", "bfloat16"), (view(self, _engine.uint16),)
     rebuild = coerce if self.device == "cpu" else functools.partial(coerce, device=self.device)
@@ -120,15 +126,15 @@ def transpose(self: Array, *axes: Any) -> Array:
 
 
 def flatten(self: Array, order: str = "C") -> Array:
-    return copy(ravel(self, order))
+    return copy(views.line_of(self, order))
 
 
 def repeat(self: Array, repeats: ArrayLike, axis: int | None = None) -> Array:
     return _repeat(self, repeats, axis)
 
 
-def compress(self: Array, condition: ArrayLike, axis: int | None = None) -> Any:
-    return spellings.compress(condition, self, axis)
+def compress(self: Array, condition: ArrayLike, axis: int | None = None, out: Any = None) -> Any:
+    return deliver(spellings.compress(condition, self, axis), out)
 
 
 def conj(self: Array) -> Any:
@@ -150,13 +156,21 @@ def sort(self: Array, axis: int = -1, kind: str | None = None, *, stable: bool =
     self[...] = ordering.sort(self, operator.index(axis), kind)
 
 
-def partition(self: Array, kth: Any, axis: int = -1) -> None:
-    self[...] = spellings.partition(self, kth, operator.index(axis))
+def partition(self: Array, kth: Any, axis: int = -1, kind: str = "introselect") -> None:
+    self[...] = spellings.partition(self, kth, operator.index(axis), kind)
 
 
 def tobytes(self: Array, order: str = "C") -> bytes:
     line = views.reshape(coerce(self, device="cpu"), -1, order, copy=True)
     return bytes(view(line, _engine.uint8))
+
+
+def tofile(self: Array, file: Any, /, sep: str = "", format: str = "%s") -> None:
+    np.asarray(coerce(self, device="cpu")).tofile(file, sep, format)
+
+
+def byteswap(self: Array, inplace: bool = False) -> Array:
+    return through_numpy(np.ndarray.byteswap, self, inplace)
 
 
 def _set_real(self: Array, value: ArrayLike) -> None:

@@ -120,9 +120,14 @@ def unique_all(x: ArrayLike) -> UniqueAllResult:
 
 
 def isin(
-    element: ArrayLike, test_elements: ArrayLike, assume_unique: bool = False, invert: bool = False
+    element: ArrayLike,
+    test_elements: ArrayLike,
+    assume_unique: bool = False,
+    invert: bool = False,
+    *,
+    kind: str | None = None,
 ) -> Array:
-    """Whether each item of `element` is among those of `test_elements`."""
+    """Whether each item of `element` is among `test_elements`, by any `kind` of search."""
     element, test_elements = together(element, test_elements)
     return accelerated.isin(coerce(element), coerce(test_elements), invert)
 
@@ -141,22 +146,38 @@ def histogram(
     return through_numpy(np.histogram, coerce(a), option(bins), range, density, weights)
 
 
-def median(a: ArrayLike, axis: Axes = None, out: Any = None, *, keepdims: bool = False) -> Any:
+def median(
+    a: ArrayLike,
+    axis: Axes = None,
+    out: Any = None,
+    overwrite_input: bool = False,
+    keepdims: bool = False,
+) -> Any:
+    """It never overwrites its input, though it may be allowed to."""
     if keepdims:
         return deliver(through_numpy(np.median, coerce(a), axis, keepdims=True), out)
     return deliver(accelerated.median(coerce(a), axis), out)
 
 
-def quantile(a: ArrayLike, q: ArrayLike, axis: Axes = None, out: Any = None, **options: Any) -> Any:
-    """It also takes NumPy's `method`, `keepdims` and `weights`."""
-    q = beside(a, q)
-    if not options:
-        return deliver(accelerated.quantile(coerce(a), operand(q), axis), out)
-    options = {name: option(value) for name, value in options.items()}
-    return deliver(through_numpy(np.quantile, coerce(a), operand(q), axis, **options), out)
-
-
-def percentile(
-    a: ArrayLike, q: ArrayLike, axis: Axes = None, out: Any = None, **options: Any
+def quantile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: Axes = None,
+    out: Any = None,
+    overwrite_input: bool = False,
+    method: str = "linear",
+    keepdims: bool = False,
+    *,
+    weights: ArrayLike = None,
 ) -> Any:
-    return quantile(a, operand(beside(a, q)) / 100, axis, out, **options)
+    """It never overwrites its input, though it may be allowed to."""
+    a, q = coerce(a), operand(beside(a, q))
+    if method == "linear" and not keepdims and weights is None:
+        return deliver(accelerated.quantile(a, q, axis), out)
+    options = {"method": method, "keepdims": keepdims, "weights": option(weights)}
+    return deliver(through_numpy(np.quantile, a, q, axis, **options), out)
+
+
+def percentile(a: ArrayLike, q: ArrayLike, *args: Any, **options: Any) -> Any:
+    """As `quantile`, with `q` out of 100."""
+    return quantile(a, operand(beside(a, q)) / 100, *args, **options)

@@ -14,8 +14,7 @@ _PLAIN = {int, float}
 
 
 def arange(
-    start: Any,
-    /,
+    start: Any = None,
     stop: Any = None,
     step: Any = 1,
     dtype: DTypeLike = None,
@@ -27,8 +26,10 @@ def arange(
     is_plain = type(start) is int and stop is None and type(step) is int and step == 1
     if is_plain and dtype is None and device == "cpu":
         return coerce(np.arange(start))
-    start, stop = (0, _number(start)) if stop is None else (_number(start), _number(stop))
-    if (step := _number(step)) == 0:
+    if stop is None:
+        start, stop = None, start
+    start, stop = 0 if start is None else _number(start), _number(stop)
+    if (step := 1 if step is None else _number(step)) == 0:
         raise ValueError("the step of arange must not be 0")
     if dtype is not None:
         dtype = _engine.read_dtype(dtype)

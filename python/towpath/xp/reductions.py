@@ -15,9 +15,9 @@ from towpath.xp.coercion import (
     DTypeLike,
     axes_of,
     axis_of,
-    beside,
     coerce,
     deliver,
+    mask_for,
     suits_numpy,
     through_numpy,
 )
@@ -104,7 +104,7 @@ def ptp(a: ArrayLike, axis: Axes = None, out: Any = None, keepdims: bool = False
 def count_nonzero(a: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> Any:
     a = coerce(a)
     if axis is None and not keepdims and suits_numpy(a):  # NumPy counts booleans as bytes.
-        return coerce(through_numpy(np.count_nonzero, a))
+        return coerce(through_numpy(np.count_nonzero, a))[()]
     return sum(a if a.dtype.kind == "b" else a != 0, axis, _engine.int64, None, keepdims)
 
 
@@ -122,7 +122,7 @@ def trace(
 def _count(x: Array, axis: Axes, keepdims: bool, where: ArrayLike) -> Any:
     """The items in each total, as float64, which a Python number beside float32 would not be."""
     if where is not True:
-        return sum(broadcast_to(beside(x, where), x.shape), axis, _engine.float64, None, keepdims)
+        return sum(mask_for(x, where), axis, _engine.float64, None, keepdims)
     if axis is None:
         return np.float64(x.size)
     return np.float64(math.prod([x.shape[each] for each in axes_of(axis, x.ndim)]))
@@ -151,6 +151,9 @@ def mean(
     return deliver(average.astype(a.dtype) if is_half else average, out)
 
 
+_mean = mean  # `var` has a parameter of that name.
+
+
 def var(
     a: ArrayLike,
     axis: Axes = None,
@@ -160,6 +163,7 @@ def var(
     keepdims: bool = False,
     *,
     where: ArrayLike = True,
+    mean: ArrayLike = None,
     correction: float = 0.0,
 ) -> Any:
     """NaN where the correction, or `ddof`, leaves no degree of freedom."""
@@ -169,10 +173,12 @@ def var(
     if (
         dtype is None
         and where is True
+        and mean is None
         and (fast := accelerated.var(a, axis, lost, keepdims)) is not None
     ):
         return deliver(fast, out)
-    distances = a - mean(a, axis, dtype, None, True, where=where)
+    centre = _mean(a, axis, dtype, None, True, where=where) if mean is None else mean
+    distances = ufuncs.subtract(a, centre)
     if distances.dtype.kind == "c":
         squares = ufuncs.square(real(distances)) + ufuncs.square(imag(distances))
     else:
@@ -194,9 +200,12 @@ def std(
     keepdims: bool = False,
     *,
     where: ArrayLike = True,
+    mean: ArrayLike = None,
     correction: float = 0.0,
 ) -> Any:
-    variance = var(a, axis, dtype, None, ddof, keepdims, where=where, correction=correction)
+    variance = var(
+        a, axis, dtype, None, ddof, keepdims, where=where, mean=mean, correction=correction
+    )
     return ufuncs.sqrt(variance, out)
 
 
@@ -263,7 +272,7 @@ def diff(
     if n < 0:
         raise ValueError(f"n must not be negative, but is {n}")
     axis = axis_of(axis, array.ndim)
-    if prepend is not None or append is not None:
+    if n and (prepend is not None or append is not None):
         parts = [
             coerce(part, device=array.device)
             for part in (prepend, array, append)

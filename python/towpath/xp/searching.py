@@ -61,9 +61,9 @@ def _find_extreme_on_card(search: Any, x: Array, axis: int | None, keepdims: boo
     greatest = search is np.ndarray.argmax
     if axis is None or x.ndim == 0:
         place = _engine.find_extreme(reshape(x, -1), axis or 0, greatest)
-        return reshape(place, (1,) * x.ndim if keepdims else ())
+        return reshape(place, (1,) * x.ndim) if keepdims and x.ndim else place[0]
     places = _engine.find_extreme(x, axis, greatest)
-    return places if keepdims else squeeze(places, axis)
+    return places if keepdims else squeeze(places, axis)[()]
 
 
 def nonzero(a: ArrayLike) -> tuple[Array, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from towpath import _engine
 from towpath._engine import Array, ExchangeError, on_card
-from towpath.xp.coercion import coerce, through_numpy
+from towpath.xp.coercion import coerce, moved_to, through_numpy
 
 
 def through_host(function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
@@ -33,7 +33,7 @@ def through_host(function: Callable[..., Any], /, *args: Any, **options: Any) ->
     def to_device(value: Any) -> Any:
         if id(value) in homes:
             return homes[id(value)]
-        return coerce(value, device=device) if type(value) is Array else value
+        return moved_to(value, device) if type(value) is Array else value
 
     return _convert(result, to_device)
 

@@ -11,9 +11,9 @@ from towpath.xp.coercion import (
     ArrayLike,
     Axes,
     DTypeLike,
-    beside,
     coerce,
     deliver,
+    mask_for,
     operand,
     option,
     through_numpy,
@@ -61,10 +61,19 @@ def by_numpy(name: str, method: str, *inputs: Any, out: Any = None, **options: A
     return tuple(new if given is None else given for given, new in zip(outs, made, strict=True))
 
 
+def _as_in_numpy(attribute: str) -> Any:
+    return property(lambda self: getattr(getattr(np, self.__name__), attribute))
+
+
 class ufunc:
     """An element-wise function with NumPy's broadcasting, promotion, arguments and methods."""
 
     nin: int
+    identity = _as_in_numpy("identity")
+    nargs = _as_in_numpy("nargs")
+    nout = _as_in_numpy("nout")
+    signature = _as_in_numpy("signature")
+    types = _as_in_numpy("types")
 
     def __init__(self, name: str) -> None:
         self.__name__ = self.__qualname__ = name
@@ -145,16 +154,9 @@ class NumPyUfunc(ufunc):
         super().__init__(name)
         self.nin = nin
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("identity", "nout"):
-            raise AttributeError(name)
-        return getattr(getattr(np, self.__name__), name)
-
 
 class EngineUfunc(_engine.Ufunc, ufunc):
     """One of the engine's table. A call goes straight to C."""
-
-    nout = 1
 
     def reduce(
         self,
@@ -192,7 +194,7 @@ class EngineUfunc(_engine.Ufunc, ufunc):
 
     def _fill_gaps(self, array: Array, initial: Any, where: ArrayLike) -> Array | None:
         """Replaces the items that are left out by one that changes nothing, if there is one."""
-        mask = _engine.broadcast_to(beside(array, where), array.shape)
+        mask = mask_for(array, where)
         if mask.dtype.kind != "b":
             raise TypeError(f"where must hold booleans, not {mask.dtype}")
         if self.__name__ in ("maximum", "minimum", "fmax", "fmin"):

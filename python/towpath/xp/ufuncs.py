@@ -87,8 +87,10 @@ lcm = NumPyUfunc("lcm", 2)
 ldexp = NumPyUfunc("ldexp", 2)
 logaddexp2 = NumPyUfunc("logaddexp2", 2)
 matmul = NumPyUfunc("matmul", 2)
+matvec = NumPyUfunc("matvec", 2)
 modf = NumPyUfunc("modf", 1)
 spacing = NumPyUfunc("spacing", 1)
+vecmat = NumPyUfunc("vecmat", 2)
 
 BY_NAME = {name: value for name, value in globals().items() if isinstance(value, ufunc)}
 if not TYPE_CHECKING:  # A type checker takes a list that it cannot read for an empty one.

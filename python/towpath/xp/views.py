@@ -1,4 +1,4 @@
-"""Functions that rearrange an array without reading it. Only `reshape` may have to copy."""
+"""Functions that rearrange an array without reading it. Only `reshape` and `ravel` may copy."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -26,11 +26,21 @@ def reshape(x: ArrayLike, /, shape: Shape, order: str = "C", *, copy: bool | Non
     return reshape(in_order(coerce(x), "C"), shape)
 
 
+def line_of(x: ArrayLike, order: str = "C") -> Array:
+    """All the items along one axis, which may have gaps."""
+    if order not in ("K", "k"):
+        return reshape(x, -1, order)
+    x = coerce(x)
+    slowest_first = sorted(range(x.ndim), key=lambda axis: -abs(x.strides[axis]))
+    return reshape(_engine.permute(x, tuple(slowest_first)), -1)
+
+
 def ravel(a: ArrayLike, order: str = "C") -> Array:
-    if order == "K":
-        a = coerce(a)
-        a = _engine.permute(a, tuple(sorted(range(a.ndim), key=lambda axis: -abs(a.strides[axis]))))
-    return reshape(a, -1, "C" if order == "K" else order)
+    """A contiguous line, which is a copy unless `a` is contiguous in that order."""
+    line = _engine.reshape(a, -1) if order == "C" else None
+    if line is None:
+        line = line_of(a, order)
+    return in_order(line, "C") if _engine.find_lack(line, _engine.C_ORDER) else line
 
 
 def permute_dims(a: ArrayLike, axes: Sequence[int] | None = None) -> Array:
