@@ -84,11 +84,14 @@ static tow_array describe(const selection *self) {
     return part;
 }
 
-/* Every library's arrays offer `__index__`, whatever their shape. */
+/* Every library's arrays offer `__index__`, whatever their shape, and a length as a sequence or,
+ * as PyTorch's do, as a mapping. */
 static bool is_integer(PyObject *key) {
     if (Py_IS_TYPE(key, &tow_py_array_type)) return tow_py_array_is_index(key);
-    return PyLong_CheckExact(key) ||
-           (PyIndex_Check(key) && !PyBool_Check(key) && !PySequence_Check(key));
+    if (PyLong_CheckExact(key)) return true;
+    const PyMappingMethods *const mapping = Py_TYPE(key)->tp_as_mapping;
+    return PyIndex_Check(key) && !PyBool_Check(key) && !PySequence_Check(key) &&
+           !(mapping && mapping->mp_length);
 }
 
 typedef struct keys {

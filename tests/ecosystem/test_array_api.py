@@ -119,3 +119,14 @@ def test_xp_takes_their_arrays(library):
     ]:
         assert type(result) is towpath.Array
         assert result.tolist() == expected
+
+
+def test_a_tensor_as_an_index_and_as_a_block():
+    import torch
+
+    x, places = xp.arange(3) * 10, torch.tensor([2, 0])
+    assert x[places].tolist() == [20, 0]
+    assert x[places[:1]].tolist() == [20]
+    x[torch.tensor([True, False, True])] = places
+    assert x.tolist() == [2, 10, 0]
+    assert xp.block([[places], [places]]).tolist() == [[2, 0], [2, 0]]

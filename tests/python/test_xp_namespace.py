@@ -94,6 +94,7 @@ CALLS = """
     m.stack([v, i[[0, 0, 1, 2]]], casting="no"); m.median(x, 0, None, False, True)
     m.quantile(x, 0.3, 0, None, False, "lower", True); m.isin(x, i, kind="sort")
     m.std(x, 1, mean=x.mean(1, keepdims=True)); m.fft.fft(v, out=m.zeros(4, "complex128")) != 0
+    m.block([[x], [v]]); m.block([(v, v)])
     m.r_[v, 1, 2:5]; m.c_[v, v]; m.vectorize(lambda a, b: a + b)(x, v); m.ravel(x[:, 1]).strides
     m.apply_along_axis(m.sum, 0, x); m.piecewise(v, [v < 0], [m.abs, 0]); m.roots(v)
     (m.copyto(y := x.copy(), v, where=v > 0), m.put(y, i, 7), m.fill_diagonal(y, 9), y)
@@ -162,9 +163,11 @@ def test_random_numbers_are_numpys():
         m.random.seed(3)
         generator, rows = m.random.default_rng(4), m.arange(12).reshape(4, 3)
         generator.shuffle(rows)
+        generator.shuffle(listed := list(rows))
         child = pickle.loads(pickle.dumps(generator.spawn(1)[0]))
         return (
             rows,
+            listed,
             m.random.randn(2, 2),
             m.random.RandomState(1).permutation(rows),
             m.random.default_rng(generator).choice(rows, 2, p=m.full(4, 0.25)),

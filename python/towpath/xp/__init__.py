@@ -57,7 +57,7 @@ from towpath._engine import (
 )
 from towpath._engine import bool_ as bool
 from towpath.xp import fft, linalg, random, testing
-from towpath.xp.conveniences import c_, isscalar, mgrid, ogrid, r_, vectorize
+from towpath.xp.conveniences import block, c_, isscalar, mgrid, ogrid, r_, vectorize
 from towpath.xp.creation import (
     array,
     asarray,

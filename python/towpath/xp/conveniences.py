@@ -32,6 +32,15 @@ def _read_part(part: Any) -> Any:
 c_, mgrid, ogrid, r_ = map(_Builder, ["c_", "mgrid", "ogrid", "r_"])
 
 
+def block(arrays: Any) -> Any:
+    """Joins nested lists of array-likes."""
+    return through_numpy(np.block, _read_blocks(arrays))
+
+
+def _read_blocks(value: Any) -> Any:
+    return list(map(_read_blocks, value)) if type(value) is list else option(value)
+
+
 def isscalar(element: Any) -> bool:
     """True also of an Array that stands where NumPy gives a scalar."""
     return _engine.is_scalar(element) or np.isscalar(element)

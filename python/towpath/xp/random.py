@@ -16,6 +16,8 @@ def _adapt(owner: Any, name: str) -> Any:
 
     @functools.wraps(found, updated=())
     def function(*args: Any, **options: Any) -> Any:
+        if name == "shuffle" and any(type(each) is list for each in (*args, *options.values())):
+            return found(*args, **options)  # With ndarrays for its Arrays, it would be a copy.
         options = {key: _read(value) for key, value in options.items()}
         return _wrap(by_numpy_anywhere(found, *map(_read, args), **options))
 
