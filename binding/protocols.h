@@ -2,6 +2,8 @@
 #ifndef TOW_BINDING_PROTOCOLS_H
 #define TOW_BINDING_PROTOCOLS_H
 
+#include "binding.h"
+
 #include "array/run.h"
 #include "asarray.h"
 #include "dtypes.h"

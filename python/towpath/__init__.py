@@ -1,5 +1,5 @@
-"""Runs unchanged pandas programs faster, with the same results to the bit, and hands their data to
-any other library without a copy.
+"""Runs unchanged pandas and NumPy programs faster, with the same results to the bit, and hands
+their data to any other library without a copy.
 
 Importing towpath changes nothing. Call `install()`, or start the program by `python -m towpath`.
 

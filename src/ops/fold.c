@@ -30,6 +30,16 @@ static int64_t locate_input(const tow_walk *walk, int64_t index) {
     return offsets[INPUT];
 }
 
+/* The processor does not foresee the jump from one row's run to the next. */
+static void fetch_ahead(const fold_job *job, tow_run row, int64_t index, int64_t count) {
+    enum { ROWS_AHEAD = 2, CACHE_LINE = 64 };
+    if (count == job->across.length || index + ROWS_AHEAD >= job->along.length ||
+        row.stride != tow_dtype_width(row.dtype))
+        return;
+    const char *const later = row.first + ROWS_AHEAD * job->along.strides[INPUT];
+    for (int64_t at = 0; at < count * row.stride; at += CACHE_LINE) __builtin_prefetch(later + at);
+}
+
 static tow_status fold_rows(void *context, tow_piece piece) {
     const fold_job *const job = context;
     const tow_dtype dtype = job->folder.dtype;
@@ -51,6 +61,7 @@ static tow_status fold_rows(void *context, tow_piece piece) {
             for (int64_t i = 0; i < job->along.length; i++) {
                 const tow_run row =
                     input_run(job, start + i * job->along.strides[INPUT], &job->across);
+                fetch_ahead(job, row, i, count);
                 tow_folder_step(&job->folder, &totals, tow_stage_load(&values, row, dtype, count),
                                 count);
             }

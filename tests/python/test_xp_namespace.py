@@ -331,6 +331,8 @@ def test_inspection():
         ("median", lambda m, x: m.median(x + 99)),
         ("quantile", lambda m, x: m.quantile(x + 99, 0.3)),
         ("var", lambda m, x: m.std(x, ddof=1)),
+        ("nansum", lambda m, x: m.nansum(m.where(x > 9, np.nan, x))),
+        ("nanmean", lambda m, x: m.nanmean(m.where(x > 9, np.nan, x).reshape(30, -1), axis=1)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -62,7 +62,7 @@ def _resample_groups(self: Any, how: str, **options: Any) -> Any:
             type(value) is not (int if name in ("min_count", "ddof") else bool)
             or abs(value) > 2**30
         ):
-            decline(Kind.DTYPE, f"a {name} of another type")
+            decline(Kind.ARGUMENT, f"a {name} of another type")
     groupby, rule = resampling.groupby_of(self), resampling.rule_of(self)
     data = grouping.selected_without_keys(groupby)
     if rule is None or rule.level is not None or not (groupby.group_keys and groupby.as_index):

@@ -1,14 +1,16 @@
 """The calls that towpath speeds up beneath NumPy. A large Array gets the same code, whether or not
 towpath is installed, and any other goes to NumPy."""
 
+import functools
 import importlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from towpath import _engine
 from towpath._engine import Array, Declined
-from towpath.xp.coercion import Axes, suits_numpy, through_numpy
+from towpath.xp.coercion import ArrayLike, Axes, coerce, suits_numpy, through_numpy
 
 # From about this many items the engine repays its overhead. Tests lower it.
 fewest_items = 100_000
@@ -26,17 +28,14 @@ def _try(name: str, x: Array, *args: Any) -> Any:
         return None
 
 
-def _sorted(values: Any, axis: int) -> Any:
-    copy = values.copy("K")
-    copy.sort(axis, "stable")
-    return copy
-
-
 def sort(x: Array, axis: int) -> Any:
     if x.dtype is _engine.bfloat16:
         return sort(x.astype(_engine.float32), axis).astype(x.dtype)
-    found = None if x.size < fewest_items else _try("sort", x, axis, True)
-    return through_numpy(_sorted, x, axis) if found is None else found
+    if x.size >= fewest_items and (found := _try("sort", x, axis, True)) is not None:
+        return found
+    copy = _engine.cast(x, None, True)
+    through_numpy(np.ndarray.sort, copy, axis, "stable")
+    return copy
 
 
 def argsort(x: Array, axis: int) -> Any:
@@ -69,6 +68,20 @@ def median(x: Array, axis: Axes) -> Any:
 def quantile(x: Array, q: Any, axis: Axes) -> Any:
     found = _try("quantile", x, q, axis)
     return through_numpy(np.quantile, x, q, axis) if found is None else found
+
+
+def skipping_nan(by_numpy: Callable[..., Any]) -> Callable[..., Any]:
+    """Gives the engine a plain call of `nansum` or `nanmean`."""
+
+    @functools.wraps(by_numpy)
+    def function(a: ArrayLike, axis: Axes = None, *args: Any, **options: Any) -> Any:
+        x = coerce(a)
+        if args or options:
+            return by_numpy(x, axis, *args, **options)
+        found = _try(by_numpy.__name__, x, axis)
+        return by_numpy(x, axis) if found is None else found
+
+    return function
 
 
 def var(x: Array, axis: Axes, ddof: float, keepdims: bool) -> Array | None:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from towpath.xp.accelerated import skipping_nan as _skipping_nan
 from towpath.xp.coercion import from_numpy, made_by_numpy
 
 allclose = from_numpy("allclose", "a", "b")
@@ -89,14 +90,14 @@ nanargmin = from_numpy("nanargmin", "a")
 nancumprod = from_numpy("nancumprod", "a")
 nancumsum = from_numpy("nancumsum", "a")
 nanmax = from_numpy("nanmax", "a")
-nanmean = from_numpy("nanmean", "a")
+nanmean = _skipping_nan(from_numpy("nanmean", "a"))
 nanmedian = from_numpy("nanmedian", "a")
 nanmin = from_numpy("nanmin", "a")
 nanpercentile = from_numpy("nanpercentile", "a", "q")
 nanprod = from_numpy("nanprod", "a")
 nanquantile = from_numpy("nanquantile", "a", "q")
 nanstd = from_numpy("nanstd", "a")
-nansum = from_numpy("nansum", "a")
+nansum = _skipping_nan(from_numpy("nansum", "a"))
 nanvar = from_numpy("nanvar", "a")
 ndim = from_numpy("ndim", "a")
 outer = from_numpy("outer", "a", "b")
