@@ -163,13 +163,15 @@ def _run_command(source: str, arguments: list[str]) -> None:
     if sys.version_info >= (3, 13):  # From then on, tracebacks quote the command.
         import linecache
 
-        linecache.cache["<string>"] = (len(source), None, source.splitlines(True), "<string>")
+        # The first releases of 3.13 keep the source by name, and later ones by code object.
+        is_by_code = hasattr(linecache, "_interactive_cache")
+        vars(linecache)["_register_code"](code if is_by_code else "<string>", source, "<string>")
     exec(code, namespace)
 
 
 def _run_stdin(dash: str, arguments: list[str]) -> None:
     namespace = _become_main([dash, *arguments], search_first="")
-    namespace.update(__file__="<stdin>", __cached__=None)
+    namespace.update(_file_names("<stdin>"))
     _execute_file(compile(sys.stdin.buffer.read(), "<stdin>", "exec"), namespace)
 
 
@@ -202,8 +204,12 @@ def _run_script(path: str, namespace: dict[str, Any]) -> None:
         _fail(f"can't open file {path!r}: {reason}", program=sys.orig_argv[0])
     is_compiled = path.endswith(".pyc") or content.startswith(MAGIC_NUMBER[:2])
     loader = SourcelessFileLoader if is_compiled else SourceFileLoader
-    namespace.update(__file__=path, __cached__=None, __loader__=loader("__main__", path))
+    namespace.update(_file_names(path), __loader__=loader("__main__", path))
     _execute_file(_load_pyc(content) if is_compiled else compile(content, path, "exec"), namespace)
+
+
+def _file_names(path: str) -> dict[str, str | None]:
+    return {"__file__": path, **({"__cached__": None} if sys.version_info < (3, 15) else {})}
 
 
 def _load_pyc(content: bytes) -> CodeType:

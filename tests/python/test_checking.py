@@ -114,6 +114,7 @@ def test_a_wrong_split_of_a_ufuncs_loop_is_caught():
         numpy_loops._ASSOCIATIVE.add("subtract")
         towpath.install(threads=2, check=True)
         import numpy as np
+        np.setbufsize(1 << 22)  # NumPy before 2.3 reduces a buffer at a time.
         try:
             np.subtract.reduce(np.ones(2_000_000, np.int64))
         except towpath.CheckError as error:

@@ -17,6 +17,9 @@ from conformance_runs import COMMAND, plant, run_suite
 from towpath.conformance import Driver, Spelling, known
 from towpath.conformance.cases import CASES
 from towpath.conformance.rules import RULES
+from versions import needs_dlpack_1
+
+pytestmark = needs_dlpack_1
 
 DOCS = (Path(__file__).parents[2] / "docs" / "conformance.md").read_text()
 

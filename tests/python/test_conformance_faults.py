@@ -169,6 +169,9 @@ def asarray(values, dtype=None, copy=None):
 STREAMS = """
 import pyarrow
 from towpath.conformance import Driver, Spelling
+from versions import needs_dlpack_1
+
+pytestmark = needs_dlpack_1
 
 kept = []
 

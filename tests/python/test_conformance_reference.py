@@ -9,6 +9,7 @@ import pytest
 from towpath.conformance import check, reference, samples, shims
 from towpath.conformance._reference import Malformed, peek
 from towpath.conformance.rules import Violation
+from versions import needs_dlpack_1
 
 POISON = b"\xa5" * 4
 PRODUCERS = [
@@ -88,6 +89,7 @@ def test_a_capsule_is_taken_only_once():
         reference.from_dlpack(shims.only(x, "__dlpack__"))
 
 
+@needs_dlpack_1
 def test_a_read_only_array_that_is_exported_as_writable_is_a_violation():
     frozen = shims.frozen(np.ones(3))
     check.read_only(frozen, reference.from_dlpack(frozen), shared=True)

@@ -7,6 +7,7 @@ import towpath
 from dlpack_structs import IS_COPIED, READ_ONLY, Producer, capsule_name, contents, new_capsule
 from layouts import DTYPES, LAYOUTS, Only, assert_same_bits, assert_shares, laid_out
 from towpath import CopyNeeded, ExchangeError
+from versions import needs_dlpack_1
 
 OTHER_NAME = b"other"  # A capsule only points at its name.
 V1 = {"max_version": (1, 0)}
@@ -16,6 +17,7 @@ CUDA = {"device_type": 2, "data": 0x7F00DEAD0000}
 
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("layout", [name for name in LAYOUTS if name != "field"])
+@needs_dlpack_1
 def test_round_trip_shares(layout, dtype):
     source = laid_out(layout, dtype)
     array = towpath.from_dlpack(Only(source, "__dlpack__"), copy=False)

@@ -204,5 +204,5 @@ def test_the_page_of_calls_is_what_the_rules_give():
     if written.stdout.partition("## Calls")[0] == page.partition("## Calls")[0]:
         assert written.stdout == page, "run: make calls-page"
         assert not written.stderr
-    else:  # Another version of pandas has other steps.
+    else:  # Another version of pandas or NumPy has other steps.
         assert len(written.stderr.splitlines()) < 5, written.stderr

@@ -15,6 +15,7 @@ import towpath
 from dlpack_structs import Producer, consume
 from interpreter import run_python
 from towpath import _engine
+from versions import needs_dlpack_1
 
 HOLDERS = [
     lambda array: array[1:],
@@ -73,6 +74,7 @@ def test_after_the_interpreter_has_ended():
     )
 
 
+@needs_dlpack_1
 def test_a_long_chain_of_hand_overs():
     run_python("""
         import numpy, towpath

@@ -13,9 +13,10 @@ from towpath import _engine
 from towpath._engine import Declined
 from towpath.rules import numpy_fast as fast
 from towpath.rules import numpy_sorting
+from versions import numpy_is_before
 
 _configurations = itertools.cycle(CONFIGURATIONS)
-SUMS_BY_BUFFER = np.lib.NumpyVersion(np.__version__) < "2.3.0"
+SUMS_BY_BUFFER = numpy_is_before("2.3.0")
 
 
 @pytest.fixture(autouse=True)
@@ -137,8 +138,8 @@ def test_numbers_beside_an_edge_fall_in_stocks_bin(dtype):
 def test_median_and_quantile(dtype):
     must_run = ("few", "many") if dtype != "i1" else ("few",)
     sweep(fast.median, np.median, dtype, must_run)
-    is_weak = np.lib.NumpyVersion(np.__version__) >= "2.4.1"
-    for q in *([0.3] if is_weak else []), np.float64(1), [0.9, 0, 0.5], np.array([0.25]):
+    floats = [] if numpy_is_before("2.4.1") else [0.3, np.float64(1)]
+    for q in *floats, np.array(1.0), [0.9, 0, 0.5], np.array([0.25]):
         sweep(fast.quantile, np.quantile, dtype, must_run, q=q)
     for method in "lower", "higher", "midpoint", "nearest":
         sweep(fast.quantile, np.quantile, dtype, must_run, q=[0.5, 0.77], method=method)

@@ -14,11 +14,12 @@ from comparison import check, check_declines, check_only_fast, result_or_error, 
 from interpreter import run_python
 from numpy_samples import assert_same, draw
 from towpath.rules import hooks, numpy_loops, numpy_sorting
+from versions import needs_whole_sums, numpy_is_before
 
 pytestmark = pytest.mark.usefixtures("two_configurations")
 
 UFUNCS = {each.__name__: each for each in vars(np).values() if type(each) is np.ufunc}
-HAS_METHOD_HOOKS = np.lib.NumpyVersion(np.__version__) < "2.5.0"
+HAS_METHOD_HOOKS = numpy_is_before("2.5.0")
 FLAT, MATRIX, KEYS = draw("f8", "many", 3000), draw("f8", "many", (30, 100)), draw("i8", "few", 999)
 GAPS = draw("f8", "nulls", (30, 100))
 
@@ -162,7 +163,7 @@ CALLS = {
     "numpy.nanmean": lambda: (np.nanmean(GAPS, 1), np.nanmean(pd.Series(GAPS.ravel()))),
     "numpy.nanvar": lambda: (np.nanvar(GAPS), np.nanstd(GAPS, 0, ddof=1)),
 }
-if np.lib.NumpyVersion(np.__version__) >= "2.4.1":
+if not numpy_is_before("2.4.1"):
     CALLS["numpy.nanquantile"] = lambda: np.nanpercentile(GAPS.astype("f4"), 30, axis=1)
 
 
@@ -273,6 +274,7 @@ def large_calls():
     return np.sin(values), np.percentile(values, 5), np.sort(values), values.mean()
 
 
+@needs_whole_sums
 def test_stats_name_the_public_calls():
     code = """
         import sys, towpath
@@ -298,6 +300,7 @@ def test_small_calls_and_a_raised_threshold_stay_in_stock(monkeypatch):
     assert not steps_of(large_calls)
 
 
+@needs_whole_sums
 def test_what_would_gain_nothing_stays_in_stock(monkeypatch):
     monkeypatch.delenv("TOWPATH_MIN_ROWS", raising=False)
     values = draw("f8", "many", 1_000_000)

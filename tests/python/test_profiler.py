@@ -1,6 +1,7 @@
 """`--profile` and `--profile-out`."""
 
 import json
+import re
 import signal
 import threading
 import warnings
@@ -91,7 +92,7 @@ def test_it_reports_once_however_the_program_ends(ending, status):
     source = f"""
 import os, signal, sys, threading, numpy as np, pandas as pd
 frame = pd.DataFrame({{"k": np.arange(200_000) % 50}})
-limit = 3
+limit, _ = 3, signal.signal(signal.SIGINT, signal.default_int_handler)
 print(len(frame.query("k < @limit")), threading.active_count(), flush=True)
 frame[(frame.k > 1)[::-1]]
 frame[frame.k > 1]["k"] = 0
@@ -101,7 +102,8 @@ frame.groupby("k").size()
     plain = launch("-m", "towpath", "-c", source)
     done = launch("-m", "towpath", "--profile", "-c", source)
     before, report = done.stderr.split("\ntowpath profile: ")
-    assert (done.returncode, done.stdout, before) == (status, "12000 1\n", plain.stderr)
+    assert (done.returncode, done.stdout) == (status, "12000 1\n")
+    assert re.sub(r"pid=\d+", "", before) == re.sub(r"pid=\d+", "", plain.stderr)
     assert "<string>:6: UserWarning" in before
     assert "<string>:7: ChainedAssignmentError" in before
     assert "DataFrameGroupBy.size" in report

@@ -27,11 +27,13 @@ assert spills == 20 and (counters == rounds).all(), "lost writes"
 """
 
 FORK = """
+import signal
 buffer, data = spillable(8 * MIB)
 objects = [[number] for number in range(100_000)]
 assert buffer.spill()
 (to_child, from_parent), (to_parent, from_child) = os.pipe(), os.pipe()
 if (child := os.fork()) == 0:
+    signal.alarm(60)  # Without the guard, its objects are overwritten as it runs.
     data[: 4 * MIB] = 2
     fresh = np.full(MIB, 5.0)
     os.write(from_child, b".")

@@ -16,6 +16,7 @@ from comparison import assert_identical, check, check_declines, result_or_error,
 from towpath._engine import Declined
 from towpath.rules import per_value
 from towpath.rules.per_value import quiet_stock
+from versions import numpy_is_before
 
 ASCII = ["a", "ab", "B", "Z", "@[`{", " ", "\t", "\x1c", "-", "12", "7", ",", "\n", "x" * 35]
 UNICODE = [*ASCII, "é", "ß", "İ", "漢", "😀", "\u2003", "٣"]
@@ -244,6 +245,9 @@ def test_distinct_numbers_as_text(kind):
     bits = np.random.default_rng(2).bytes(200 * np.dtype(kind).itemsize)
     powers = (7.0 ** np.arange(-8, 22) if "float" in kind else np.arange(11)).astype(kind)
     series = pd.Series(np.append(np.frombuffer(bits, kind), powers))
+    if kind == "float32" and numpy_is_before("2.3.0"):
+        check_declines(lambda: series.astype(str), "signalling NaN")
+        series = series.dropna()
     check(lambda: [series.astype(str), series[::-2].astype("string")], fast={"_astype_nansafe": 2})
 
 

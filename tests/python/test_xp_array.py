@@ -15,6 +15,7 @@ import towpath
 from interpreter import run_python
 from layouts import LAYOUTS, address, laid_out
 from towpath import array_methods, xp
+from versions import needs_numpy
 from xp_checks import assert_alike, check, outcome
 
 CUBE = np.arange(1, 61).reshape(3, 4, 5)
@@ -223,6 +224,7 @@ def test_an_array_indexes_an_ndarray():
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@needs_numpy("2.1.0", "the copy= of reshape")
 def test_reshape_gives_a_view_where_numpy_does(layout):
     source = laid_out(layout, "int32")
     for shape in [-1, (1, -1, 1), (3, -1), (-1, 5), (2, -1), (3, 2, -1), (2, 2, -1, 5)]:
@@ -275,6 +277,7 @@ def test_orders():
     ],
     ids=lambda source: f"{source.dtype}{source.shape}",
 )
+@needs_numpy("2.2.0", "the shape of a long array to its repr")
 def test_repr(source):
     assert repr(towpath.asarray(source)).split() == repr(source).replace("array", "Array").split()
 

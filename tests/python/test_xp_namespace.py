@@ -15,6 +15,7 @@ from layouts import address
 from towpath import xp
 from towpath.rules import numpy_fast
 from towpath.xp import accelerated, spellings
+from versions import needs_numpy
 from xp_checks import assert_alike, check, hard_numbers, outcome
 
 STANDARD = {
@@ -129,6 +130,7 @@ def test_the_standard_is_whole(module):
 
 
 @pytest.mark.parametrize("call", split(CALLS))
+@needs_numpy("2.1.0", "more of the standard")
 def test_calls_equal_numpys(call):
     for dtype in ["float64", "float32", "int16"]:
         numbers = (np.random.default_rng(1).normal(size=60) * 4).round(1).astype(dtype)
@@ -138,6 +140,7 @@ def test_calls_equal_numpys(call):
 
 
 @pytest.mark.parametrize("call", split(CREATIONS))
+@needs_numpy("2.1.0", "the check of a fill value")
 def test_creation_and_dtypes_equal_numpys(call):
     check(eval(f"lambda m: {call}"))
 

@@ -15,6 +15,7 @@ import towpath
 from layouts import DTYPES, LAYOUTS
 from towpath import _engine, xp
 from towpath.xp import deferred, ufunc_types
+from versions import needs_numpy, needs_whole_sums
 from xp_checks import CONFIGURATIONS, assert_alike, check, configured, hard_numbers, outcome
 
 NAMES = [name for name in _engine.FUNCTIONS if name not in ("clip", "half_power", "where")]
@@ -41,12 +42,13 @@ def applied(name, method="__call__", **options):
 
 @pytest.mark.usefixtures("engine_only")
 @pytest.mark.parametrize("name", NAMES)
+@needs_numpy("2.1.0", "the rounding of integers to integers")
 def test_each_function_has_numpys_bits(name):
     for dtype in map(np.dtype, DTYPES):
         inputs = [hard_numbers(dtype, 700, seed) for seed in range(getattr(xp, name).nin)]
         if dtype.kind == "c" and name in OWN_COMPLEX:
             continue
-        if _is_half(name, dtype):
+        if _is_half(name, dtype) or (name, dtype) == ("positive", bool):  # NumPy 2.6 allows that.
             continue
         if name == "floor_divide":
             inputs = [np.nan_to_num(each) for each in inputs]
@@ -273,6 +275,7 @@ def test_where_the_standard_departs_from_numpy():
 
 
 @pytest.mark.parametrize("power", [2, 2.0, 0.5, -1, -1.0, 3])
+@needs_numpy("2.2.0", "square roots for powers of integers")
 def test_common_powers(power):
     for dtype in ["int32", "float32", "float64"]:
         check(lambda _, x: x**power, np.arange(1, 900).astype(dtype))
@@ -320,6 +323,7 @@ def test_reduce_and_accumulate(name, data):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "int8", "bool"])
+@needs_whole_sums
 def test_long_lines(dtype):
     x = (np.random.default_rng(0).normal(size=300_001) * 50).astype(dtype)
     for view in [x, x[::-2], x[:300_000].reshape(2, -1)]:

@@ -5,6 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 import towpath
@@ -17,7 +18,7 @@ INTRODUCTION = """\
 # Accelerated calls
 
 `make calls-page` writes this page from the rules' source and from a run of each example on
-pandas {version}. [Fast paths](fast-paths.md) gives the overview.
+pandas {pandas} and NumPy {numpy}. [Fast paths](fast-paths.md) gives the overview.
 
 A call is fast in some of its **steps**, which are pandas' own functions or [NumPy's](numpy.md).
 A step declines, and stock runs, for the reasons listed under it.
@@ -83,7 +84,8 @@ def main() -> None:
     towpath.install(threads=2, min_rows=0)
     rules = [rule for rule in hooks.placed_rules() if rule.counted]
     rules.sort(key=lambda rule: rule.step)
-    print(INTRODUCTION.format(version=".".join(pd.__version__.split(".")[:2])))
+    versions = {each.__name__: ".".join(each.__version__.split(".")[:2]) for each in (pd, np)}
+    print(INTRODUCTION.format(**versions))
     print("## Calls", *calls({rule.step: home_of(rule) for rule in rules}), sep="\n")
     print("\n## Steps", *steps(rules), sep="\n")
 

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 _OPERATORS = ("BINARY_OP", "COMPARE_OP", "BINARY_SUBSCR", "STORE_SUBSCR", "UNARY_")
 _VARIABLES = ("LOAD_FAST", "LOAD_NAME", "LOAD_GLOBAL", "LOAD_DEREF")
 _ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD")
-_PREPARATIONS = ("PUSH_NULL", "KW_NAMES")
+# From Python 3.13 a call's keywords are a constant, which may have the place of what is called.
+_PREPARATIONS = ("PUSH_NULL", "KW_NAMES", "LOAD_CONST")
 
 
 class _Expression(NamedTuple):
@@ -101,8 +102,14 @@ def _expression_at(code: CodeType, offset: int) -> _Expression:
 
 
 def _names(instructions: list[dis.Instruction], loads: tuple[str, ...]) -> tuple[str, ...]:
-    named = (each.argval for each in instructions if each.opname.startswith(loads))
-    return tuple(name for name in named if isinstance(name, str))
+    """One instruction may load two variables, or store one and load another."""
+    names = []
+    for each in instructions:
+        if each.opname.startswith("STORE_FAST_LOAD_FAST") and "LOAD_FAST" in loads:
+            names.append(each.argval[1])
+        elif each.opname.startswith(loads):
+            names += each.argval if isinstance(each.argval, tuple) else [each.argval]
+    return tuple(names)
 
 
 def _span(instruction: dis.Instruction) -> tuple[tuple[int, int], tuple[int, int]] | None:

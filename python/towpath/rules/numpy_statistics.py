@@ -93,7 +93,7 @@ def quantile(
     if type(method) is not str or method not in summaries.INTERPOLATIONS:
         decline(Kind.ARGUMENT, "a method other than linear, lower, higher, midpoint or nearest")
     lines, shape = _lines(a, axis, skip_nan)
-    if _NARROWS_SHARES and type(q) is float and a.dtype == np.float32:
+    if _NARROWS_SHARES and isinstance(q, float) and a.dtype == np.float32:
         decline(Kind.VERSION, "a NumPy before 2.4.1, which rounds the quantile to float32")
     counts, place, low, high = (part.T for part in summaries.neighbours(lines, shares.ravel()))
     _require_numbers(lines, counts, skip_nan)

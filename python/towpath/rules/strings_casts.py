@@ -19,6 +19,7 @@ from towpath.rules.scope import in_stock
 from towpath.rules.strings_engine import Rounding
 
 _SAMPLE = 64
+_WIDENS_FLOATS = np.lib.NumpyVersion(np.__version__) < "2.3.0"
 
 
 def is_text(values: Values) -> bool:
@@ -124,6 +125,11 @@ def _narrow(integers: Array, dtype: np.dtype[Any]) -> Array:
     return integers.astype(dtype, copy=False)
 
 
+def _has_signalling_nan(floats: Array) -> bool:
+    quiet_bit = 1 << 22
+    return not (floats[np.isnan(floats)].view(np.uint32) & quiet_bit).all()
+
+
 @replaces("pandas.core.dtypes.astype:_astype_nansafe", rows="arr.size")
 def cast_to_text(arr: Array, dtype: Any, copy: bool = True, skipna: bool = False) -> Values:
     if not isinstance(dtype, pd.StringDtype) or type(arr) is not np.ndarray or arr.ndim != 1:
@@ -133,6 +139,8 @@ def cast_to_text(arr: Array, dtype: Any, copy: bool = True, skipna: bool = False
     is_floats = arr.dtype in (np.float32, np.float64)
     if not is_floats and arr.dtype.kind not in "iu":
         pass_on()
+    if _WIDENS_FLOATS and arr.dtype == np.float32 and _has_signalling_nan(arr):
+        decline(Kind.VERSION, "a signalling NaN, of which a NumPy before 2.3 may warn")
     if arrays.is_arrow_text_dtype(dtype) and np.get_printoptions()["legacy"] is False:
         # From NumPy 2.3, a float32 gets an exponent sooner.
         whole_digits = 6 if is_floats and "e" in str(arr.dtype.type(1e6)) else 16
