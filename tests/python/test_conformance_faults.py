@@ -8,6 +8,9 @@ import pytest
 from conformance_runs import plant, reproduces, run_suite, verdict
 from towpath.conformance.host import Lost
 from towpath.conformance.patience import Patience
+from versions import needs_dlpack_1
+
+pytestmark = needs_dlpack_1
 
 IMPORT_FAULTS = {
     "import is wrong": ("int8 contiguous", "wrong", "dlpack/values"),
@@ -169,9 +172,6 @@ def asarray(values, dtype=None, copy=None):
 STREAMS = """
 import pyarrow
 from towpath.conformance import Driver, Spelling
-from versions import needs_dlpack_1
-
-pytestmark = needs_dlpack_1
 
 kept = []
 

@@ -147,7 +147,8 @@ def test_creation_and_dtypes_equal_numpys(call):
 
 @pytest.mark.parametrize("module", STANDARD, ids=lambda module: module.__name__)
 def test_numpys_keywords_are_taken(module):
-    absent = {"like", "subok", "ndmax", "order"}  # The last is that of a sort of records.
+    # `interpolation` is deprecated, and `order` is that of a sort of records.
+    absent = {"like", "subok", "ndmax", "interpolation", "order"}
     stock = {xp: np, xp.linalg: np.linalg, xp.fft: np.fft}[module]
     compared = 0
     for name, function in vars(module).items():
