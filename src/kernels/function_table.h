@@ -11,6 +11,10 @@
  *     R  Rounded in its own way by each library. Python runs NumPy's loop instead, for its bits.
  *     O  Rounded, but always our own, since NumPy's loses digits or departs from the standard. */
 
+#ifndef ROW
+#define ROW(...) /* For tools that read this file alone. */
+#endif
+
 /* clang-format off */
 ROW(abs,                 ABS,                 MEASURE,    E, E, E, R, 0)
 ROW(acos,                ACOS,                UNARY,      N, N, R, R, TOW_RAISES)

@@ -44,6 +44,7 @@ enum { SAVED_REGISTERS = 6 };
 
 /* Pushes the registers that a call must keep, and pops them from the other stack. */
 void tow_fiber_swap_stacks(void ***from, void **to);
+/* NOLINTNEXTLINE(portability-no-assembler): C cannot switch stacks. */
 __asm__(".pushsection .text\n"
         ".globl tow_fiber_swap_stacks\n"
         ".hidden tow_fiber_swap_stacks\n"
