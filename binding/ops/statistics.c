@@ -12,8 +12,10 @@ static bool read_lines(tow_invocation *invocation, PyObject *object, tow_lines *
     const Py_buffer *const view = tow_py_hold(invocation, object);
     if (!view) return false;
     const bool is_single = strcmp(view->format, "f") == 0;
-    if (!is_single && strcmp(view->format, "d") != 0)
-        return tow_py_decline(TOW_FOR_DTYPE, "an array that is not of aligned, native floats");
+    if (!is_single && strcmp(view->format, "d") != 0) {
+        tow_py_decline(TOW_FOR_DTYPE, "an array that is not of aligned, native floats");
+        return false;
+    }
     if (!tow_py_lines(invocation, object, false, lines)) return false;
     lines->dtype = is_single ? TOW_F32 : TOW_F64;
     return true;
