@@ -43,7 +43,8 @@ class TestPast2To31Rows:
     """Stock would need eight bytes a row for most of these, so the answers are known by design."""
 
     @pytest.fixture(scope="class")
-    def narrow(self):
+    @classmethod
+    def narrow(cls):
         values = np.ones(LONG, np.int8)
         values[[5, LAST]] = -3, 9
         return values
@@ -80,7 +81,8 @@ class TestPast2To31Rows:
 
 class TestPast2GBOfText:
     @pytest.fixture(scope="class")
-    def frame(self):
+    @classmethod
+    def frame(cls):
         rng, rows = np.random.default_rng(0), 2_200_000
         words = pa.array([f"{'x' * 994}{i:06}" for i in range(5000)], pa.large_string())
         text = pd.array(words.take(rng.integers(0, len(words), rows)), "str")

@@ -19,8 +19,9 @@ _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); channel = int(sys.argv[2]);"
     "del sys.argv[1:]; from towpath.conformance.worker import main; main(channel)"
 )
-# OpenBLAS starts its threads when it is loaded, and a process with threads is not forked.
-_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}
+# These start their threads when they are loaded, and a process with threads is not forked. pandas,
+# and so TensorFlow, loads numexpr if it is installed.
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "NUMEXPR_NUM_THREADS": "1"}
 _GRACE = 60.0  # Seconds for what runs no library's code: a start, a fork, a kill.
 _TICK = 0.05  # Seconds between looks at a process that has not answered.
 
