@@ -148,12 +148,16 @@ static tow_status along_piece(void *context, tow_piece piece) {
 }
 
 static tow_status across_piece(void *context, tow_piece units) {
-    enum { FETCH_BYTES = 8192, CACHE_LINE = 64 };
+    enum { FETCH_BYTES = 8192, CACHE_LINE = 64, OWN_BYTES = 32768 };
     const lines_job job = *(const lines_job *)context;
     const tow_piece lines = tow_items_of_units(units, job.lines.count);
     const intptr_t count = lines.end - lines.begin, width = job.loop->widths[0];
     const intptr_t strides[] = {width, job.lines.apart, width};
-    char *const totals = job.totals + lines.begin * width;
+    /* Each row rewrites every total, so neighbouring threads must not share a page of them: the
+     * processor would fetch the other's lines ahead, and take them from it. */
+    _Alignas(CACHE_LINE) char own[OWN_BYTES];
+    char *const home = job.totals + lines.begin * width;
+    char *const totals = count * width <= OWN_BYTES ? memcpy(own, home, count * width) : home;
     char *const first = (char *)job.lines.first + lines.begin * job.lines.apart;
     /* The processor does not foresee the jump from one row's stripe to the next. */
     const int64_t fetched = job.lines.apart == width && count < job.lines.count
@@ -167,6 +171,7 @@ static tow_status across_piece(void *context, tow_piece units) {
                 __builtin_prefetch(stripe + ahead * job.lines.stride + at);
         job.loop->run((char *[]){totals, stripe, totals}, &count, strides, job.loop->data);
     }
+    if (totals != home) memcpy(home, totals, count * width);
     return TOW_OK;
 }
 
