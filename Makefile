@@ -21,7 +21,7 @@ C_FILES = $(call c_files,include src binding examples tests)
 
 .PHONY: help demo install wheel test lint test-c test-python test-sanitized test-ecosystem test-pandas \
 	test-packaging test-oldest test-pandas-oldest test-newest test-slow bench bench-programs bench-spill bench-exchange \
-	bench-dask bench-profiler calls-page format clean
+	bench-dask bench-profiler calls-page chart format clean
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -193,6 +193,9 @@ bench-profiler: install ## Time the whole programs with and without the profiler
 
 calls-page: install ## Write docs/calls.md from the rules
 	$(BIN)/python -m tools.calls_page > build/calls.md && mv build/calls.md docs/calls.md
+
+chart: ## Draw docs/speed.svg from the first table of docs/benchmarks.md
+	$(PYTHON) -m tools.chart > docs/speed.svg
 
 format: $(VENV)/dev.stamp ## Format the Python and the C
 	$(BIN)/ruff check --fix-only --quiet

@@ -206,3 +206,9 @@ def test_the_page_of_calls_is_what_the_rules_give():
         assert not written.stderr
     else:  # Another version of pandas or NumPy has other steps.
         assert len(written.stderr.splitlines()) < 5, written.stderr
+
+
+def test_the_chart_is_what_the_benchmarks_give():
+    command = [sys.executable, "-m", "tools.chart"]
+    drawn = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert drawn == (ROOT / "docs" / "speed.svg").read_text(), "run: make chart"
