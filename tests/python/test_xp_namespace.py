@@ -146,9 +146,10 @@ def test_creation_and_dtypes_equal_numpys(call):
 
 
 @pytest.mark.parametrize("module", STANDARD, ids=lambda module: module.__name__)
+@needs_numpy("2.4.0", "the names that its parameters have now")
 def test_numpys_keywords_are_taken(module):
-    # `interpolation` is deprecated, and `order` is that of a sort of records.
-    absent = {"like", "subok", "ndmax", "interpolation", "order"}
+    # The last is that of a sort of records.
+    absent = {"like", "subok", "ndmax", "order"}
     stock = {xp: np, xp.linalg: np.linalg, xp.fft: np.fft}[module]
     compared = 0
     for name, function in vars(module).items():
