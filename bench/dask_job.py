@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 from distributed import Client, LocalCluster
 
-import towpath
 from bench.data import SEED
 from bench.digest import digest_frame
+from bench.growth.measure import fast_steps
 from bench.report import environment, table_row
 from towpath.dask import Plugin
 
@@ -89,10 +89,6 @@ def run_job(folder: Path) -> tuple[list[float], list[str]]:
         seconds.append(time.perf_counter() - start)
         digests.append(digest_frame(result.sort_index()))
     return seconds, digests
-
-
-def fast_steps() -> int:
-    return sum(entry.fast for entry in towpath.stats().values())
 
 
 def run_both(client: Client, folder: Path) -> list[tuple[list[float], list[str]]]:

@@ -12,6 +12,20 @@ static inline bool tow_py_text(tow_invocation *invocation, PyObject *object, tow
            tow_py_require(tow_column_dtype(*text) == TOW_TEXT, "text");
 }
 
+/* Runs an op whose arguments are text, and an output with an integer for each row. */
+static inline PyObject *tow_py_integer_for_each_text(tow_invocation *invocation, PyObject *args,
+                                                     tow_status (*op)(tow_call *, tow_column,
+                                                                      int64_t *)) {
+    PyObject *text_object, *out_object;
+    tow_column text;
+    if (!PyArg_ParseTuple(args, "OO", &text_object, &out_object) ||
+        !tow_py_text(invocation, text_object, &text))
+        return NULL;
+    int64_t *const out = tow_py_output(invocation, out_object, tow_column_length(text) * 8);
+    if (!out || !TOW_PY_RUN(invocation, op(&invocation->call, text, out))) return NULL;
+    Py_RETURN_NONE;
+}
+
 /* As (offsets, bytes, validity, null count). */
 static inline PyObject *tow_py_keep_text(tow_invocation *invocation, tow_text text) {
     return Py_BuildValue("NNNL", tow_py_keep(invocation, text.offsets),

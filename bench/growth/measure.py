@@ -40,16 +40,16 @@ def _measure(prepare: Preparation) -> tuple[float, int]:
     time.sleep(2.5)  # For the pool to give back what it holds idle.
     reset_peak()
     before, seconds, peaks = memory_status("VmRSS"), [], []
-    fast_before = _fast_steps()
+    fast_before = fast_steps()
     for _ in range(RUNS):
         start = time.perf_counter()
         call()
         seconds.append(time.perf_counter() - start)
         peaks.append(memory_status("VmHWM") - before)
-    if _fast_steps() == fast_before:
+    if fast_steps() == fast_before:
         raise RuntimeError(f"it ran in stock: {towpath.stats()}")
     return min(seconds), peaks[0]
 
 
-def _fast_steps() -> int:
+def fast_steps() -> int:
     return sum(entry.fast for entry in towpath.stats().values())

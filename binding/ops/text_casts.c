@@ -34,15 +34,7 @@ static PyObject *text_from_times(tow_invocation *invocation, PyObject *args) {
 }
 
 static PyObject *text_to_integers(tow_invocation *invocation, PyObject *args) {
-    PyObject *text_object, *out_object;
-    tow_column text;
-    if (!PyArg_ParseTuple(args, "OO", &text_object, &out_object) ||
-        !tow_py_text(invocation, text_object, &text))
-        return NULL;
-    int64_t *const out = tow_py_output(invocation, out_object, tow_column_length(text) * 8);
-    if (!out || !TOW_PY_RUN(invocation, tow_text_to_integers(&invocation->call, text, out)))
-        return NULL;
-    Py_RETURN_NONE;
+    return tow_py_integer_for_each_text(invocation, args, tow_text_to_integers);
 }
 
 static PyObject *text_to_floats(tow_invocation *invocation, PyObject *args) {
