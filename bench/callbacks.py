@@ -15,6 +15,7 @@ import pandas as pd
 import towpath
 from bench.data import SEED
 from bench.outcome import Outcome, digest_outcome
+from bench.process import ONE_THREAD
 from bench.report import environment, table_row
 
 TODAY = pd.Timestamp("2025-01-01")
@@ -99,6 +100,13 @@ def best_run(call: Call, frame: pd.DataFrame) -> tuple[float, str]:
     return min(times), digest_outcome(result)
 
 
+def best_in_towpath(call: Call, frame: pd.DataFrame, threads: int | None) -> tuple[float, str]:
+    towpath.install(threads=threads)
+    found = best_run(call, frame)
+    towpath.uninstall()
+    return found
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.callbacks", description=__doc__)
     parser.add_argument("--rows", type=float, default=1e6, help="default: 1e6")
@@ -109,20 +117,21 @@ def main() -> int:
     frame = orders(int(options.rows))
     print(f"### Callbacks, {len(frame):,} rows in {frame.user.nunique():,} groups\n")
     print(f"{environment(['towpath'])}\n")
-    print("| Function | stock ms | towpath ms | Speed |\n| --- | --: | --: | --: |")
+    print(table_row(["Function", "stock ms", f"{ONE_THREAD} ms", "towpath ms", "Speed"]))
+    print(table_row(["---", *["--:"] * 4]))
     wrong = []
     for kind in options.kinds:
         speeds = []
         for name, call in KINDS[kind].items():
             stock, expected = best_run(call, frame)
-            towpath.install()
-            hooked, actual = best_run(call, frame)
-            towpath.uninstall()
+            alone, actual_alone = best_in_towpath(call, frame, threads=1)
+            hooked, actual = best_in_towpath(call, frame, threads=None)
             speeds.append(stock / hooked)
-            wrong += [f"{kind}: {name}"] * (actual != expected)
-            times = [f"{seconds * 1e3:,.1f}" for seconds in (stock, hooked)]
+            wrong += [f"{kind}: {name}"] * ({actual_alone, actual} != {expected})
+            times = [f"{seconds * 1e3:,.1f}" for seconds in (stock, alone, hooked)]
             print(table_row([f"{kind}: {name}", *times, f"{speeds[-1]:,.1f}x"]), flush=True)
-        print(table_row([f"**{kind}**, geometric mean", "", "", f"{geometric_mean(speeds):,.1f}x"]))
+        mean = f"{geometric_mean(speeds):,.1f}x"
+        print(table_row([f"**{kind}**, geometric mean", "", "", "", mean]))
     print("", *(f"- **Wrong answer** to {each}" for each in wrong), sep="\n")
     if not wrong:
         print("Every result is identical to stock's.")

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import towpath
+from bench.process import ONE_THREAD
 from bench.report import environment, table_row
 from towpath import xp
 
@@ -75,8 +76,8 @@ def as_xp(arrays: Names) -> Names:
 
 
 @contextmanager
-def installed() -> Iterator[None]:
-    towpath.install()
+def installed(threads: int | None = None) -> Iterator[None]:
+    towpath.install(threads=threads)
     yield
     towpath.uninstall()
 
@@ -124,8 +125,10 @@ def large_calls(items: int) -> Iterator[str]:
                 require_same(parts, stock[row][1], f"{expression} in {engine}", exactly=exactly)
         return times
 
-    with installed():
-        columns = {"towpath": column("towpath", arrays | {"np": np}, spellings, True)}
+    columns = {}
+    for engine, threads in {ONE_THREAD: 1, "towpath": None}.items():
+        with installed(threads):
+            columns[engine] = column(engine, arrays | {"np": np}, spellings, True)
     columns["xp"] = column("xp", as_xp(arrays), spellings, True)
     columns |= {peer[0]: column(*peer, False) for peer in peers(arrays)}
 

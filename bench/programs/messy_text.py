@@ -1,4 +1,4 @@
-"""Messy text: clean a contact list that people typed by hand, and find its duplicates."""
+"""Messy text: clean an untidy contact list, and find its duplicates."""
 
 from pathlib import Path
 

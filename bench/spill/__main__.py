@@ -1,10 +1,11 @@
-"""Runs one job in stock pandas, and then under limits that are a share of stock's peak."""
+"""Runs one job with no limit, and then under limits that are a share of stock's peak."""
 
 import argparse
 import sys
 from pathlib import Path
 
 from bench import report
+from bench.process import ONE_THREAD
 from bench.report import table_row
 from bench.spill import data
 from bench.spill.watching import Run, watch
@@ -66,11 +67,13 @@ def main() -> int:
         table_row([*heads, "Written MiB", "Read MiB"]), table_row(["---", *["--:"] * 7]), sep="\n"
     )
     stock, expected = finish([])
+    alone, found_alone = finish(["-m", "towpath", "--threads=1"])
     unlimited, found = finish(["-m", "towpath"])
     code_bytes = unlimited.mapped_file_bytes  # Stock may also map its input.
     print(row("stock", stock, stock, code_bytes))
+    print(row(ONE_THREAD, alone, stock, code_bytes))
     print(row("towpath", unlimited, stock, code_bytes), flush=True)
-    wrong = stock.status != 0 or found != expected
+    wrong = stock.status != 0 or {found_alone, found} != {expected}
     limits = [int((stock.peak_bytes + code_bytes) / times) for times in options.times]
     for times, limit in zip(options.times, limits, strict=True):
         data_limit = limit if limit == limits[0] else None
