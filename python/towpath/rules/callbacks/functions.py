@@ -25,7 +25,7 @@ def is_followed(function: object) -> TypeGuard[FunctionType]:
 def namespace_of(function: FunctionType) -> dict[str, Any]:
     """Its globals, if finding a name there runs no code and falls back on their builtins."""
     namespace = function.__globals__
-    builtins = function.__builtins__
+    builtins = getattr(function, "__builtins__")  # noqa: B009  mypy's cache drops this name.
     if type(namespace) is not dict or _builtins_of(namespace) is not builtins:
         decline(Kind.FUNCTION, "a function with unusual globals")
     return namespace
