@@ -435,7 +435,7 @@ def test_what_pandas_own_types_cannot_hold_stays_arrow(values):
     ("objects", "words"),
     [
         ([datetime.date(2020, 1, 1), datetime.datetime(2020, 1, 1, 5)], "mixes date and datetime"),
-        ([datetime.datetime(2020, 1, 1), 5], "mixes"),
+        ([datetime.datetime(2020, 1, 1), 5], "(mixes|int64)"),
         (["a", None, b"b"], "mixes bytes and str"),
         ([TIMES[0], SHARED["zoned"][0]], "zones"),
         ([datetime.time(1, tzinfo=datetime.UTC)], "zones"),
@@ -445,9 +445,49 @@ def test_what_pandas_own_types_cannot_hold_stays_arrow(values):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_objects_are_never_made_to_fit(objects, words):
-    for source in (pd.DataFrame({"a": objects}, dtype=object), np.array(objects, object)):
+    known = pd.Index(objects, object).dropna()
+    categories = pd.Categorical.from_codes([0], known)
+    for source in (
+        pd.DataFrame({"a": objects}, dtype=object),
+        np.array(objects, object),
+        pd.Series([None, objects]),
+        pd.Series([None, *({"a": 1, "b": [each]} for each in objects)]),
+        pd.Series(categories),
+        pd.DataFrame(index=pd.CategoricalIndex(categories)),
+        pd.DataFrame(index=pd.MultiIndex([["a"], known], [[0] * len(known), range(len(known))])),
+    ):
         with pytest.raises(ExchangeError, match=words):
             convert(source, "pyarrow")
+    with pytest.raises(ExchangeError, match=f"column 'a': .*{words}"):
+        towpath.table({"a": objects})
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [[range(3), range(6, 0, -2)], [range(3), list("abc")], [list("abc"), range(1, 4)]],
+    ids=["ranges", "range first", "range last"],
+)
+def test_levels_that_are_ranges_come_back(levels):
+    frame = pd.DataFrame({"a": [5, 6, 7]}, pd.MultiIndex.from_arrays(levels, names=["i", "j"]))
+    table = convert(frame, "pyarrow")
+    assert table.equals(pa.table(frame), check_metadata=True)
+    assert_frame_equal(convert(table, "pandas"), frame)
+
+
+def test_objects_that_fit_are_kept_at_any_depth():
+    day = datetime.date(2020, 1, 1)
+    objects = [
+        None,
+        {"days": [day, None], "words": ["a", np.str_("b")]},
+        {"days": None, "words": []},
+    ]
+    assert convert(pd.Series(objects), "pyarrow").to_pylist() == objects
+    assert pa.table(towpath.table({"a": objects}))["a"].to_pylist() == objects
+
+
+@pytest.mark.parametrize("null", [np.datetime64("NaT", "s"), np.timedelta64("NaT", "s")], ids=repr)
+def test_objects_may_all_be_null_times(null):
+    assert convert(pd.Series([null], dtype=object), "pyarrow").to_pylist() == [None]
 
 
 @pytest.mark.parametrize("dtype", [">i2", ">f8", "M8[s]", "float16", "int64"])

@@ -16,7 +16,7 @@ from towpath._engine import ExchangeError, allow_copy, asarray, import_table
 from towpath.compat import sharing
 from towpath.compat.arrays import Values, arrow_of, from_arrow, numpy_parts, values_of
 from towpath.exchange.libraries.pyarrow import refusals, wrap_with_nan_as_null
-from towpath.exchange.libraries.pyarrow_numpy import check_objects
+from towpath.exchange.libraries.pyarrow_objects import check_objects
 from towpath.exchange.library import Copy, name_columns
 
 _FEWEST_ROWS = 50_000  # Below this, pyarrow finds the NaNs before a stand-in could be made.
@@ -98,10 +98,29 @@ def _from_pandas(frame: pd.DataFrame) -> pa.Table:
     return table.replace_schema_metadata({"pandas": json.dumps(metadata)})
 
 
+def _label_sets(values: Values) -> list[pd.Index]:
+    """The categories of a column, or of each level of an index, and its other levels in use."""
+    if isinstance(values, pd.Categorical):
+        return [values.categories]
+    if not isinstance(values, pd.MultiIndex):
+        return []
+    return [getattr(level, "categories", level) for level in values.remove_unused_levels().levels]
+
+
+def _check_labels(values: Values, name: Any) -> None:
+    for labels in _label_sets(values):
+        if labels.dtype == object:
+            objects = labels.to_numpy()
+            with refusals():
+                column = pa.array(objects, from_pandas=True)
+            check_objects(objects, column, name_columns([name]))
+
+
 def _settle(column: pa.ChunkedArray, values: Values, hold: object, name: Any) -> pa.ChunkedArray:
-    """Checks a column of objects, and ties `hold` to any that may share what pandas can write."""
+    """Checks a column's objects, and ties `hold` to any that may share what pandas can write."""
     if type(values) is np.ndarray and values.dtype == object:
         check_objects(values, column, name_columns([name]))
+    _check_labels(values, name)
     if sharing.is_arrow(values) or (type(values) is np.ndarray and not _is_shared(values)):
         return column
     return pa.chunked_array(
@@ -118,8 +137,9 @@ def from_frame(frame: pd.DataFrame, copy: Copy) -> pa.Table:
         table = _from_pandas(frame)
     if names := [name for name in table.column_names if "\0" in name]:
         raise ExchangeError(f"Arrow would cut the name of {name_columns(names)} at its NUL")
-    columns = table.columns  # Those past `stored` are further levels of the index, which are new.
-    for i, (name, values, hold) in enumerate(stored):
+    # An index of several levels has a new column for each level that is not a range.
+    columns = table.columns
+    for i, (name, values, hold) in enumerate(stored[: len(columns)]):
         columns[i] = _settle(columns[i], values, hold, name)
     return pa.Table.from_arrays(columns, schema=table.schema) if columns else table
 

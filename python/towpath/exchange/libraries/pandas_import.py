@@ -109,14 +109,15 @@ class _Hints:
         self.dtypes = {name: entry["numpy_type"] for name, entry in entries.items()}
         self.label_levels = list(metadata.get("column_indexes", ()))
         self.attrs = dict(metadata.get("attributes", {}))
-        self.index = pd.RangeIndex(table.num_rows)
-        self.index_names = {}  # Of the columns that hold its levels, by their places.
+        self.index_levels: list[pd.RangeIndex | int] = []  # Each a range, or a column's place.
+        self.index_names = {}  # Of those columns, by their places.
         for level in metadata.get("index_columns", ()):
             if isinstance(level, dict):
                 rows = range(level["start"], level["stop"], level["step"])
                 if len(rows) == table.num_rows:
-                    self.index = pd.RangeIndex(rows, name=level["name"])
+                    self.index_levels.append(pd.RangeIndex(rows, name=level["name"]))
             elif (place := table.schema.get_field_index(level)) >= 0:
+                self.index_levels.append(place)
                 self.index_names[place] = entries[level]["name"]
 
 
@@ -135,14 +136,16 @@ def to_frame(table: pa.Table, copy: Copy) -> pd.DataFrame:
     copied = [names[i] for i, values in enumerate(arrays) if not _was_shared(values, columns[i])]
     if copied:
         allow_copy(copy, f"pandas has another layout for {name_columns(copied)}")
-    if len(hints.index_names) > 1:
+    if len(hints.index_levels) > 1:
         allow_copy(copy, "pandas encodes an index of several levels")
 
     levels = [
-        pd.Index(arrays[i], arrays[i].dtype, name=name, copy=False)
-        for i, name in hints.index_names.items()
+        pd.Index(arrays[level], arrays[level].dtype, name=hints.index_names[level], copy=False)
+        if isinstance(level, int)
+        else level
+        for level in hints.index_levels
     ]
-    index = levels[0] if levels else hints.index
+    index = levels[0] if levels else pd.RangeIndex(table.num_rows)
     if len(levels) > 1:
         index = pd.MultiIndex.from_arrays(levels)
     places = [i for i in range(len(names)) if i not in hints.index_names]

@@ -16,6 +16,7 @@ from towpath._engine import (
     read,
     validity,
 )
+from towpath.exchange.libraries.pyarrow_objects import check_objects
 from towpath.exchange.library import (
     Columns,
     Copy,
@@ -59,13 +60,19 @@ def as_pyarrow(columns: Columns) -> Any:
         return pa.table(columns.table)
 
 
+def _from_list(objects: list[Any]) -> Any:
+    column = pa.array(objects)
+    check_objects(objects, column, "the list")
+    return column
+
+
 def side_by_side(columns: Mapping[Any, Any], convert: Step) -> Any:
     """A table of these columns, each of which is a list or else is given to `convert`."""
     arrays = []
     for name, column in columns.items():
         try:
             with refusals():
-                arrays.append(pa.array(column) if isinstance(column, list) else convert(column))
+                arrays.append(_from_list(column) if isinstance(column, list) else convert(column))
             if not isinstance(arrays[-1], _SERIES):
                 raise TypeError("it has more than one dimension")
         except (ExchangeError, TypeError) as error:

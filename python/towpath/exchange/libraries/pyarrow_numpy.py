@@ -7,37 +7,10 @@ import pyarrow as pa
 
 from towpath._engine import ExchangeError, Table, allow_copy
 from towpath.exchange.libraries.pyarrow import refusals
+from towpath.exchange.libraries.pyarrow_objects import check_objects
 from towpath.exchange.library import Copy
 
 _NEAREST_UNIT = {"s": "s", "ms": "ms", "us": "us"} | dict.fromkeys(("ns", "ps", "fs", "as"), "ns")
-
-
-def _loses_a_zone(times: Any, kind: Any) -> bool:
-    is_naive = getattr(kind, "tz", None) is None
-    return hasattr(times[0], "tzinfo") and any((time.tzinfo is None) != is_naive for time in times)
-
-
-def _has_nanoseconds(times: Any) -> bool:
-    names = [name for name in ("nanosecond", "nanoseconds") if hasattr(times[0], name)]  # pandas'.
-    return any(getattr(time, name) for name in names for time in times)
-
-
-def check_objects(objects: Any, column: Any, what: str) -> None:
-    """pyarrow takes one type for all of the objects, and makes the rest fit it without a word."""
-    kind = column.type
-    if not (pa.types.is_temporal(kind) or pa.types.is_binary(kind)):
-        return
-    present = objects[np.asarray(column.is_valid())]
-    kinds = set(map(type, present))
-    if len(kinds) > 1:
-        problem = f"mixes {' and '.join(sorted(each.__name__ for each in kinds))}"
-    elif _loses_a_zone(present, kind):
-        problem = "has zones that Arrow's type would not keep"
-    elif getattr(kind, "unit", None) == "us" and _has_nanoseconds(present):
-        problem = "has nanoseconds that Arrow would drop"
-    else:
-        return
-    raise ExchangeError(f"{what} {problem}: cast its objects to one dtype first")
 
 
 def _in_arrows_unit(times: Any) -> Any:
