@@ -69,6 +69,7 @@ CALLS = """
     m.repeat(x, i, axis=0); m.reshape(c, (4, -1)); m.reshape(x.T, (2, 6)); m.reshape(x, 5)
     m.reshape(c, (6, 4), order="F"); m.reshape(x.T, -1, copy=False); m.reshape(x[:0], (0, -1))
     m.roll(x, 5); m.roll(c, (1, -1), (0, 2)); m.roll(x, 0, 1); m.round(x / 3); m.round(x / 3, 2)
+    m.round(x > 0); m.round(x / 3e23, 25); m.round(x * 1e27, -25); m.round(x, 400)
     m.round(x * 7, -1); m.searchsorted(m.sort(v), x, side="right"); m.squeeze(c[:1, :, :1])
     m.squeeze(c, 0); m.take(x, i); m.take(x, i, axis=1); m.take(x, [99])
     m.take_along_axis(x, m.stack([i, i], 1), 1); m.tensordot(x, s, 1); m.tile(x, 2)

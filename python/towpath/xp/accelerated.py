@@ -31,7 +31,7 @@ def _try(name: str, x: Array, *args: Any) -> Any:
 def sort(x: Array, axis: int) -> Any:
     if x.dtype is _engine.bfloat16:
         return sort(x.astype(_engine.float32), axis).astype(x.dtype)
-    if x.size >= fewest_items and (found := _try("sort", x, axis, True)) is not None:
+    if (found := _try("sort", x, axis, True)) is not None:
         return found
     copy = _engine.cast(x, None, True)
     through_numpy(np.ndarray.sort, copy, axis, "stable")

@@ -73,7 +73,10 @@ def moved_to(x: Array, device: str) -> Array:
 
 def by_numpy_anywhere(function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
     """As `through_numpy`, but what is made from no Array goes to the default device."""
-    made = through_numpy(function, *args, **options)
+    return _placed(through_numpy(function, *args, **options), args, options)
+
+
+def _placed(made: Any, args: tuple[Any, ...], options: dict[str, Any]) -> Any:
     return made if _holds_array((args, *options.values())) else on_default_device(made)
 
 
@@ -162,8 +165,7 @@ def made_by_numpy(name: str, *arrays: str) -> Callable[..., Any]:
 
     @functools.wraps(make)
     def function(*args: Any, **options: Any) -> Any:
-        made = make(*args, **options)
-        return made if _holds_array((args, *options.values())) else on_default_device(made)
+        return _placed(make(*args, **options), args, options)
 
     return function
 

@@ -116,17 +116,13 @@ def full(
 def zeros(
     shape: Shape, dtype: DTypeLike = None, order: str = "C", *, device: str | None = None
 ) -> Array:
-    made = empty(shape, dtype, order, device=device)
-    made[...] = 0
-    return made
+    return _filled(empty(shape, dtype, order, device=device), 0)
 
 
 def ones(
     shape: Shape, dtype: DTypeLike = None, order: str = "C", *, device: str | None = None
 ) -> Array:
-    made = empty(shape, dtype, order, device=device)
-    made[...] = 1
-    return made
+    return _filled(empty(shape, dtype, order, device=device), 1)
 
 
 def _filled(made: Array, value: ArrayLike) -> Array:

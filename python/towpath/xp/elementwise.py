@@ -1,5 +1,6 @@
 """The element-wise functions that are more than a ufunc."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -32,13 +33,13 @@ def imag(val: ArrayLike) -> Array:
 def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> Any:
     """Rounds to the nearest, and to even on a tie."""
     a = coerce(a)
-    if a.dtype.kind in "biu" and decimals >= 0:
+    if a.dtype.kind in "iu" and decimals >= 0:
         return deliver(_engine.cast(a, None, True), out)
-    if decimals == 0:
+    if a.dtype.kind in "fc" and decimals == 0:
         return ufuncs.rint(a, out)
     if a.dtype.kind != "f":
         return deliver(through_numpy(np.round, a, decimals), out)
-    scale = 10.0 ** min(abs(decimals), 308)
+    scale = math.prod([10.0] * min(abs(decimals), 309))  # NumPy's steps. The last is infinite.
     scaled = a * scale if decimals > 0 else a / scale
     undo = ufuncs.divide if decimals > 0 else ufuncs.multiply
     return undo(ufuncs.rint(scaled, scaled), scale, scaled if out is None else out)

@@ -56,7 +56,7 @@ def sort(
     stable: bool = True,
 ) -> Array:
     """A sorted copy, with NaN past every number. Equal items keep their order in any `kind`."""
-    lines, axis = (coerce(a), axis) if kind is None and axis is not None else _lines(a, axis, kind)
+    lines, axis = _lines(a, axis, kind)
     if on_card(lines):
         return _engine.sort_on_card(lines, axis, descending, False)
     if descending:
