@@ -68,7 +68,7 @@ def install(
 
 
 def uninstall() -> None:
-    """Puts stock's functions back. Objects made meanwhile stay valid."""
+    """Puts stock's functions back, and drops the options. Objects made meanwhile stay valid."""
     global _installed
     if not _installed:
         return
@@ -76,6 +76,8 @@ def uninstall() -> None:
     import_watch.forget_all()
     _engine.set_default_device(None)
     offload.choose("cpu")
+    _engine.set_isa(None)
+    _engine.set_threads(0)
     limit.uninstall()
     spill_progress.follow_limit()
     workers.stop_passing_on()

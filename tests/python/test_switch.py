@@ -157,6 +157,14 @@ def test_a_second_install_replaces_the_options(monkeypatch):
     assert (_engine.get_threads(), _engine.get_isa(), runs_fast()) == (5, "baseline", True)
 
 
+def test_uninstall_drops_the_options_that_xp_would_still_follow():
+    towpath.install()
+    defaults = _engine.get_threads(), _engine.get_isa()
+    towpath.install(threads=defaults[0] + 1, isa="baseline")
+    towpath.uninstall()
+    assert (_engine.get_threads(), _engine.get_isa()) == defaults
+
+
 @pytest.mark.parametrize(
     ("option", "value", "error"),
     [
