@@ -22,7 +22,7 @@ sys.path.append(str(_PYTHON_TESTS))
 _spec = importlib.util.spec_from_file_location("python_conftest", _PYTHON_TESTS / "conftest.py")
 _shared = importlib.util.module_from_spec(_spec)
 _spec.loader.exec_module(_shared)
-_leave_stock_behind = _shared._leave_stock_behind
+leave_stock_behind = _shared.leave_stock_behind
 two_configurations = _shared.two_configurations
 
 

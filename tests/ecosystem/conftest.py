@@ -6,19 +6,12 @@ from pathlib import Path
 
 import pytest
 
-import towpath
-
 sys.path.append(str(Path(__file__).parents[1] / "python"))
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 pytest.register_assert_rewrite("comparison", "handovers", "interpreter", "layouts", "work")
 
 from limited import disk  # noqa: E402, F401
-
-
-@pytest.fixture(autouse=True)
-def _leave_stock_behind():
-    yield
-    towpath.uninstall()
+from resetting import leave_stock_behind  # noqa: E402, F401
 
 
 @pytest.fixture(scope="session")

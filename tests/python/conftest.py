@@ -4,9 +4,8 @@ import random
 import pytest
 from hypothesis import HealthCheck, settings
 
-import towpath
 from limited import disk  # noqa: F401
-from towpath import _engine
+from resetting import leave_stock_behind  # noqa: F401
 
 settings.register_profile(
     "quick",
@@ -28,15 +27,6 @@ pytest.register_assert_rewrite("comparison", "interpreter")
 def pytest_configure():
     # These tests make up CUDA addresses, which must not reach a real GPU.
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
-
-
-@pytest.fixture(autouse=True)
-def _leave_stock_behind():
-    yield
-    towpath.uninstall()
-    _engine.set_step(0)
-    _engine.set_room(0)
-    _engine.fail_after(-1)
 
 
 @pytest.fixture
