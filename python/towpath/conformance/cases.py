@@ -96,8 +96,7 @@ _EXIT = Case("alive at exit", exits=True)
 
 
 def _dlpack() -> Iterator[Case]:
-    layouts = [layout for layout in samples.VIEWS if layout != "lazily negated"]
-    layouts.remove("big-endian")
+    layouts = [layout for layout in samples.VIEWS if layout not in ("big-endian", "lazily negated")]
     data = list(_data(samples.TENSOR_VALUES, layouts))
     outward = Pairs.LIBRARIES | Pairs.TO_REFERENCE
     equivalents = [

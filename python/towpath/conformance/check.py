@@ -18,15 +18,7 @@ from towpath.conformance.rules import Violation
 
 _PATIENCE = 1.0  # Seconds for a library's own threads to let go of data.
 _ROUNDS = 8
-_TAKERS: dict[str, Callable[[Any], Any]] = {
-    "dlpack": reference.from_dlpack,
-    "buffer": reference.from_buffer,
-    "arrow-array": reference.from_array,
-    "arrow-stream": reference.from_stream,
-    "dlpack-device": reference.from_device_dlpack,
-    "cuda-interface": reference.from_interface,
-    "arrow-device": reference.from_device_array,
-}
+
 
 # ---- Values
 
@@ -147,7 +139,7 @@ def _located(protocol: str, x: Any) -> Any:
     """`x` as an object of the reference, which knows where its data is. None if it refuses."""
     if isinstance(getattr(x, "spot", None), Spot):
         return x
-    for take in (_TAKERS[protocol], reference.from_buffer):
+    for take in (reference.SIDES[protocol].consumer, reference.from_buffer):
         with suppress(Exception):
             return take(x)
     return None

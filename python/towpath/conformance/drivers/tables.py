@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from towpath.conformance import samples
 from towpath.conformance.driver import Driver, Spelling
 from towpath.conformance.drivers.arrays import PLAIN_VIEWS, SLICES, VIEWS, on_device
+from towpath.conformance.reference import SIDES
 from towpath.conformance.reference.on_device import chosen_device
 
 _ROWS = {"nulls": "{x}", "offset": "{x}[3:]", "offset nulls": "{x}[3:]", "empty": "{x}[0:0]"}
@@ -16,25 +17,14 @@ _TITLED = {dtype: dtype.title().replace("Uint", "UInt") for dtype in _NUMBERS}
 
 def reference() -> Driver:
     spellings = {
-        "dlpack": ("Tensor", "from_dlpack"),
-        "buffer": ("Buffer", "from_buffer"),
-        "arrow-array": ("Column", "from_array"),
-        "arrow-stream": ("Table", "from_stream"),
-        "dlpack-device": ("DeviceTensor", "from_device_dlpack"),
-        "cuda-interface": ("DeviceInterface", "from_interface"),
-        "arrow-device": ("DeviceColumn", "from_device_array"),
+        protocol: Spelling(
+            f"reference.{producer.__name__}({{values}})",
+            f"reference.{consumer.__name__}({{x}}{{options}})",
+            "{x}.tolist()",
+        )
+        for protocol, (producer, consumer) in SIDES.items()
     }
-    return Driver(
-        "",
-        {
-            protocol: Spelling(
-                f"reference.{producer}({{values}})",
-                f"reference.{consumer}({{x}}{{options}})",
-                "{x}.tolist()",
-            )
-            for protocol, (producer, consumer) in spellings.items()
-        },
-    )
+    return Driver("", spellings)
 
 
 def pyarrow() -> Driver:

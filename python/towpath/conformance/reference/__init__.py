@@ -5,7 +5,7 @@ decode what comes out. They need no NumPy.
 """
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from towpath.conformance.reference.arrow import Column, Table, from_array, from_stream
 from towpath.conformance.reference.buffer import Buffer, from_buffer
@@ -36,6 +36,22 @@ __all__ = [
     "from_stream",
     "ignore",
 ]
+
+
+class Sides(NamedTuple):
+    producer: type
+    consumer: type
+
+
+SIDES = {
+    "dlpack": Sides(Tensor, from_dlpack),
+    "buffer": Sides(Buffer, from_buffer),
+    "arrow-array": Sides(Column, from_array),
+    "arrow-stream": Sides(Table, from_stream),
+    "dlpack-device": Sides(DeviceTensor, from_device_dlpack),
+    "cuda-interface": Sides(DeviceInterface, from_interface),
+    "arrow-device": Sides(DeviceColumn, from_device_array),
+}
 
 
 def ignore(protocol: str, x: Any) -> None:

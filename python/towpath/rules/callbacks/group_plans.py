@@ -19,6 +19,12 @@ from towpath.rules.rule import Kind, decline, pass_on, replaces
 
 _SERIES = "pandas.core.groupby.generic:SeriesGroupBy"
 _FRAME = "pandas.core.groupby.generic:DataFrameGroupBy"
+# How `apply` puts together the results that are not scalars.
+_COMBINERS = {
+    Record: group_results.table,
+    Vector: group_results.concatenated,
+    Frame: group_results.chosen_rows,
+}
 
 
 def _only_collects(function: object) -> bool:
@@ -50,10 +56,9 @@ def apply(
     rest = iter(run)
     head = next(rest)
     pieces = chain([head], rest)
-    if isinstance(first := head.result, Record | Vector | Frame):
-        combine = group_results.table if isinstance(first, Record) else group_results.concatenated
-        combine = group_results.chosen_rows if isinstance(first, Frame) else combine
-        return combine(self, run, pieces).__finalize__(self.obj, method="groupby")
+    for kind, combine in _COMBINERS.items():
+        if isinstance(head.result, kind):
+            return combine(self, run, pieces).__finalize__(self.obj, method="groupby")
     results = group_results.objects(run, pieces).tolist()
     if not self.as_index and not {list, tuple, set, frozenset}.isdisjoint(map(type, results)):
         # Stock takes them for rows.

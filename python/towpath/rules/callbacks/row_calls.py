@@ -38,6 +38,7 @@ from towpath.rules.callbacks.row_program import (
 from towpath.rules.rule import Kind, decline
 
 _NONE = Constant(None)
+# Here and below, a class is found from an instance, since a program may have rebound its name.
 _CONVERTERS = [type(each) for each in (False, 0, 0.0, "")]
 
 

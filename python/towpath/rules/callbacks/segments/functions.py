@@ -42,19 +42,8 @@ from towpath.rules.rule import Kind, decline
 Function = Callable[..., Value]
 
 _UFUNCS = (
-    *(
-        np.abs,
-        np.fabs,
-        np.sign,
-        np.square,
-        np.sqrt,
-        np.exp,
-        np.expm1,
-        np.log,
-        np.log1p,
-        np.log2,
-        np.log10,
-    ),
+    *(np.abs, np.fabs, np.sign, np.square, np.sqrt),
+    *(np.exp, np.expm1, np.log, np.log1p, np.log2, np.log10),
     *(np.floor, np.ceil, np.sin, np.cos, np.tanh, np.isnan, np.isinf, np.isfinite),
     *(np.maximum, np.minimum),
 )

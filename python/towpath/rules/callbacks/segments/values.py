@@ -25,7 +25,6 @@ PYTHON_NUMBERS = (bool, int, float)
 NUMBERS = (*PYTHON_NUMBERS, np.bool_, np.int8, np.int16, np.int32, np.int64, np.float64)
 _TIMES = (pd.Timestamp, pd.Timedelta, dt.datetime, dt.date, dt.timedelta)
 _PLAIN = (*NUMBERS, *_TIMES, np.datetime64, np.timedelta64, str, type(None), type(pd.NaT))
-_TIME_ARRAYS = (pd.arrays.DatetimeArray, pd.arrays.TimedeltaArray)
 
 
 @dataclass(eq=False)
@@ -195,8 +194,10 @@ def checked(values: Values) -> Values:
         is_known = dtype.isnative and (dtype.kind in "bi" or dtype == np.float64)
     elif type(values) is pd.Categorical:
         is_known = values.categories.dtype != object
+    elif arrays.is_arrow_text(values):
+        is_known = dtype == "str"
     else:
-        is_known = type(values) in _TIME_ARRAYS or (arrays.is_arrow_text(values) and dtype == "str")
+        is_known = type(values) in arrays.TIMES_IN_TICKS
     if not is_known:
         decline(Kind.DTYPE, f"a function of values of dtype {dtype}")
     return values
@@ -256,7 +257,7 @@ def scalars_from(values: Values) -> Value:
     """What indexing an array gives, given one element of it for each segment."""
     if type(values) is np.ndarray:
         return Scalars(values)
-    if type(values) in _TIME_ARRAYS:
+    if type(values) in arrays.TIMES_IN_TICKS:
         return pd.NaT if uniform(values.isna()) else Scalars(values)
     if type(values) is pd.Categorical and values.categories.dtype != "str":
         decline(Kind.DTYPE, "an element of categories that are not text")
