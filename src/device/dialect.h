@@ -1,5 +1,5 @@
 /* How kernels are written. One source is built by the host's C compiler for the emulator, and by
- * NVRTC as C++ for a GPU. kernels/move.c is a whole example.
+ * NVRTC as C++ for a GPU. kernels/runs.c is a whole example.
  *
  * A source lies in kernels/, and is listed in meson.build. It may include any header of plain
  * `static inline` C, and <stdint.h>, <math.h> and the like, for which cuda/libc.h stands in. It

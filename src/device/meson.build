@@ -3,7 +3,6 @@ device_kernels = files(
   'kernels/fold.c',
   'kernels/join.c',
   'kernels/map.c',
-  'kernels/move.c',
   'kernels/order.c',
   'kernels/places.c',
   'kernels/prefix.c',

@@ -2,6 +2,7 @@
  * items themselves, and so keep the signs of zeros and the bits of NaNs. */
 #include "device/sort.h"
 
+#include "device/arrays.h"
 #include "device/kernels/order.h"
 #include "device/radix.h"
 #include "device/transfer.h"
@@ -127,7 +128,7 @@ static tow_status sort_into(tow_work *work, const tow_array *array, tow_sort_opt
     tow_array *sorted;
     TOW_TRY(tow_work_new_array(work, result->dtype, lines->ndim, lines->shape, &sorted, &address));
     tow_status status = sort_lines(work, lines, line, options, address);
-    if (status == TOW_OK) status = tow_work_move(work, target, sorted);
+    if (status == TOW_OK) status = tow_work_cast(work, target, sorted);
     tow_array_free(sorted);
     return status;
 }
@@ -138,12 +139,7 @@ tow_status tow_work_sort(tow_work *work, const tow_array *array, tow_sort_option
     void *address;
     TOW_TRY(tow_work_new_array(work, options.places ? TOW_I64 : array->dtype, array->ndim,
                                array->shape, &result, &address));
-    const tow_status status = sort_into(work, array, options, result, address);
-    if (status == TOW_OK)
-        *out = result;
-    else
-        tow_array_free(result);
-    return status;
+    return tow_array_deliver(sort_into(work, array, options, result, address), result, out);
 }
 
 /* Distinct items. */

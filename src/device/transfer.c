@@ -2,51 +2,14 @@
 
 #include <string.h>
 
-#include "device/kernels/move.h"
+#include "device/arrays.h"
 #include "ops/copy.h"
-
-/* Adds a slower axis, or lengthens the last if it continues that one. */
-static void add_axis(tow_move_arguments *move, tow_move_axis axis) {
-    if (axis.length == 1) return;
-    move->units *= axis.length;
-    tow_move_axis *const last = move->axis_count ? &move->axes[move->axis_count - 1] : NULL;
-    int64_t to_next, from_next;
-    if (last && tow_multiply(last->to_stride, last->length, &to_next) &&
-        tow_multiply(last->from_stride, last->length, &from_next) && to_next == axis.to_stride &&
-        from_next == axis.from_stride)
-        last->length *= axis.length;
-    else
-        move->axes[move->axis_count++] = axis;
-}
-
-/* The widest unit that every item of the array is aligned to. */
-static int64_t widest_unit(const tow_array *array, const void *address) {
-    uint64_t bits = sizeof(uint64_t) | (uint64_t)tow_dtype_width(array->dtype) | (uintptr_t)address;
-    for (int axis = 0; axis < array->ndim; axis++)
-        if (array->shape[axis] > 1) bits |= (uint64_t)array->strides[axis];
-    return (int64_t)(bits & -bits);
-}
-
-tow_status tow_work_move(tow_work *work, const tow_array *to, const tow_array *from) {
-    void *target, *source;
-    TOW_TRY(tow_work_use(work, to, &target));
-    TOW_TRY(tow_work_use(work, from, &source));
-    if (tow_array_is(to, TOW_C_ORDER) && tow_array_is(from, TOW_C_ORDER))
-        return tow_work_copy(work, target, source, tow_array_bytes(from));
-
-    const int64_t unit = tow_min(widest_unit(to, target), widest_unit(from, source));
-    tow_move_arguments move = {.to = target, .from = source, .units = 1};
-    add_axis(&move, (tow_move_axis){tow_dtype_width(from->dtype) / unit, unit, unit});
-    for (int i = from->ndim - 1; i >= 0; i--)
-        add_axis(&move, (tow_move_axis){from->shape[i], to->strides[i], from->strides[i]});
-    return tow_work_each(work, &tow_kernel_move, &move, move.units, (int32_t)unit);
-}
 
 tow_status tow_work_pack(tow_work *work, const tow_array *array, void **address) {
     if (tow_array_is(array, TOW_C_ORDER | TOW_ALIGNED)) return tow_work_use(work, array, address);
     tow_array *packed;
     TOW_TRY(tow_work_new_array(work, array->dtype, array->ndim, array->shape, &packed, address));
-    const tow_status status = tow_work_move(work, packed, array);
+    const tow_status status = tow_work_cast(work, packed, array);
     tow_array_free(packed); /* The work still holds its memory. */
     return status;
 }
@@ -78,19 +41,14 @@ static tow_status copy_directly(const tow_array *to, const tow_array *from, tow_
     TOW_TRY(tow_work_begin(&work, to_host ? from->device : to->device, error));
     if (to_host) return tow_work_end(&work, download(&work, to, from));
     return tow_work_end(&work,
-                        from_host ? upload(&work, to, from) : tow_work_move(&work, to, from));
+                        from_host ? upload(&work, to, from) : tow_work_cast(&work, to, from));
 }
 
 static tow_status transfer_directly(const tow_array *source, DLDevice device, tow_array **out,
                                     tow_error *error) {
     tow_array *copy;
     TOW_TRY(tow_array_new_on(device, source->dtype, source->ndim, source->shape, &copy, error));
-    const tow_status status = copy_directly(copy, source, error);
-    if (status == TOW_OK)
-        *out = copy;
-    else
-        tow_array_free(copy);
-    return status;
+    return tow_array_deliver(copy_directly(copy, source, error), copy, out);
 }
 
 tow_status tow_transfer(tow_call *call, const tow_array *source, DLDevice device, tow_array **out) {

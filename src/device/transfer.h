@@ -5,10 +5,6 @@
 #include "device/work.h"
 #include "ops/call.h"
 
-/* Copies the items between two arrays on the work's card. They have the same shape and width, and
- * do not overlap. Any strides and alignment will do. */
-TOW_CHECKED tow_status tow_work_move(tow_work *work, const tow_array *to, const tow_array *from);
-
 /* The address of the array's items, aligned and in C order: its own, or else those of a copy that
  * lasts as scratch does. */
 TOW_CHECKED tow_status tow_work_pack(tow_work *work, const tow_array *array, void **address);

@@ -78,12 +78,7 @@ tow_status tow_work_new_array(tow_work *work, tow_dtype dtype, int32_t ndim, con
                               tow_array **out, void **address) {
     tow_array *array;
     TOW_TRY(tow_array_new_on(work->device, dtype, ndim, shape, &array, work->error));
-    const tow_status status = tow_work_use(work, array, address);
-    if (status == TOW_OK)
-        *out = array;
-    else
-        tow_array_free(array);
-    return status;
+    return tow_array_deliver(tow_work_use(work, array, address), array, out);
 }
 
 tow_status tow_work_scratch(tow_work *work, int64_t size, void **address) {

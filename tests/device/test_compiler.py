@@ -15,8 +15,8 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "kernels"
 
 
-def compile_move(architecture=80, unit=8):
-    return _engine.compile_kernel("move", architecture, (unit,))
+def compile_small(architecture=80, width=8):
+    return _engine.compile_kernel("measure_gaps", architecture, (width,))
 
 
 @pytest.mark.parametrize("architecture", [80, 90])
@@ -30,8 +30,8 @@ def test_every_kernel_compiles(kernel, architecture):
 
 def test_choices_become_constants():
     """A card that is newer than the compiler gets PTX, which can be read."""
-    wide, narrow = (compile_move(999, unit).decode() for unit in (8, 2))
-    assert ".entry tow_move_8_0_0_0_0_0" in wide
+    wide, narrow = (compile_small(999, width).decode() for width in (8, 2))
+    assert ".entry tow_measure_gaps_8_0_0_0_0_0" in wide
     assert [".u16" in wide, ".u16" in narrow] == [False, True]
 
 
@@ -59,39 +59,39 @@ def test_sums_stay_in_registers(kernel, rest):
 
 def test_a_card_that_is_too_old():
     with pytest.raises(DeviceError, match="cannot compile for sm_20"):
-        compile_move(20)
+        compile_small(20)
 
 
 def test_the_cache_is_by_choices_and_architecture(cache):
     cases = [(80, 8), (80, 4), (90, 8)]
-    images = [compile_move(*case) for case in cases]
+    images = [compile_small(*case) for case in cases]
     written = {file: file.stat().st_ino for file in cache.iterdir()}
     assert len(written) == len(set(images)) == 3
-    assert [compile_move(*case) for case in cases] == images
+    assert [compile_small(*case) for case in cases] == images
     assert {file: file.stat().st_ino for file in cache.iterdir()} == written
 
 
 def test_a_damaged_cache_is_mended(cache):
-    image = compile_move()
+    image = compile_small()
     [file] = cache.iterdir()
     sound = file.read_bytes()
-    compile_move(90)
+    compile_small(90)
     [another_kernel] = (other.read_bytes() for other in cache.iterdir() if other != file)
     flipped = sound[:100] + bytes([sound[100] ^ 1]) + sound[101:]
     for damaged in (b"", sound[:7], sound[:-1], flipped, another_kernel):
         file.write_bytes(damaged)
-        assert compile_move() == image
+        assert compile_small() == image
         assert file.read_bytes() == sound
     for replace in (os.mkfifo, os.mkdir):
         file.unlink()
         replace(file)
-        assert compile_move() == image
+        assert compile_small() == image
     assert len(list(cache.iterdir())) == 2
 
 
 def test_a_cache_that_cannot_be_written(cache):
     cache.write_text("a file, not a folder")
-    assert compile_move().startswith(b"\x7fELF")
+    assert compile_small().startswith(b"\x7fELF")
 
 
 def test_the_cache_is_the_users_by_default(tmp_path, monkeypatch):
@@ -99,16 +99,16 @@ def test_the_cache_is_the_users_by_default(tmp_path, monkeypatch):
     monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
     for variable, below in (("HOME", ".cache/towpath"), ("XDG_CACHE_HOME", "towpath")):
         monkeypatch.setenv(variable, str(tmp_path / variable))
-        compile_move()
+        compile_small()
         assert len(list((tmp_path / variable / below).iterdir())) == 1
 
 
 def test_threads_share_the_cache(cache):
     images = []
-    threads = [threading.Thread(target=lambda: images.append(compile_move())) for _ in range(4)]
+    threads = [threading.Thread(target=lambda: images.append(compile_small())) for _ in range(4)]
     for thread in threads:
         thread.start()
     for thread in threads:
         thread.join()
-    assert images == [compile_move()] * 4
+    assert images == [compile_small()] * 4
     assert len(list(cache.iterdir())) == 1
