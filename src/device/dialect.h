@@ -14,8 +14,8 @@
  *
  * int32_t tow_choice(int index)
  *     One of the launch's choices, such as a function or a dtype. NVRTC builds a kernel on first
- * use for each set of choices, with these as constants, so a `switch` on one costs nothing and its
- *     other cases vanish. The host builds each source once, and reads them at run time.
+ *     use for each set of choices, with these as constants, so a `switch` on one costs nothing and
+ *     its other cases vanish. The host builds each source once, and reads them at run time.
  *
  * TOW_LOAD(pointer), TOW_STORE(pointer, value)
  *     The only way to device and shared memory. A plain `*pointer` crashes the emulator. These
@@ -24,15 +24,16 @@
  *
  * TOW_SHARED(type, name, count);
  *     Declares `name`, which points to a constant count of items that the block's threads share.
- * The emulator fails a launch that reads one before it is written, or in which two threads touch
- * one with no barrier between them, unless both only read or both are atomic.
+ *     The emulator fails a launch that reads one before it is written, or in which two threads
+ *     touch one with no barrier between them, unless both only read or both are atomic.
  *
  * TOW_UNROLL
  *     Before a loop of constant length, so that the local arrays that it indexes stay in registers.
  *
  * TOW_INLINE, TOW_ROUTINE
  *     Before a function into which NVRTC must carry the choices. The first is `static`. The second
- * is for one too large to repeat: the host builds it once for all kernels, as in kernels/number.c.
+ *     is for one too large to repeat, which the host builds once for all kernels, as it does those
+ *     of kernels/number.c.
  *
  * uint64_t tow_multiply_high(uint64_t a, uint64_t b)    the top half of the product
  * float tow_f16_widen(uint16_t half), uint16_t tow_f16_round(float number)
@@ -41,7 +42,7 @@
  * int32_t tow_thread_index(void), tow_thread_count(void)      within the block
  * int64_t tow_block_index(void), tow_block_count(void)
  *     Blocks run in any order, and perhaps one at a time. A block may wait only for one that is
- * known to have started, as by a ticket from tow_atomic_add.
+ *     known to have started, as by a ticket from tow_atomic_add.
  *
  * void tow_barrier(void)
  *     Every thread of the block must reach the same one.
@@ -52,14 +53,11 @@
  * void tow_warp_barrier(void)                           of these, it alone orders memory
  *     Every thread of the warp must take part.
  *
- * uint64_t tow_atomic_add, _min, _max, _or, _swap(uint64_t *item, uint64_t value)
+ * uint64_t tow_atomic_add, _max, _or, _swap(uint64_t *item, uint64_t value)
  * uint64_t tow_atomic_swap_if(uint64_t *item, uint64_t expected, uint64_t value)
  * uint64_t tow_atomic_load(const uint64_t *item)
- * uint32_t tow_atomic_add32, tow_atomic_min32, tow_atomic_swap_if32
- *     Each gives the item's old value, and orders no other access.
- *
- * void tow_fence(void)
- *     Other blocks see this thread's earlier accesses before its later ones. */
+ * uint32_t tow_atomic_add32(uint32_t *item, uint32_t value)
+ *     Each gives the item's old value, and orders no other access. */
 #ifndef TOW_DEVICE_DIALECT_H
 #define TOW_DEVICE_DIALECT_H
 

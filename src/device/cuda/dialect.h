@@ -58,7 +58,6 @@ static __forceinline__ uint16_t tow_f16_round(float number) {
 }
 
 #define tow_barrier() __syncthreads()
-#define tow_fence() __threadfence()
 
 #define tow_warp_read(value, lane) __shfl_sync(UINT32_MAX, (uint64_t)(value), lane)
 #define tow_warp_read32(value, lane) __shfl_sync(UINT32_MAX, (uint32_t)(value), lane)
@@ -66,15 +65,12 @@ static __forceinline__ uint16_t tow_f16_round(float number) {
 #define tow_warp_barrier() __syncwarp()
 
 #define tow_atomic_add(item, value) atomicAdd(item, (uint64_t)(value))
-#define tow_atomic_min(item, value) atomicMin(item, (uint64_t)(value))
 #define tow_atomic_max(item, value) atomicMax(item, (uint64_t)(value))
 #define tow_atomic_or(item, value) atomicOr(item, (uint64_t)(value))
 #define tow_atomic_swap(item, value) atomicExch(item, (uint64_t)(value))
 #define tow_atomic_swap_if(item, old, value) atomicCAS(item, (uint64_t)(old), (uint64_t)(value))
 #define tow_atomic_load(item) (+*(const volatile uint64_t *)(item))
 #define tow_atomic_add32(item, value) atomicAdd(item, (uint32_t)(value))
-#define tow_atomic_min32(item, value) atomicMin(item, (uint32_t)(value))
-#define tow_atomic_swap_if32(item, old, value) atomicCAS(item, (uint32_t)(old), (uint32_t)(value))
 
 #endif
 #endif

@@ -59,8 +59,6 @@ void tow_warp_barrier(void);
 #define TOW_ROUTINE
 #define tow_barrier() tow_emulated_barrier(__LINE__)
 
-static inline void tow_fence(void) {}
-
 static inline uint64_t tow_multiply_high(uint64_t a, uint64_t b) {
     return (uint64_t)((unsigned __int128)a * b >> 64);
 }
@@ -121,10 +119,6 @@ static inline uint64_t tow_atomic_add(uint64_t *item, uint64_t value) {
     return TOW_UPDATED(item, old + value);
 }
 
-static inline uint64_t tow_atomic_min(uint64_t *item, uint64_t value) {
-    return TOW_UPDATED(item, value < old ? value : old);
-}
-
 static inline uint64_t tow_atomic_max(uint64_t *item, uint64_t value) {
     return TOW_UPDATED(item, value > old ? value : old);
 }
@@ -147,14 +141,6 @@ static inline uint64_t tow_atomic_load(const uint64_t *item) {
 
 static inline uint32_t tow_atomic_add32(uint32_t *item, uint32_t value) {
     return TOW_UPDATED(item, old + value);
-}
-
-static inline uint32_t tow_atomic_min32(uint32_t *item, uint32_t value) {
-    return TOW_UPDATED(item, value < old ? value : old);
-}
-
-static inline uint32_t tow_atomic_swap_if32(uint32_t *item, uint32_t expected, uint32_t value) {
-    return TOW_UPDATED(item, old == expected ? value : old);
 }
 
 #endif

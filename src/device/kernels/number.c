@@ -174,25 +174,28 @@ TOW_ROUTINE tow_number tow_number_cast(tow_number number, tow_dtype from, tow_dt
 #include "device/kernels/number_tmpl.h"
 
 #define RETURN_FOR_LOOP(name, ...)                                                                 \
-    switch (tow_choice(TOW_CHOSEN_LOOP)) {                                                         \
-    case TOW_BOOL: return name##_truth(__VA_ARGS__);                                               \
-    case TOW_I8: return name##_i8(__VA_ARGS__);                                                    \
-    case TOW_I16: return name##_i16(__VA_ARGS__);                                                  \
-    case TOW_I32: return name##_i32(__VA_ARGS__);                                                  \
-    case TOW_I64: return name##_i64(__VA_ARGS__);                                                  \
-    case TOW_U8: return name##_u8(__VA_ARGS__);                                                    \
-    case TOW_U16: return name##_u16(__VA_ARGS__);                                                  \
-    case TOW_U32: return name##_u32(__VA_ARGS__);                                                  \
-    case TOW_U64: return name##_u64(__VA_ARGS__);                                                  \
-    case TOW_F32: return name##_f32(__VA_ARGS__);                                                  \
-    case TOW_F64: return name##_f64(__VA_ARGS__);                                                  \
-    case TOW_C64: return name##_c64(__VA_ARGS__);                                                  \
-    default: return name##_c128(__VA_ARGS__);                                                      \
-    }
+    do {                                                                                           \
+        switch (tow_choice(TOW_CHOSEN_LOOP)) {                                                     \
+        case TOW_BOOL: return name##_truth(__VA_ARGS__);                                           \
+        case TOW_I8: return name##_i8(__VA_ARGS__);                                                \
+        case TOW_I16: return name##_i16(__VA_ARGS__);                                              \
+        case TOW_I32: return name##_i32(__VA_ARGS__);                                              \
+        case TOW_I64: return name##_i64(__VA_ARGS__);                                              \
+        case TOW_U8: return name##_u8(__VA_ARGS__);                                                \
+        case TOW_U16: return name##_u16(__VA_ARGS__);                                              \
+        case TOW_U32: return name##_u32(__VA_ARGS__);                                              \
+        case TOW_U64: return name##_u64(__VA_ARGS__);                                              \
+        case TOW_F32: return name##_f32(__VA_ARGS__);                                              \
+        case TOW_F64: return name##_f64(__VA_ARGS__);                                              \
+        case TOW_C64: return name##_c64(__VA_ARGS__);                                              \
+        default: return name##_c128(__VA_ARGS__);                                                  \
+        }                                                                                          \
+    } while (0)
 
-TOW_ROUTINE tow_number tow_number_apply(tow_number a, tow_number b,
-                                        tow_number c){RETURN_FOR_LOOP(apply, a, b, c)}
+TOW_ROUTINE tow_number tow_number_apply(tow_number a, tow_number b, tow_number c) {
+    RETURN_FOR_LOOP(apply, a, b, c);
+}
 
 TOW_ROUTINE tow_number tow_number_combine(tow_number a, tow_number b) {
-    RETURN_FOR_LOOP(combine, a, b)
+    RETURN_FOR_LOOP(combine, a, b);
 }
