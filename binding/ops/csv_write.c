@@ -22,22 +22,22 @@ static bool read_chunk(tow_invocation *invocation, PyObject *object, tow_chunk *
     return tow_py_require(column.chunk_count == 1, "a column of one chunk");
 }
 
-static bool fits_form(const tow_csv_field *field) {
+static bool fits_form(const tow_csv_write_field *field) {
     const tow_dtype dtype = field->values.dtype;
     const bool is_float = tow_dtype_is_float(dtype);
     const bool is_time =
         dtype == TOW_I64 && field->digits >= TOW_CSV_OWN_PLACES && field->digits <= 9;
     switch (field->form) {
-    case TOW_CSV_TEXT: return dtype == TOW_TEXT;
-    case TOW_CSV_LABEL: return tow_dtype_is_signed(dtype) && field->other.dtype == TOW_TEXT;
-    case TOW_CSV_BOOL:
-    case TOW_CSV_INTEGER: return dtype != TOW_TEXT && !is_float;
-    case TOW_CSV_SHORTEST:
-    case TOW_CSV_WIDENED: return is_float && field->digits >= 1 && field->digits <= 16;
-    case TOW_CSV_FIXED: return is_float && field->digits >= 0 && field->digits <= TOW_MOST_PLACES;
-    case TOW_CSV_TIME:
-    case TOW_CSV_DURATION: return is_time;
-    case TOW_CSV_ZONED:
+    case TOW_CELL_TEXT: return dtype == TOW_TEXT;
+    case TOW_CELL_LABEL: return tow_dtype_is_signed(dtype) && field->other.dtype == TOW_TEXT;
+    case TOW_CELL_BOOL:
+    case TOW_CELL_INTEGER: return dtype != TOW_TEXT && !is_float;
+    case TOW_CELL_SHORTEST:
+    case TOW_CELL_WIDENED: return is_float && field->digits >= 1 && field->digits <= 16;
+    case TOW_CELL_FIXED: return is_float && field->digits >= 0 && field->digits <= TOW_MOST_PLACES;
+    case TOW_CELL_TIME:
+    case TOW_CELL_DURATION: return is_time;
+    case TOW_CELL_ZONED:
         return is_time && field->other.dtype == TOW_I16 &&
                field->other.length == field->values.length;
     default: return false;
@@ -46,10 +46,10 @@ static bool fits_form(const tow_csv_field *field) {
 
 /* Its column holds either just the `rows` to write, or every row of the table. */
 static bool read_field(tow_invocation *invocation, PyObject *tuple, int64_t start, int64_t rows,
-                       tow_csv_field *field) {
+                       tow_csv_write_field *field) {
     PyObject *values, *other;
     int form, is_quoted;
-    *field = (tow_csv_field){0};
+    *field = (tow_csv_write_field){0};
     if (!PyArg_ParseTuple(tuple, "iOpOiic", &form, &values, &is_quoted, &other, &field->digits,
                           &field->tick_places, &field->point) ||
         !read_chunk(invocation, values, &field->values) ||
@@ -71,7 +71,7 @@ static PyObject *csv_lines(tow_invocation *invocation, PyObject *args) {
         !read_style(style_tuple, &style))
         return NULL;
     const Py_ssize_t count = PyList_GET_SIZE(list);
-    tow_csv_field *fields;
+    tow_csv_write_field *fields;
     if (!tow_py_require(count > 0 && start >= 0 && start <= stop, "fields, and a range of rows") ||
         !tow_py_check(invocation, TOW_ALLOCATE(&invocation->call, fields, count)))
         return NULL;

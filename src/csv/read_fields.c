@@ -41,7 +41,7 @@ static bool is_bool(const char *text, int64_t size) {
 }
 
 static inline __attribute__((always_inline)) uint32_t classify(const tow_csv_run *run, int64_t i,
-                                                               tow_number *number) {
+                                                               tow_parsed_number *number) {
     const char *const text = run->text + run->fields[i].begin;
     const int64_t size = run->fields[i].size;
     if (is_null(run->nulls, text, size)) {
@@ -57,7 +57,7 @@ static inline __attribute__((always_inline)) uint32_t classify(const tow_csv_run
 
 uint32_t tow_csv_classify(tow_csv_run run) {
     uint32_t seen = 0;
-    tow_number number;
+    tow_parsed_number number;
     for (int64_t i = 0; i < run.count && !(seen & TOW_SAW_WORD); i++)
         seen |= classify(&run, i, &number);
     return seen;
@@ -69,7 +69,7 @@ uint32_t tow_csv_read_integers(tow_csv_run run, int64_t *out) {
         const int64_t size = run.fields[i].size;
         if (tow_parse_plain_integer(text, size, &out[i]) && !is_null(run.nulls, text, size))
             continue;
-        tow_number number = {0};
+        tow_parsed_number number = {0};
         const uint32_t seen = classify(&run, i, &number);
         if (seen != TOW_SAW_INTEGER) return seen;
         out[i] = number.integer;
@@ -77,7 +77,7 @@ uint32_t tow_csv_read_integers(tow_csv_run run, int64_t *out) {
     return TOW_SAW_INTEGER;
 }
 
-static bool is_uneven(tow_number number) {
+static bool is_uneven(tow_parsed_number number) {
     const double cast = (double)number.integer;
     return tow_load_word(&cast) != tow_load_word(&number.real);
 }
@@ -85,7 +85,7 @@ static bool is_uneven(tow_number number) {
 uint32_t tow_csv_read_reals(tow_csv_run run, double *out) {
     uint32_t seen = 0;
     for (int64_t i = 0; i < run.count; i++) {
-        tow_number number = {0};
+        tow_parsed_number number = {0};
         const uint32_t kind = classify(&run, i, &number);
         seen |= kind;
         if (kind & (TOW_SAW_BOOL | TOW_SAW_WORD | TOW_SAW_DOUBTFUL)) break;
@@ -105,7 +105,7 @@ uint32_t tow_csv_read_bools(tow_csv_run run, uint8_t *out) {
         const uint64_t small = tow_load_word(text) | 0x2020202020U;
         out[i] = (size == 4) & ((small & 0xffffffffU) == true_word);
         const bool is_false = (size == 5) & ((small & 0xffffffffffU) == false_word);
-        tow_number number;
+        tow_parsed_number number;
         if (!(out[i] | is_false) || is_null(run.nulls, text, size))
             return classify(&run, i, &number);
     }

@@ -24,7 +24,7 @@ typedef struct span {
 
 typedef struct write_job {
     const tow_csv_style *style;
-    const tow_csv_field *fields;
+    const tow_csv_write_field *fields;
     int64_t field_count;
     int64_t rows;
     uint8_t needy[256]; /* The bytes that need something. */
@@ -40,12 +40,12 @@ static bool is_plain(const write_job *job, tow_csv_bytes text) {
     return true;
 }
 
-static tow_moment moment_at(const tow_csv_field *field, int64_t row) {
+static tow_moment moment_at(const tow_csv_write_field *field, int64_t row) {
     return tow_moment_from_ticks(tow_cell_integer(&field->values, row), field->tick_places);
 }
 
-static int shared_places(const tow_csv_field *field, int64_t rows) {
-    int places = field->form == TOW_CSV_ZONED ? 0 : TOW_DATE_ONLY;
+static int shared_places(const tow_csv_write_field *field, int64_t rows) {
+    int places = field->form == TOW_CELL_ZONED ? 0 : TOW_DATE_ONLY;
     const int64_t end = field->first_row + rows;
     for (int64_t row = field->first_row; row < end && places < field->tick_places; row++)
         if (!tow_cell_is_null(&field->values, row))
@@ -53,29 +53,29 @@ static int shared_places(const tow_csv_field *field, int64_t rows) {
     return places;
 }
 
-static int time_places(const tow_csv_field *field, int64_t rows) {
-    if (field->form != TOW_CSV_DURATION)
+static int time_places(const tow_csv_write_field *field, int64_t rows) {
+    if (field->form != TOW_CELL_DURATION)
         return field->digits == TOW_CSV_SHARED_PLACES ? shared_places(field, rows) : field->digits;
     const int shared = shared_places(field, rows);
     if (shared != TOW_DATE_ONLY && field->digits == TOW_CSV_OWN_PLACES) return field->digits;
     return shared == 3 ? 6 : shared;
 }
 
-static survey survey_field(const write_job *job, const tow_csv_field *field) {
+static survey survey_field(const write_job *job, const tow_csv_write_field *field) {
     static const char in_numbers[] = "0123456789+-einfaTrueFls", in_times[] = "0123456789+-:. days";
     survey found = {.places = field->digits};
     switch (field->form) {
-    case TOW_CSV_TEXT:
+    case TOW_CELL_TEXT:
         found.is_plain = is_plain(job, tow_cell_text(&field->values, field->first_row, job->rows));
         break;
-    case TOW_CSV_LABEL: {
+    case TOW_CELL_LABEL: {
         const tow_csv_bytes labels = tow_cell_text(&field->other, 0, field->other.length);
         found.is_plain = labels.size <= SHORT_TEXT * job->rows && is_plain(job, labels);
         break;
     }
-    case TOW_CSV_TIME:
-    case TOW_CSV_ZONED:
-    case TOW_CSV_DURATION:
+    case TOW_CELL_TIME:
+    case TOW_CELL_ZONED:
+    case TOW_CELL_DURATION:
         found.is_plain = is_plain(job, (tow_csv_bytes){in_times, sizeof in_times - 1});
         found.places = time_places(field, job->rows);
         break;
@@ -93,14 +93,14 @@ static tow_status survey_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
-static bool has_label(const tow_csv_field *field, int64_t code) {
+static bool has_label(const tow_csv_write_field *field, int64_t code) {
     return code >= 0 && code < field->other.length;
 }
 
 /* The most that the values take, before any prefix. */
-static int64_t values_size(const tow_csv_field *field, int64_t first, int64_t count) {
-    if (field->form == TOW_CSV_TEXT) return tow_cell_text(&field->values, first, count).size;
-    if (field->form != TOW_CSV_LABEL) return count * TOW_FORMAT_ROOM;
+static int64_t values_size(const tow_csv_write_field *field, int64_t first, int64_t count) {
+    if (field->form == TOW_CELL_TEXT) return tow_cell_text(&field->values, first, count).size;
+    if (field->form != TOW_CELL_LABEL) return count * TOW_FORMAT_ROOM;
     int64_t size = 0;
     for (int64_t row = first; row < first + count; row++) {
         const int64_t code = tow_cell_integer(&field->values, row);
@@ -115,7 +115,7 @@ static tow_status measure_piece(void *context, tow_piece piece) {
     const int64_t around = job->field_count * (AROUND_CELL + job->style->null.size);
     int64_t room = count * (around + job->style->line_end.size);
     for (int64_t i = 0; i < job->field_count; i++) {
-        const tow_csv_field *const field = &job->fields[i];
+        const tow_csv_write_field *const field = &job->fields[i];
         room += values_size(field, field->first_row + piece.begin, count) *
                 (job->surveys[i].is_plain ? 1 : 2);
     }
@@ -152,8 +152,9 @@ static char *put_checked(char *out, const tow_csv_style *style, tow_csv_bytes te
     return out;
 }
 
-static inline char *put_text(char *out, const tow_csv_style *style, const tow_csv_field *field,
-                             survey found, const tow_chunk *chunk, int64_t row) {
+static inline char *put_text(char *out, const tow_csv_style *style,
+                             const tow_csv_write_field *field, survey found, const tow_chunk *chunk,
+                             int64_t row) {
     const tow_csv_bytes text = tow_cell_text(chunk, row, 1);
     if (!found.is_plain || field->is_quoted) return put_checked(out, style, text, field->is_quoted);
     if (text.size > SHORT_TEXT || chunk->offsets[row] > chunk->size - SHORT_TEXT)
@@ -162,38 +163,39 @@ static inline char *put_text(char *out, const tow_csv_style *style, const tow_cs
     return out + text.size;
 }
 
-static char *put_time(char *out, const tow_csv_field *field, int places, int64_t row) {
+static char *put_time(char *out, const tow_csv_write_field *field, int places, int64_t row) {
     const tow_moment moment = moment_at(field, row);
     if (places == TOW_CSV_OWN_PLACES)
         places = moment.nanosecond ? (int)tow_max(tow_moment_places(moment), 6) : 0;
-    if (field->form == TOW_CSV_DURATION) return tow_format_duration(out, moment, places);
+    if (field->form == TOW_CELL_DURATION) return tow_format_duration(out, moment, places);
     out = tow_format_moment(out, moment, places);
-    if (!out || field->form != TOW_CSV_ZONED) return out;
+    if (!out || field->form != TOW_CELL_ZONED) return out;
     return tow_format_utc_offset(out, (int)tow_cell_integer(&field->other, row));
 }
 
-static inline char *put_number(char *out, const tow_csv_field *field, int places, int64_t row) {
+static inline char *put_number(char *out, const tow_csv_write_field *field, int places,
+                               int64_t row) {
     static const char words[2][8] = {"False", "True"};
     const tow_chunk *const values = &field->values;
     switch (field->form) {
-    case TOW_CSV_BOOL: {
+    case TOW_CELL_BOOL: {
         const bool is_true = tow_cell_integer(values, row);
         memcpy(out, words[is_true], sizeof *words);
         return out + 5 - is_true;
     }
-    case TOW_CSV_INTEGER: {
+    case TOW_CELL_INTEGER: {
         const int64_t value = tow_cell_integer(values, row);
         return values->dtype == TOW_U64 ? tow_format_unsigned(out, (uint64_t)value)
                                         : tow_format_signed(out, value);
     }
-    case TOW_CSV_SHORTEST:
-    case TOW_CSV_WIDENED: {
+    case TOW_CELL_SHORTEST:
+    case TOW_CELL_WIDENED: {
         const double value = tow_cell_float(values, row);
-        return values->dtype == TOW_F32 && field->form == TOW_CSV_SHORTEST
+        return values->dtype == TOW_F32 && field->form == TOW_CELL_SHORTEST
                    ? tow_format_f32(out, (float)value, field->digits, field->point)
                    : tow_format_f64(out, value, field->digits, field->point);
     }
-    case TOW_CSV_FIXED:
+    case TOW_CELL_FIXED:
         return tow_format_fixed(out, tow_cell_float(values, row), places, field->point);
     default: return put_time(out, field, places, row);
     }
@@ -201,10 +203,11 @@ static inline char *put_number(char *out, const tow_csv_field *field, int places
 
 /* Another thread may change a code once it is measured, so a label is checked against `limit`. */
 static inline char *put_cell(char *out, const char *limit, const tow_csv_style *style,
-                             const tow_csv_field *field, survey found, int64_t row) {
+                             const tow_csv_write_field *field, survey found, int64_t row) {
     if (tow_cell_is_null(&field->values, row)) return put_bytes(out, style->null);
-    if (field->form == TOW_CSV_TEXT) return put_text(out, style, field, found, &field->values, row);
-    if (field->form == TOW_CSV_LABEL) {
+    if (field->form == TOW_CELL_TEXT)
+        return put_text(out, style, field, found, &field->values, row);
+    if (field->form == TOW_CELL_LABEL) {
         const int64_t code = tow_cell_integer(&field->values, row);
         if (!has_label(field, code)) return NULL;
         const int64_t size = tow_cell_text(&field->other, code, 1).size * (found.is_plain ? 1 : 2);
@@ -225,7 +228,7 @@ static tow_status write_piece(void *context, tow_piece piece) {
     for (int64_t row = piece.begin; row < piece.end; row++) {
         const char *const line = out;
         for (int64_t i = 0; i < job->field_count; i++) {
-            const tow_csv_field *const field = &job->fields[i];
+            const tow_csv_write_field *const field = &job->fields[i];
             out = put_cell(out, start + own->room, &style, field, job->surveys[i],
                            field->first_row + row);
             if (!out) return TOW_DECLINED;
@@ -244,7 +247,7 @@ static tow_status write_piece(void *context, tow_piece piece) {
 
 static bool has_labels(const write_job *job) {
     for (int64_t i = 0; i < job->field_count; i++)
-        if (job->fields[i].form == TOW_CSV_LABEL) return true;
+        if (job->fields[i].form == TOW_CELL_LABEL) return true;
     return false;
 }
 
@@ -259,8 +262,9 @@ static tow_status make_room(tow_call *call, write_job *job, int64_t pieces) {
     return TOW_ALLOCATE(call, job->text, size);
 }
 
-tow_status tow_csv_write(tow_call *call, const tow_csv_style *style, const tow_csv_field *fields,
-                         int64_t field_count, int64_t rows, tow_csv_bytes *lines) {
+tow_status tow_csv_write(tow_call *call, const tow_csv_style *style,
+                         const tow_csv_write_field *fields, int64_t field_count, int64_t rows,
+                         tow_csv_bytes *lines) {
     write_job job = {.style = style, .fields = fields, .field_count = field_count, .rows = rows};
     for (int byte = 0; byte < 256; byte++)
         if (style->needs[byte]) job.needy[job.needy_count++] = (uint8_t)byte;

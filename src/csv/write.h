@@ -22,16 +22,16 @@ typedef struct tow_csv_style {
 } tow_csv_style;
 
 typedef enum tow_csv_form {
-    TOW_CSV_TEXT,
-    TOW_CSV_LABEL, /* Signed codes for the text in `other`. */
-    TOW_CSV_BOOL,
-    TOW_CSV_INTEGER,
-    TOW_CSV_SHORTEST, /* Floats, with an exponent from 10**`digits` up. */
-    TOW_CSV_WIDENED,  /* The same, once they are 64 bits wide. */
-    TOW_CSV_FIXED,    /* Floats, with `digits` places. */
-    TOW_CSV_TIME,     /* Ticks, with `digits` places, TOW_DATE_ONLY, or one of those below. */
-    TOW_CSV_ZONED,    /* Ticks of local time, and in `other` their minutes ahead of UTC. */
-    TOW_CSV_DURATION, /* Ticks. Whole days if all are, and never 3 places. */
+    TOW_CELL_TEXT,
+    TOW_CELL_LABEL, /* Signed codes for the text in `other`. */
+    TOW_CELL_BOOL,
+    TOW_CELL_INTEGER,
+    TOW_CELL_SHORTEST, /* Floats, with an exponent from 10**`digits` up. */
+    TOW_CELL_WIDENED,  /* The same, once they are 64 bits wide. */
+    TOW_CELL_FIXED,    /* Floats, with `digits` places. */
+    TOW_CELL_TIME,     /* Ticks, with `digits` places, TOW_DATE_ONLY, or one of those below. */
+    TOW_CELL_ZONED,    /* Ticks of local time, and in `other` their minutes ahead of UTC. */
+    TOW_CELL_DURATION, /* Ticks. Whole days if all are, and never 3 places. */
 } tow_csv_form;
 
 enum {
@@ -39,7 +39,7 @@ enum {
     TOW_CSV_OWN_PLACES = -3,    /* 0, 6 or 9: the fewest that show each row. */
 };
 
-typedef struct tow_csv_field {
+typedef struct tow_csv_write_field {
     tow_csv_form form;
     tow_chunk values;
     tow_chunk other;
@@ -48,12 +48,12 @@ typedef struct tow_csv_field {
     int tick_places;
     char point;
     bool is_quoted; /* Whatever it holds. */
-} tow_csv_field;
+} tow_csv_write_field;
 
 /* Writes `rows` lines of one or more fields into the arena. Declines a value that cannot be written
  * in its form or in the style. */
 TOW_CHECKED tow_status tow_csv_write(tow_call *call, const tow_csv_style *style,
-                                     const tow_csv_field *fields, int64_t field_count, int64_t rows,
-                                     tow_csv_bytes *lines);
+                                     const tow_csv_write_field *fields, int64_t field_count,
+                                     int64_t rows, tow_csv_bytes *lines);
 
 #endif

@@ -46,7 +46,7 @@ tow_status tow_text_to_integers(tow_call *call, tow_column text, int64_t *out) {
 }
 
 static inline tow_number_kind read_plain(const tow_number_syntax *syntax, const char *text,
-                                         int64_t size, tow_number *number) {
+                                         int64_t size, tow_parsed_number *number) {
     if (!text || !tow_is_digit(text[size - 1])) return TOW_NUMBER_NONE;
     const tow_number_kind kind = tow_parse_short_number('.', text, size, number);
     if (kind != TOW_NUMBER_NONE || !(tow_is_digit(*text) || *text == '-' || *text == '.'))
@@ -62,7 +62,7 @@ static tow_status floats_piece(void *context, tow_piece piece) {
     bool has_fractions = false;
     for (int64_t row = piece.begin; row < piece.end; row++) {
         const tow_span string = tow_text_rows_next(&rows);
-        tow_number number;
+        tow_parsed_number number;
         const tow_number_kind kind =
             read_plain(&job->syntax, with_slack(string, rows.limit, &spare), string.size, &number);
         const bool is_read =

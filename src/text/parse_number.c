@@ -189,7 +189,7 @@ static tow_number_kind read_tail(const tow_number_syntax *syntax, const char *at
 
 static __attribute__((noinline)) tow_number_kind parse_any(const tow_number_syntax *syntax,
                                                            const char *text, int64_t size,
-                                                           tow_number *number) {
+                                                           tow_parsed_number *number) {
     const char *at = text, *const end = text + size;
     while (at < end && is_space(*at)) at++;
     if (at == end) return TOW_NUMBER_NONE;
@@ -219,7 +219,7 @@ static __attribute__((noinline)) tow_number_kind parse_any(const tow_number_synt
 
 /* Up to seven digits, a point, and more digits, as most programs write a double. */
 tow_number_kind tow_parse_number(const tow_number_syntax *syntax, const char *text, int64_t size,
-                                 tow_number *number) {
+                                 tow_parsed_number *number) {
     const bool negative = *text == '-';
     const char *const begin = text + negative;
     const int64_t count = size - negative - 1;

@@ -43,17 +43,17 @@ typedef enum tow_number_kind {
     TOW_NUMBER_DOUBTFUL,
 } tow_number_kind;
 
-typedef struct tow_number {
+typedef struct tow_parsed_number {
     int64_t integer;
     double real;
-} tow_number;
+} tow_parsed_number;
 
 void tow_number_syntax_init(tow_number_syntax *syntax, char decimal, char thousands,
                             tow_rounding rounding);
 
 /* Spaces may surround a number, but not "inf" or "infinity", which have any sign and case. */
 tow_number_kind tow_parse_number(const tow_number_syntax *syntax, const char *text, int64_t size,
-                                 tow_number *number);
+                                 tow_parsed_number *number);
 
 /* Whether the text is `word`, a word of small ASCII letters, in any case. */
 static inline bool tow_spells(const char *text, int64_t size, const char *word) {
@@ -116,7 +116,7 @@ static inline bool tow_parse_plain_integer(const char *text, int64_t size, int64
 
 /* For up to eight characters after a minus. TOW_NUMBER_NONE says nothing, as above. */
 static inline tow_number_kind tow_parse_short_number(char decimal, const char *text, int64_t size,
-                                                     tow_number *number) {
+                                                     tow_parsed_number *number) {
     static const double scales[2][8] = {{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7},
                                         {-1e0, -1e1, -1e2, -1e3, -1e4, -1e5, -1e6, -1e7}};
     const bool negative = *text == '-';

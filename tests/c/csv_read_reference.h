@@ -115,7 +115,7 @@ static inline bool same_bits(double a, double b) {
 /* The text ends in a NUL and TOW_PARSE_SLACK more bytes. The syntax is strtod's. */
 static inline tow_number_kind check_number(const tow_number_syntax *syntax, const char *text,
                                            int64_t size) {
-    tow_number number = {0}, quick = {0};
+    tow_parsed_number number = {0}, quick = {0};
     const tow_number_kind kind = tow_parse_number(syntax, text, size, &number);
     if (kind == TOW_NUMBER_INTEGER) REQUIRE(number.integer == strtoll(text, NULL, 10));
     if (kind == TOW_NUMBER_INTEGER || kind == TOW_NUMBER_REAL)

@@ -127,10 +127,10 @@ static tow_status lines_match_plain_printing(tow_call *call) {
                                .nulls = TOW_NULLS_VALUE,
                                .values = (const char *)codes,
                                .stride = 1};
-    const tow_csv_field fields[] = {
-        {.form = TOW_CSV_TEXT, .values = draw_text(skipped + rows), .first_row = skipped},
-        {.form = TOW_CSV_LABEL, .values = numbers, .other = draw_text(3)},
-        {.form = TOW_CSV_INTEGER, .values = numbers, .is_quoted = true},
+    const tow_csv_write_field fields[] = {
+        {.form = TOW_CELL_TEXT, .values = draw_text(skipped + rows), .first_row = skipped},
+        {.form = TOW_CELL_LABEL, .values = numbers, .other = draw_text(3)},
+        {.form = TOW_CELL_INTEGER, .values = numbers, .is_quoted = true},
     };
     tow_csv_bytes lines;
     TOW_TRY(tow_csv_write(call, &style, fields, COUNT_OF(fields), rows, &lines));

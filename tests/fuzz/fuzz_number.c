@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     (void)check_number(&plain, text, (int64_t)size);
     memset(text + size, '7', TOW_PARSE_SLACK);
     for (int i = 0; i < 2; i++) {
-        tow_number number;
+        tow_parsed_number number;
         if (tow_parse_number(&others[i], text, (int64_t)size, &number) == TOW_NUMBER_REAL)
             REQUIRE(!isnan(number.real));
     }

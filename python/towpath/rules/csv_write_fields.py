@@ -38,7 +38,7 @@ class Form(IntEnum):
 
 
 class Field(NamedTuple):
-    """As `tow_csv_field`."""
+    """As `tow_csv_write_field`."""
 
     form: Form
     values: Column

@@ -1,13 +1,13 @@
 #include "device/kernels/order.h"
 
-#include "device/kernels/numbers.h"
+#include "device/kernels/unsigned.h"
 
 static inline uint64_t number_at(const void *numbers, int64_t index) {
-    return tow_load_number(numbers, tow_choice(TOW_ORDER_WIDTH), index);
+    return tow_unsigned_load(numbers, tow_choice(TOW_ORDER_WIDTH), index);
 }
 
 static inline void put_number(void *numbers, int64_t index, uint64_t value) {
-    tow_store_number(numbers, tow_choice(TOW_ORDER_WIDTH), index, value);
+    tow_unsigned_store(numbers, tow_choice(TOW_ORDER_WIDTH), index, value);
 }
 
 static inline int64_t look_up(const uint32_t *table, int64_t index) {
@@ -32,8 +32,8 @@ static inline uint64_t key_of(const tow_keying_arguments *keying, int64_t index)
 
 TOW_KERNEL(make_keys, tow_keying_arguments) {
     for (int64_t i = tow_grid_index(); i < arguments->count; i += tow_grid_count())
-        tow_store_number(arguments->keys, arguments->key_width, i,
-                         key_of(arguments, i * arguments->step) ^ arguments->flip);
+        tow_unsigned_store(arguments->keys, arguments->key_width, i,
+                           key_of(arguments, i * arguments->step) ^ arguments->flip);
 }
 
 TOW_KERNEL(pick_items, tow_pick_arguments) {

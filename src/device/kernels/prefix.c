@@ -1,14 +1,14 @@
 #include "device/kernels/prefix.h"
 
-#include "device/kernels/numbers.h"
 #include "device/kernels/tile_steps.h"
+#include "device/kernels/unsigned.h"
 
 TOW_KERNEL(total_shares, tow_prefix_arguments) {
     const int64_t end = tow_share_end(arguments->shares);
     uint64_t own = 0;
     for (int64_t i = tow_share_begin(arguments->shares) + tow_thread_index(); i < end;
          i += TOW_MOST_THREADS)
-        own += tow_load_number(arguments->counts, tow_choice(TOW_PREFIX_WIDTH), i);
+        own += tow_unsigned_load(arguments->counts, tow_choice(TOW_PREFIX_WIDTH), i);
     const uint64_t total = tow_sum_threads(own).total;
     if (tow_thread_index() == 0) TOW_STORE(arguments->share_totals + tow_block_index(), total);
 }
@@ -33,16 +33,16 @@ TOW_KERNEL(prefix_shares, tow_prefix_arguments) {
         TOW_UNROLL
         for (int i = 0; i < TOW_TILE_DEPTH; i++) {
             before[i] = own;
-            if (first + i < end) own += tow_load_number(arguments->counts, width, first + i);
+            if (first + i < end) own += tow_unsigned_load(arguments->counts, width, first + i);
         }
         const tow_block_sums sums = tow_sum_threads(own);
         TOW_UNROLL
         for (int i = 0; i < TOW_TILE_DEPTH; i++)
             if (first + i < end)
-                tow_store_number(arguments->counts, width, first + i,
-                                 carried + sums.before + before[i]);
+                tow_unsigned_store(arguments->counts, width, first + i,
+                                   carried + sums.before + before[i]);
         carried += sums.total;
     }
     if (end == arguments->shares.count && tow_thread_index() == 0)
-        tow_store_number(arguments->counts, width, end, carried);
+        tow_unsigned_store(arguments->counts, width, end, carried);
 }

@@ -2,17 +2,17 @@
  * Neighbouring threads then write neighbouring places, which a direct scatter would not. */
 #include "device/kernels/radix.h"
 
-#include "device/kernels/numbers.h"
 #include "device/kernels/tile_steps.h"
+#include "device/kernels/unsigned.h"
 
 _Static_assert((int)TOW_DIGITS == (int)TOW_MOST_THREADS, "a thread stands for a digit");
 
 static inline uint64_t key_at(const void *keys, int64_t index) {
-    return tow_load_number(keys, tow_choice(TOW_RADIX_WIDTH), index);
+    return tow_unsigned_load(keys, tow_choice(TOW_RADIX_WIDTH), index);
 }
 
 static inline void put_key(void *keys, int64_t index, uint64_t key) {
-    tow_store_number(keys, tow_choice(TOW_RADIX_WIDTH), index, key);
+    tow_unsigned_store(keys, tow_choice(TOW_RADIX_WIDTH), index, key);
 }
 
 static inline uint32_t row_at(const uint32_t *rows, int64_t index) {

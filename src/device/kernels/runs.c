@@ -1,9 +1,9 @@
 #include "device/kernels/runs.h"
 
-#include "device/kernels/numbers.h"
+#include "device/kernels/unsigned.h"
 
 static inline uint64_t word_of(tow_key_word word, uint32_t row) {
-    return tow_load_number(word.values, tow_key_width(word.bits), row);
+    return tow_unsigned_load(word.values, tow_key_width(word.bits), row);
 }
 
 static inline bool keys_differ(const tow_card_keys *keys, uint32_t row, uint32_t next_row) {

@@ -1,10 +1,10 @@
 /* Unsigned numbers whose width, of 1, 2, 4 or 8 bytes, is one of a launch's choices. */
-#ifndef TOW_DEVICE_KERNELS_NUMBERS_H
-#define TOW_DEVICE_KERNELS_NUMBERS_H
+#ifndef TOW_DEVICE_KERNELS_UNSIGNED_H
+#define TOW_DEVICE_KERNELS_UNSIGNED_H
 
 #include "device/dialect.h"
 
-static inline uint64_t tow_load_number(const void *numbers, int width, int64_t index) {
+static inline uint64_t tow_unsigned_load(const void *numbers, int width, int64_t index) {
     switch (width) {
     case 8: return TOW_LOAD((const uint64_t *)numbers + index);
     case 4: return TOW_LOAD((const uint32_t *)numbers + index);
@@ -14,7 +14,7 @@ static inline uint64_t tow_load_number(const void *numbers, int width, int64_t i
 }
 
 /* Keeps the low bytes. */
-static inline void tow_store_number(void *numbers, int width, int64_t index, uint64_t value) {
+static inline void tow_unsigned_store(void *numbers, int width, int64_t index, uint64_t value) {
     switch (width) {
     case 8: TOW_STORE((uint64_t *)numbers + index, value); break;
     case 4: TOW_STORE((uint32_t *)numbers + index, (uint32_t)value); break;
