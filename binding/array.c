@@ -126,7 +126,7 @@ static PyGetSetDef attributes[] = {
     {0},
 };
 
-enum { FAST = METH_FASTCALL | METH_KEYWORDS, SLOW = METH_VARARGS | METH_KEYWORDS };
+enum { FAST = METH_FASTCALL | METH_KEYWORDS };
 
 static PyMethodDef methods[] = {
     {"tolist", tow_py_array_tolist, METH_NOARGS,
@@ -139,11 +139,11 @@ static PyMethodDef methods[] = {
     {"__dlpack__", TOW_PY_METHOD(tow_py_export_dlpack), FAST,
      "__dlpack__($self, /, *, stream=None, max_version=None, dl_device=None, copy=None)\n--\n\n"},
     {"__dlpack_device__", tow_py_export_dlpack_device, METH_NOARGS, NULL},
-    {"to_device", TOW_PY_METHOD(tow_py_array_to_device), SLOW, TOW_PY_TO_DEVICE_DOC},
+    {"to_device", TOW_PY_WITH_KEYWORDS(tow_py_array_to_device), TOW_PY_TO_DEVICE_DOC},
     {"__arrow_c_schema__", tow_py_export_arrow_schema, METH_NOARGS, NULL},
-    {"__arrow_c_array__", TOW_PY_METHOD(tow_py_export_arrow), SLOW,
+    {"__arrow_c_array__", TOW_PY_WITH_KEYWORDS(tow_py_export_arrow),
      "__arrow_c_array__($self, /, requested_schema=None)\n--\n\n"},
-    {"__arrow_c_device_array__", TOW_PY_METHOD(tow_py_export_arrow_device), SLOW,
+    {"__arrow_c_device_array__", TOW_PY_WITH_KEYWORDS(tow_py_export_arrow_device),
      "__arrow_c_device_array__($self, /, requested_schema=None, **kwargs)\n--\n\n"},
     {0},
 };

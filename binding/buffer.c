@@ -265,10 +265,10 @@ static PyGetSetDef attributes[] = {
 };
 
 static PyMethodDef methods[] = {
-    {"from_pointer", TOW_PY_METHOD(from_pointer), METH_VARARGS | METH_KEYWORDS | METH_CLASS,
+    {"from_pointer", TOW_PY_WITH_KEYWORDS(from_pointer) | METH_CLASS,
      "from_pointer($type, /, ptr, size, owner, *, device='cpu', readonly=False)\n--\n\n"
      "`size` bytes at the address `ptr`, which stay valid as long as `owner` lives."},
-    {"to_device", TOW_PY_METHOD(to_device), METH_VARARGS | METH_KEYWORDS, TOW_PY_TO_DEVICE_DOC},
+    {"to_device", TOW_PY_WITH_KEYWORDS(to_device), TOW_PY_TO_DEVICE_DOC},
     {"__reduce_ex__", buffer_reduce, METH_O, NULL},
     {0},
 };

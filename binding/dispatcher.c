@@ -15,6 +15,7 @@
 
 #include "errors.h"
 #include "ndarray.h"
+#include "python_calls.h"
 
 typedef struct dispatcher {
     PyObject_HEAD
@@ -335,8 +336,7 @@ static PyTypeObject dispatcher_type = {
 int tow_py_add_dispatcher(PyObject *module) {
     static PyMethodDef functions[] = {
         {"new_mark", new_mark, METH_NOARGS, NULL},
-        {"measure_input", (PyCFunction)(void (*)(void))measure_input, METH_FASTCALL | METH_KEYWORDS,
-         NULL},
+        {"measure_input", TOW_PY_METHOD(measure_input), METH_FASTCALL | METH_KEYWORDS, NULL},
         {0},
     };
     disabled = PyContextVar_New("towpath.disabled", Py_False);

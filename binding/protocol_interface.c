@@ -1,6 +1,7 @@
 /* `__array_interface__` and `__cuda_array_interface__`: one dictionary, for two kinds of memory. */
 #include "protocols.h"
 
+#include "array/walk.h"
 #include "base/integer.h"
 #include "device/cuda/driver.h"
 #include "errors.h"
@@ -108,13 +109,12 @@ static PyObject *describe(const interface *self, PyObject *base, tow_py_reading 
 }
 
 static bool lies_within(const tow_array *array, const Py_buffer *view) {
-    uintptr_t low = (uintptr_t)array->data, high = low + (uintptr_t)tow_dtype_width(array->dtype);
-    for (int axis = 0; axis < array->ndim; axis++) {
-        if (array->shape[axis] == 0) return true;
-        const int64_t reach = array->strides[axis] * (array->shape[axis] - 1);
-        *(reach < 0 ? &low : &high) += (uintptr_t)reach;
-    }
-    return low >= (uintptr_t)view->buf && high <= (uintptr_t)view->buf + (uintptr_t)view->len;
+    const tow_array bytes = {.data = view->buf,
+                             .shape = &view->len,
+                             .strides = &(int64_t){1},
+                             .ndim = 1,
+                             .dtype = TOW_U8};
+    return tow_array_lies_within(array, &bytes);
 }
 
 /* On the host, `data` may be a buffer instead of an address. */

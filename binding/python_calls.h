@@ -6,6 +6,8 @@
 
 /* For a method table, which takes every kind of function under one type. */
 #define TOW_PY_METHOD(function) ((PyCFunction)(void (*)(void))(function))
+/* The same with its flags, for one that takes a tuple and a dict. */
+#define TOW_PY_WITH_KEYWORDS(function) TOW_PY_METHOD(function), METH_VARARGS | METH_KEYWORDS
 
 enum { TOW_PY_MAX_PARAMETERS = 6 };
 

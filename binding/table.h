@@ -37,7 +37,4 @@ PyObject *tow_py_table_names(PyObject *self, void *none);
 PyObject *tow_py_table_metadata(PyObject *self, PyObject *none);
 PyObject *tow_py_table_fields(PyObject *self, PyObject *none);
 
-/* For a method with keywords. */
-#define TOW_PY_WITH_KEYWORDS(function) TOW_PY_METHOD(function), METH_VARARGS | METH_KEYWORDS
-
 #endif

@@ -1,7 +1,7 @@
 #include "compute/backend.h"
 
 #include "array/walk.h"
-#include "device/card.h"
+#include "device/work.h"
 #include "ops/copy.h"
 #include "ops/fold.h"
 #include "ops/map.h"
@@ -18,12 +18,6 @@ static tow_status copy_on_host(tow_call *call, const tow_array *to, const tow_ar
 static const tow_backend host = {
     tow_array_may_overlap, allocate_on_host, copy_on_host, tow_map, tow_fold, tow_scan};
 
-static tow_status refuse_mix(tow_call *call, DLDevice a, DLDevice b) {
-    return TOW_REFUSE(&call->error,
-                      "the arrays are on different devices, '%s' and '%s': move one with to_device",
-                      tow_device_name(a).text, tow_device_name(b).text);
-}
-
 /* `first` is one of the arrays, and is not on the host. */
 static tow_status find_card(tow_call *call, const tow_array *first, const tow_array *const *arrays,
                             int count, tow_site *out) {
@@ -38,7 +32,7 @@ static tow_status find_card(tow_call *call, const tow_array *first, const tow_ar
         const tow_array *const array = arrays[i];
         if (!array || (tow_device_is_host(array->device) && array->ndim == 0)) continue;
         if (!tow_device_is_gpu(array->device) || tow_card_find(array->device) != card)
-            return refuse_mix(call, first->device, array->device);
+            return tow_refuse_mixed_devices(first->device, array->device, &call->error);
     }
     *out = (tow_site){card->device, &tow_card_backend};
     return TOW_OK;
@@ -56,7 +50,7 @@ tow_status tow_site_for_writing(tow_call *call, const tow_array *const *arrays, 
                                 tow_site *out) {
     TOW_TRY(tow_site_of(call, arrays, count, out));
     if (out->backend != &host && tow_device_is_host(arrays[0]->device))
-        return refuse_mix(call, arrays[0]->device, out->device);
+        return tow_refuse_mixed_devices(arrays[0]->device, out->device, &call->error);
     return arrays[0]->readonly ? TOW_REFUSE(&call->error, "the array to write to is read-only")
                                : TOW_OK;
 }

@@ -64,10 +64,7 @@ tow_status tow_work_end(tow_work *work, tow_status status) {
 
 tow_status tow_work_use(tow_work *work, const tow_array *array, void **address) {
     if (!tow_device_is_gpu(array->device) || tow_card_find(array->device) != work->card)
-        return TOW_REFUSE(
-            work->error,
-            "the arrays are on different devices, '%s' and '%s': move one with to_device",
-            tow_device_name(work->device).text, tow_device_name(array->device).text);
+        return tow_refuse_mixed_devices(work->device, array->device, work->error);
     *address = tow_array_size(array) ? array->data : NULL;
     if (tow_is_handle(*address)) return hold(work, array->data, address);
     work->must_wait |= *address != NULL;

@@ -82,6 +82,14 @@ TOW_CHECKED static inline tow_status tow_work_download(tow_work *work, void *to,
     return tow_card_transfer(work->card, TOW_TO_HOST, to, from, size, work->error);
 }
 
+/* Refuses an op whose arrays are on both. */
+TOW_CHECKED static inline tow_status tow_refuse_mixed_devices(DLDevice a, DLDevice b,
+                                                              tow_error *error) {
+    return TOW_REFUSE(error,
+                      "the arrays are on different devices, '%s' and '%s': move one with to_device",
+                      tow_device_name(a).text, tow_device_name(b).text);
+}
+
 /* As tow_array_new, on the CPU or in any space of a card. */
 TOW_CHECKED tow_status tow_array_new_on(DLDevice device, tow_dtype dtype, int32_t ndim,
                                         const int64_t *shape, tow_array **out, tow_error *error);

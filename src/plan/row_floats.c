@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "plan/row_step.h"
+#include "text/parse_number.h"
 
 static inline uint64_t bits_of(double value) {
     uint64_t bits;
@@ -133,11 +134,8 @@ TOW_ON_EVERY_ROW(negate)
 
 /* The nearest double to the decimal with as many places as the option says, from 0 to 22. */
 static inline bool round_to(const tow_row_step *s, int64_t i) {
-    static const double scales[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    if (s->option < 0 || s->option > 22) return false;
-    const double x = s->a->f[i], scale = scales[s->option], scaled = x * scale;
+    if (s->option < 0 || s->option > TOW_EXACT_POWER) return false;
+    const double x = s->a->f[i], scale = tow_exact_tens[s->option], scaled = x * scale;
     double whole = rint(scaled);
     if (fabs(scaled - whole) == 0.5) { /* The product's own rounding may have made the tie. */
         const double error = fma(x, scale, -scaled);

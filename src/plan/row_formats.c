@@ -3,6 +3,7 @@
 
 #include "plan/row_step.h"
 #include "text/format_float.h"
+#include "text/parse_number.h"
 
 enum { LONGEST_NUMBER = 64 };
 
@@ -31,10 +32,6 @@ static tow_status write_float_rows(const tow_row_step *step) {
     return tow_row_loop(*step, write_float, true);
 }
 
-static inline bool is_digit(uint8_t byte) {
-    return byte >= '0' && byte <= '9';
-}
-
 /* Puts the option, a character of ASCII, between the thousands of a number's first digits. */
 static inline bool group_digits(const tow_row_step *s, int64_t i) {
     const tow_span text = s->a->t[i];
@@ -42,7 +39,7 @@ static inline bool group_digits(const tow_row_step *s, int64_t i) {
     if (!begin) return false;
     const int64_t first = text.size && *text.bytes == '-';
     int64_t point = first;
-    while (point < text.size && is_digit(text.bytes[point])) point++;
+    while (point < text.size && tow_is_digit((char)text.bytes[point])) point++;
     for (int64_t at = 0; at < text.size; at++) {
         if (at > first && at < point && (point - at) % 3 == 0) *end++ = (uint8_t)s->option;
         *end++ = text.bytes[at];
@@ -64,7 +61,7 @@ static inline bool read_int(const tow_row_step *s, int64_t i) {
     int64_t value = 0;
     if (text.size == first || text.size > LONGEST_NUMBER) return false;
     for (int64_t at = first; at < text.size; at++)
-        if (!is_digit(text.bytes[at]) || !tow_multiply(value, 10, &value) ||
+        if (!tow_is_digit((char)text.bytes[at]) || !tow_multiply(value, 10, &value) ||
             !tow_add(value, sign * (text.bytes[at] - '0'), &value))
             return false;
     s->out->i[i] = value;
@@ -84,7 +81,7 @@ static inline bool read_float(const tow_row_step *s, int64_t i) {
             continue;
         }
         digits = 10 * digits + (text.bytes[at] - '0');
-        if (!is_digit(text.bytes[at]) || digits > INT64_C(1) << 53) return false;
+        if (!tow_is_digit((char)text.bytes[at]) || digits > INT64_C(1) << 53) return false;
     }
     const int64_t places = point < 0 ? 0 : text.size - point - 1;
     if (text.size == first + (point >= 0) || places > 19) return false;

@@ -9,12 +9,16 @@
 
 enum {
     EXACT_DIGITS = 15,
-    EXACT_POWER = 22,
     ROUNDED_DIGITS = 17,
     WORD_DIGITS = 19,
     LONGEST_SHORTCUT = 24,
     EXPONENT_DIGITS = 4,
     DECIDING_DIGITS = 800, /* No tie between two doubles has as many. */
+};
+
+const double tow_exact_tens[TOW_EXACT_POWER + 1] = {
+    1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 };
 
 /* A number as it is written. */
@@ -105,14 +109,10 @@ static double round_to_nearest(const tow_number_syntax *syntax, numeral number) 
 }
 
 static inline double scale(const tow_number_syntax *syntax, double value, int64_t power) {
-    static const double exact[EXACT_POWER + 1] = {
-        1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-        1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
-    };
     static const char one[] = "1";
     const int64_t places = llabs(power);
-    const double factor = places <= EXACT_POWER
-                              ? exact[places]
+    const double factor = places <= TOW_EXACT_POWER
+                              ? tow_exact_tens[places]
                               : round_to_nearest(syntax, (numeral){one, &one[1], 1, places, 1});
     return power > 0 ? value * factor : value / factor;
 }
@@ -133,7 +133,7 @@ static double round_long(const tow_number_syntax *syntax, numeral number) {
 }
 
 static inline double round_numeral(const tow_number_syntax *syntax, numeral number) {
-    if (number.count > EXACT_DIGITS || llabs(number.power) > EXACT_POWER)
+    if (number.count > EXACT_DIGITS || llabs(number.power) > TOW_EXACT_POWER)
         return round_long(syntax, number);
     return scale(syntax, (double)(int64_t)number.value, number.power);
 }

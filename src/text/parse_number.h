@@ -13,6 +13,10 @@ enum { TOW_PARSE_SLACK = 8 };
 
 enum { TOW_LOWEST_POWER = -326, TOW_HIGHEST_POWER = 308 };
 
+/* The powers of ten that a double holds exactly. */
+enum { TOW_EXACT_POWER = 22 };
+extern const double tow_exact_tens[TOW_EXACT_POWER + 1];
+
 /* Unlike isdigit, it takes any char, and makes no call. */
 static inline bool tow_is_digit(char byte) {
     return byte >= '0' && byte <= '9';

@@ -1,26 +1,22 @@
 #include "text/parse_time.h"
 
-#include <stdbool.h>
+#include "text/calendar.h"
 
 enum { MINUTE_SIZE = 16, SECOND_SIZE = 19, MICROSECOND_SIZE = 26, NANOSECOND_SIZE = 29 };
 
 /* More than any limit, unless both are digits. */
-static int64_t two_digits(const char *text) {
+static uint32_t two_digits(const char *text) {
     const unsigned tens = (unsigned)text[0] - '0', units = (unsigned)text[1] - '0';
     return tens < 10 && units < 10 ? tens * 10 + units : 10000;
 }
 
 static bool read_date(const char *text, int64_t *days) {
-    static const int16_t before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
-    const int64_t year = two_digits(text) * 100 + two_digits(text + 2);
-    const int64_t month = two_digits(text + 5), day = two_digits(text + 8);
+    const uint32_t year = two_digits(text) * 100 + two_digits(text + 2);
+    const uint32_t month = two_digits(text + 5), day = two_digits(text + 8);
     if (text[4] != '-' || text[7] != '-' || year < 1678 || year > 2261 || month < 1 || month > 12)
         return false;
-    const bool leap = (year % 4 == 0) & ((year % 100 != 0) | (year == 2000));
-    const int64_t past = year - 1, days_to_1970 = 719162;
-    *days = past * 365 + past / 4 - past / 100 + past / 400 - days_to_1970 + before[month - 1] +
-            (leap & (month > 2)) + day - 1;
-    return day >= 1 && day <= before[month] - before[month - 1] + (leap & (month == 2));
+    *days = tow_days_since_1970(year, month, day);
+    return day >= 1 && day <= tow_days_in_month(year, month);
 }
 
 tow_time_layout tow_parse_time(const char *text, int64_t size, int64_t *time) {
@@ -38,7 +34,7 @@ tow_time_layout tow_parse_time(const char *text, int64_t size, int64_t *time) {
     if (size == MINUTE_SIZE) return TOW_TIME_MINUTE;
 
     if (size < SECOND_SIZE || text[16] != ':' || two_digits(text + 17) > 59) return TOW_TIME_NONE;
-    *time += two_digits(text + 17) * 1000000;
+    *time += two_digits(text + 17) * INT64_C(1000000);
     if (size == SECOND_SIZE) return TOW_TIME_SECOND;
 
     if (text[SECOND_SIZE] != '.' || size == SECOND_SIZE + 1) return TOW_TIME_NONE;
