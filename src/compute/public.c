@@ -1,3 +1,5 @@
+/* The functions of towpath/compute.h: each checks its name and axes, and makes a call of its own.
+ */
 #include "towpath/compute.h"
 
 #include "compute/compute.h"

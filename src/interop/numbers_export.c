@@ -1,3 +1,4 @@
+/* An array as an Arrow column, with a level of fixed-size lists for each axis after the first. */
 #include "interop/numbers.h"
 
 #include <inttypes.h>

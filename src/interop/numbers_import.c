@@ -1,3 +1,4 @@
+/* Arrow columns as an array: shared if one chunk without nulls holds it all, and else stacked. */
 #include "interop/numbers.h"
 
 #include <inttypes.h>

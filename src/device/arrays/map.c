@@ -1,3 +1,4 @@
+/* Plans the launches of kernels/map.c, for a function of the table or for a cast alone. */
 #include "device/arrays.h"
 
 #include "device/arrays/describing.h"

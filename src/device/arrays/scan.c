@@ -1,3 +1,4 @@
+/* Plans a scan: a thread for each line, or blocks that share a long one in tiles. */
 #include "device/arrays.h"
 
 #include <stdlib.h>

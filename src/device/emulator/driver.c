@@ -1,3 +1,4 @@
+/* device/driver.h on the emulator. It holds the one lock, and injects the failures of tests. */
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdlib.h>

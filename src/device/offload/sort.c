@@ -1,3 +1,4 @@
+/* The card orders the packed keys. It finds their runs only if the caller asks about ties. */
 #include "device/offload/trip.h"
 
 typedef struct sort_job {
