@@ -137,6 +137,13 @@ static int text_kind(const char *type) {
     return letter == 'u' || letter == 'z' ? letter : 0;
 }
 
+/* A decimal of 128 bits may give its width or leave it out, as DuckDB and pyarrow do. */
+static bool adds_default_width(const char *longer, const char *shorter) {
+    const size_t length = strlen(shorter);
+    return *shorter == 'd' && strncmp(longer, shorter, length) == 0 &&
+           strcmp(longer + length, ",128") == 0;
+}
+
 /* A timestamp that has a zone is an instant, whichever zone it is. */
 static bool are_instants_of_one_unit(const char *a, const char *b) {
     const size_t zone = strlen("tsn:");
@@ -146,7 +153,7 @@ static bool are_instants_of_one_unit(const char *a, const char *b) {
 tow_status tow_source_reconcile(tow_call *call, tow_source *left, tow_source *right) {
     const char *const a = tow_source_type(left)->format, *const b = tow_source_type(right)->format;
     if (strcmp(a, b) == 0 || (text_kind(a) && text_kind(a) == text_kind(b)) ||
-        are_instants_of_one_unit(a, b))
+        are_instants_of_one_unit(a, b) || adds_default_width(a, b) || adds_default_width(b, a))
         return TOW_OK;
     const tow_dtype dtype = common_dtype(left->format.dtype, right->format.dtype);
     if (dtype == TOW_ANY_DTYPE)

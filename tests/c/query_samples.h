@@ -43,6 +43,7 @@ static const item_type item_types[] = {
     {"tDs", COUNTED, 8},
     {"d:9,2,32", COUNTED, 4},
     {"d:20,2", COUNTED, 16},
+    {"d:20,2,128", COUNTED, 16},
     {"d:50,0,256", COUNTED, 32},
     {"w:3", OPAQUE, 3},
     {"w:8", OPAQUE, 8},

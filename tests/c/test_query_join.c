@@ -100,8 +100,13 @@ static void check_join_result(tow_join_query query, const tow_table *result) {
 }
 
 static const item_type *draw_comparable(const item_type *type) {
-    static const char *const families[][3] = {{"c", "i", "l"}, {"s", "I", "C"},  {"S", "L", "C"},
-                                              {"e", "f", "g"}, {"u", "U", "vu"}, {"z", "Z", "vz"}};
+    static const char *const families[][3] = {{"c", "i", "l"},
+                                              {"s", "I", "C"},
+                                              {"S", "L", "C"},
+                                              {"e", "f", "g"},
+                                              {"u", "U", "vu"},
+                                              {"z", "Z", "vz"},
+                                              {"d:20,2", "d:20,2,128", "d:20,2,128"}};
     for (int64_t i = 0; i < COUNT_OF(families); i++)
         for (int64_t member = 0; member < COUNT_OF(*families); member++)
             if (type == type_named(families[i][member])) return type_named(DRAW_FROM(families[i]));
