@@ -318,6 +318,9 @@ def test_other_types_keep_their_say():
         pd.testing.assert_series_equal(result, pd.Series([11.0, 22], ["a", "b"]))
     assert (x * np.ma.array([1, 2], mask=[False, True])).tolist() == [1, None]
     assert x + Aloof() == "mine"
+    for target in (x, np.asarray(x)):
+        with pytest.raises(TypeError, match="'Aloof' does not support ufuncs"):
+            target += Aloof()
     assert pd.DataFrame({"x": x})["x"].tolist() == [1, 2]
 
 

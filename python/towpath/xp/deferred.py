@@ -43,6 +43,8 @@ def operate(name: str, left: Any, right: Any, out: Array | None) -> Any:
     other = right if isinstance(left, Array) else left
     override = getattr(type(other), "__array_ufunc__", np.ndarray.__array_ufunc__)
     if override is None:
+        if out is not None:  # Or else Python would rebind the name to the other type's result.
+            raise TypeError(f"the operand {type(other).__name__!r} does not support ufuncs")
         return NotImplemented
     if isinstance(other, np.ndarray | Array) or override is not np.ndarray.__array_ufunc__:
         result = through_numpy(getattr(np, name), left, right)
