@@ -64,7 +64,11 @@ static PyObject *array_iterate(PyObject *self) {
     return array_length(self) < 0 ? NULL : PySeqIter_New(self);
 }
 
+/* Python has added the length to a negative index, so one that is still negative is out of bounds.
+ */
 static PyObject *array_row(PyObject *self, Py_ssize_t index) {
+    const tow_array *const array = tow_py_array_of(self);
+    if (index < 0 && array->ndim > 0) index -= array->shape[0];
     PyObject *const key = PyLong_FromSsize_t(index);
     PyObject *const row = key ? tow_py_array_subscript(self, key) : NULL;
     Py_XDECREF(key);

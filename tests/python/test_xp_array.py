@@ -1,6 +1,7 @@
 """An Array behaves as an ndarray does, alone and beside one."""
 
 import copy
+import ctypes
 import operator
 import pickle
 
@@ -322,6 +323,14 @@ def test_other_types_keep_their_say():
         with pytest.raises(TypeError, match="'Aloof' does not support ufuncs"):
             target += Aloof()
     assert pd.DataFrame({"x": x})["x"].tolist() == [1, 2]
+
+
+def test_a_negative_index_from_c_counts_from_the_end_once():
+    signature = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.c_ssize_t)
+    item_of, x = signature(("PySequence_GetItem", ctypes.pythonapi)), xp.asarray([1, 2, 3])
+    assert item_of(x, -3) == 1
+    with pytest.raises(IndexError, match="index -4 is outside"):
+        item_of(x, -4)
 
 
 def test_the_namespace():
