@@ -39,6 +39,7 @@ static const tow_driver *const emulator = &tow_emulator_driver;
 static struct CUctx_st contexts[TOW_EMULATED_CARDS] = {{0}, {1}};
 static int8_t ordinals[1 << TOW_SLOT_BITS];
 static bool is_started;
+static _Atomic int module_count;
 static _Thread_local CUcontext stack[MOST_DEPTH];
 static _Thread_local int depth;
 static _Thread_local tow_error error;
@@ -53,6 +54,10 @@ static _Thread_local tow_error error;
 /* NOLINTBEGIN(misc-use-internal-linkage): the tests call these by name. */
 int mock_cuda_depth(void) {
     return depth;
+}
+
+int mock_cuda_modules(void) {
+    return module_count;
 }
 
 int64_t mock_cuda_fail_after(int64_t count) {
@@ -227,10 +232,6 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t size, CUstre
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     NEED_CONTEXT();
-    tow_card_memory memory = {0};
-    const int code_bytes = setting("MOCK_CUDA_CODE_BYTES", 0);
-    if (code_bytes) emulator->measure(CONTEXT->ordinal, &memory, &error);
-    NEED(memory.free >= code_bytes, CUDA_ERROR_OUT_OF_MEMORY);
     const Elf64_Ehdr *const header = image;
     const bool is_cubin = memcmp(image, ELFMAG, SELFMAG) == 0;
     NEED(is_cubin ? header->e_machine == EM_CUDA : strstr(image, ".target sm_") != NULL,
@@ -240,6 +241,14 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     NEED(*module, CUDA_ERROR_OUT_OF_MEMORY);
     **module = (struct CUmod_st){CONTEXT, size};
     memcpy((*module)->image, image, size);
+    module_count++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+    NEED_CONTEXT();
+    free(module);
+    module_count--;
     return CUDA_SUCCESS;
 }
 
@@ -254,7 +263,13 @@ static bool parse_entry(const char *name, tow_launch *launch) {
     return !*rest;
 }
 
+/* Code reaches the card only here, as under lazy loading, which is the default. */
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+    NEED_CONTEXT();
+    tow_card_memory memory = {0};
+    const int code_bytes = setting("MOCK_CUDA_CODE_BYTES", 0);
+    if (code_bytes) emulator->measure(CONTEXT->ordinal, &memory, &error);
+    NEED(memory.free >= code_bytes, CUDA_ERROR_OUT_OF_MEMORY);
     NEED(memmem(module->image, module->size, name, strlen(name)), CUDA_ERROR_NOT_FOUND);
     for (const tow_embedded_kernel *each = tow_embedded_kernels; each->kernel; each++) {
         tow_launch launch = {.kernel = each->kernel};

@@ -112,13 +112,14 @@ def test_a_card_that_is_newer_than_the_compiler(mock):
 def test_a_full_card_makes_room_for_a_kernels_code(mock):
     run_python(
         """
-        import towpath
+        import ctypes, towpath
         from towpath import _engine
 
         array = towpath.asarray([1, 2], device="cuda")
         cold = _engine.empty_bytes("cuda", 254 << 20)
         assert array[::-1].tolist() == [2, 1]
         assert towpath.memory_stats().devices["cuda"].spilled == cold.nbytes
+        assert ctypes.CDLL("libcuda.so.1").mock_cuda_modules() == 1
         """,
         **mock,
         MOCK_CUDA_CODE_BYTES=str(4 << 20),

@@ -59,6 +59,7 @@ typedef struct tow_nvrtc_program *nvrtcProgram;
     X(cuPointerGetAttribute, , CUresult, (void *, CUpointer_attribute, CUdeviceptr))               \
     X(cuModuleLoadData, , CUresult, (CUmodule *, const void *))                                    \
     X(cuModuleGetFunction, , CUresult, (CUfunction *, CUmodule, const char *))                     \
+    X(cuModuleUnload, , CUresult, (CUmodule))                                                      \
     X(cuLaunchKernel, , CUresult, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned,   \
                                    unsigned, unsigned, CUstream, void **, void **))                \
     X(cuStreamCreate, , CUresult, (CUstream *, unsigned))                                          \

@@ -202,10 +202,14 @@ static tow_status load(loaded *wanted, tow_error *error) {
     TOW_TRY(tow_compile(wanted->kernel, wanted->choices, cards[wanted->ordinal].architecture,
                         &image, error));
     CUmodule module;
-    const tow_status status = CALL(error, cuModuleLoadData, &module, image.bytes);
+    tow_status status = CALL(error, cuModuleLoadData, &module, image.bytes);
     free(image.bytes);
     TOW_TRY(status);
-    return CALL(error, cuModuleGetFunction, &wanted->function, module, image.entry);
+    /* The driver loads lazily, so a full card may fail only here, and the launch is then retried.
+     */
+    status = CALL(error, cuModuleGetFunction, &wanted->function, module, image.entry);
+    if (status != TOW_OK) cuda.cuModuleUnload(module);
+    return status;
 }
 
 /* The lists only grow, so they need no lock. Two threads that race may both load a kernel. */
