@@ -325,6 +325,21 @@ def test_other_types_keep_their_say():
     assert pd.DataFrame({"x": x})["x"].tolist() == [1, 2]
 
 
+def test_an_override_is_told_that_an_operator_is_in_place():
+    class Metres:
+        def __array_ufunc__(self, ufunc, method, *inputs, out=None):
+            if out:
+                raise TypeError("a plain array cannot hold units")
+            return np.ones(2)
+
+    x = xp.asarray([1.0, 2])
+    assert (x * Metres()).tolist() == [1, 1]
+    with pytest.raises(TypeError, match="cannot hold units"):
+        x *= Metres()
+    operator.iadd(x, pd.Series([10.0, 20]))
+    assert x.tolist() == [11, 22]
+
+
 def test_a_negative_index_from_c_counts_from_the_end_once():
     signature = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.c_ssize_t)
     item_of, x = signature(("PySequence_GetItem", ctypes.pythonapi)), xp.asarray([1, 2, 3])

@@ -46,7 +46,9 @@ def operate(name: str, left: Any, right: Any, out: Array | None) -> Any:
         if out is not None:  # Or else Python would rebind the name to the other type's result.
             raise TypeError(f"the operand {type(other).__name__!r} does not support ufuncs")
         return NotImplemented
-    if isinstance(other, np.ndarray | Array) or override is not np.ndarray.__array_ufunc__:
+    if override is not np.ndarray.__array_ufunc__ and not isinstance(other, Array):
+        return through_numpy(getattr(np, name), left, right, *([] if out is None else [out]))
+    if isinstance(other, np.ndarray | Array):
         result = through_numpy(getattr(np, name), left, right)
     else:
         try:
