@@ -113,6 +113,72 @@ static PyObject *text_replace(tow_invocation *invocation, PyObject *args) {
     return tow_py_keep_text(invocation, result);
 }
 
+/* From the tuple (steps, count of groups, whether it is wide). */
+static bool read_pattern(tow_invocation *invocation, PyObject *object, tow_pattern *pattern) {
+    PyObject *steps_object;
+    int group_count, is_wide;
+    tow_span steps;
+    return PyArg_ParseTuple(object, "Oip", &steps_object, &group_count, &is_wide) &&
+           read_bytes(invocation, steps_object, &steps) &&
+           tow_py_require((uintptr_t)steps.bytes % _Alignof(tow_pattern_step) == 0 &&
+                              tow_pattern_init(pattern, (const void *)steps.bytes,
+                                               steps.size / (int64_t)sizeof(tow_pattern_step),
+                                               group_count, is_wide),
+                          "the steps of a pattern");
+}
+
+static PyObject *text_substitute(tow_invocation *invocation, PyObject *args) {
+    PyObject *text_object, *pattern_object, *replacement_object, *left_object;
+    tow_column text;
+    tow_pattern pattern;
+    tow_span replacement;
+    tow_text result;
+    if (!PyArg_ParseTuple(args, "OO!OO", &text_object, &PyTuple_Type, &pattern_object,
+                          &replacement_object, &left_object) ||
+        !tow_py_text(invocation, text_object, &text) ||
+        !read_pattern(invocation, pattern_object, &pattern) ||
+        !read_bytes(invocation, replacement_object, &replacement))
+        return NULL;
+    uint8_t *const left = tow_py_output(invocation, left_object, tow_column_length(text));
+    if (!left || !TOW_PY_RUN(invocation, tow_text_substitute(&invocation->call, text, &pattern,
+                                                             replacement, left, &result)))
+        return NULL;
+    return tow_py_keep_text(invocation, result);
+}
+
+static PyObject *text_find_groups(tow_invocation *invocation, PyObject *args) {
+    PyObject *text_object, *pattern_object, *groups_object, *outcomes_object;
+    tow_column text;
+    tow_pattern pattern;
+    if (!PyArg_ParseTuple(args, "OO!OO", &text_object, &PyTuple_Type, &pattern_object,
+                          &groups_object, &outcomes_object) ||
+        !tow_py_text(invocation, text_object, &text) ||
+        !read_pattern(invocation, pattern_object, &pattern))
+        return NULL;
+    const int64_t rows = tow_column_length(text);
+    tow_text_bounds *const groups = tow_py_output(
+        invocation, groups_object, pattern.group_count * rows * (int64_t)sizeof *groups);
+    uint8_t *const outcomes = groups ? tow_py_output(invocation, outcomes_object, rows) : NULL;
+    if (!outcomes || !TOW_PY_RUN(invocation, tow_text_find_groups(&invocation->call, text, &pattern,
+                                                                  groups, outcomes)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+static PyObject *text_cut(tow_invocation *invocation, PyObject *args) {
+    PyObject *text_object, *bounds_object;
+    tow_column text;
+    tow_text result;
+    if (!PyArg_ParseTuple(args, "OO", &text_object, &bounds_object) ||
+        !tow_py_text(invocation, text_object, &text))
+        return NULL;
+    const tow_text_bounds *const bounds =
+        tow_py_output(invocation, bounds_object, tow_column_length(text) * (int64_t)sizeof *bounds);
+    if (!bounds || !TOW_PY_RUN(invocation, tow_text_cut(&invocation->call, text, bounds, &result)))
+        return NULL;
+    return tow_py_keep_text(invocation, result);
+}
+
 static PyObject *text_split(tow_invocation *invocation, PyObject *args) {
     PyObject *text_object, *separator_object, *counts_object;
     long long most_cuts;
@@ -178,12 +244,15 @@ int tow_py_add_text_ops(PyObject *module) {
         {.name = "text_change_case", .run = text_change_case},
         {.name = "text_compare", .run = text_compare},
         {.name = "text_concatenate", .run = text_concatenate},
+        {.name = "text_cut", .run = text_cut},
+        {.name = "text_find_groups", .run = text_find_groups},
         {.name = "text_has", .run = text_has},
         {.name = "text_lengths", .run = text_lengths},
         {.name = "text_pad", .run = text_pad},
         {.name = "text_replace", .run = text_replace},
         {.name = "text_slice", .run = text_slice},
         {.name = "text_split", .run = text_split},
+        {.name = "text_substitute", .run = text_substitute},
         {.name = "text_trim", .run = text_trim},
         {0},
     };

@@ -56,6 +56,7 @@ engine_sources += files(
   'text_edit.c',
   'text_format.c',
   'text_numbers.c',
+  'text_pattern.c',
   'text_search.c',
   'text_split.c',
   'time_read.c',

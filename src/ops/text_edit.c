@@ -2,7 +2,7 @@
 
 #include "ops/text_bytes.h"
 
-typedef enum edit_kind { SLICE, TRIM, PAD, REPLACE, CONCATENATE } edit_kind;
+typedef enum edit_kind { SLICE, TRIM, PAD, REPLACE, SUBSTITUTE, CUT, CONCATENATE } edit_kind;
 
 typedef struct edit_job {
     edit_kind kind;
@@ -13,6 +13,9 @@ typedef struct edit_job {
     const uint8_t *dropped;
     tow_padding padding;
     int64_t most;
+    const tow_pattern *pattern;
+    uint8_t *given_up; /* The rows that the matcher leaves. */
+    const tow_text_bounds *bounds;
     tow_span literals[2];
     uint8_t short_literals[2][TOW_SHORT_TEXT]; /* Copies with room to read past their ends. */
     int64_t *starts;                           /* For each piece, and the end of the last. */
@@ -107,17 +110,35 @@ static inline tow_span replace(const edit_job *job, tow_span string, const uint8
     return string;
 }
 
+/* The second pass skips a row that the first has left, since it may have been written in part. */
+static inline bool substitute(const edit_job *job, int64_t row, tow_span string,
+                              const uint8_t *limit, tow_text_writer *to) {
+    const int64_t start = to->at;
+    if (job->given_up[row]) return false;
+    if (tow_pattern_substitute(job->pattern, job->literals[0], string, limit, to)) return true;
+    job->given_up[row] = 1;
+    to->at = start;
+    return false;
+}
+
 /* These three are inlined for each kind and each pass, so that neither is tested in the loop. */
 #define SPECIALISED static inline __attribute__((always_inline))
 
 /* False for a null. */
-SPECIALISED bool edit_row(const edit_job *job, edit_kind kind, reader *from, tow_text_writer *to) {
+SPECIALISED bool edit_row(const edit_job *job, edit_kind kind, int64_t row, reader *from,
+                          tow_text_writer *to) {
     tow_span left = tow_text_rows_next(&from->left);
     const tow_span right = from->has_right ? tow_text_rows_next(&from->right) : left;
     if (left.size < 0 || right.size < 0) return false;
     if (kind == PAD) {
         pad(job->padding, left, from, to);
         return true;
+    }
+    if (kind == SUBSTITUTE) return substitute(job, row, left, from->left.limit, to);
+    if (kind == CUT) {
+        const tow_text_bounds bounds = job->bounds[row];
+        if (bounds.begin < 0 || bounds.begin > bounds.end || bounds.end > left.size) return false;
+        left = (tow_span){left.bytes + bounds.begin, bounds.end - bounds.begin};
     }
     if (kind == SLICE) left = slice(job, left, from->is_ascii);
     if (kind == SLICE && job->empty_is_null && !left.size) return false;
@@ -144,7 +165,7 @@ SPECIALISED tow_status edit_rows(edit_job job, tow_piece piece, edit_kind kind, 
     if (writes) to = (tow_text_writer){(uint8_t *)result.bytes, start[0], start[1]};
     int64_t nulls = 0;
     for (int64_t row = piece.begin; row < piece.end; row++) {
-        const bool is_null = !edit_row(&job, kind, &from, &to);
+        const bool is_null = !edit_row(&job, kind, row, &from, &to);
         nulls += is_null;
         if (!writes) continue;
         if (is_null && result.validity) result.validity[row / 8] &= (uint8_t)~(1U << row % 8);
@@ -162,6 +183,8 @@ SPECIALISED tow_status edit_piece(const edit_job *job, tow_piece piece, bool wri
     case TRIM: return edit_rows(*job, piece, TRIM, writes);
     case PAD: return edit_rows(*job, piece, PAD, writes);
     case REPLACE: return edit_rows(*job, piece, REPLACE, writes);
+    case SUBSTITUTE: return edit_rows(*job, piece, SUBSTITUTE, writes);
+    case CUT: return edit_rows(*job, piece, CUT, writes);
     default: return edit_rows(*job, piece, CONCATENATE, writes);
     }
 }
@@ -175,8 +198,10 @@ static bool copy_if_unchanged(const edit_job *job, tow_piece piece) {
     const tow_text_rows from = tow_text_rows_at(job->left, piece.begin);
     const int64_t rows = piece.end - piece.begin, start = job->starts[piece.index];
     const int64_t size = job->starts[piece.index + 1] - start, first = from.offsets[0];
-    if (job->kind == REPLACE || job->kind == CONCATENATE || job->nulls[piece.index] || !size ||
-        rows > from.last_offset - from.offsets || from.offsets[rows] - first != size)
+    const bool may_differ =
+        job->kind == REPLACE || job->kind == SUBSTITUTE || job->kind == CONCATENATE;
+    if (may_differ || job->nulls[piece.index] || !size || rows > from.last_offset - from.offsets ||
+        from.offsets[rows] - first != size)
         return false;
     memcpy(job->result->bytes + start, from.bytes + first, (size_t)size);
     int64_t *const offsets = job->result->offsets + piece.begin;
@@ -189,7 +214,8 @@ static tow_status write_piece(void *job, tow_piece piece) {
 }
 
 static tow_status edit(tow_call *call, edit_job *job, tow_text *result) {
-    const int64_t rows = tow_column_length(job->left), pieces = tow_divide_up(rows, call->step);
+    const int64_t rows = tow_column_length(job->left), step = tow_text_step(call);
+    const int64_t pieces = tow_divide_up(rows, step);
     *result = (tow_text){0};
     job->result = result;
     for (int i = 0; i < 2; i++) {
@@ -199,7 +225,7 @@ static tow_status edit(tow_call *call, edit_job *job, tow_text *result) {
     }
     TOW_TRY(TOW_ALLOCATE(call, job->starts, pieces + 1));
     TOW_TRY(TOW_ALLOCATE(call, job->nulls, pieces));
-    TOW_TRY(tow_for_rows(call, rows, measure_piece, job));
+    TOW_TRY(tow_parallel_for(&call->caller, rows, step, measure_piece, job));
 
     for (int64_t i = 0; i < pieces; i++) result->null_count += job->nulls[i];
     job->starts[pieces] = tow_prefix_sum(job->starts, pieces);
@@ -210,7 +236,7 @@ static tow_status edit(tow_call *call, edit_job *job, tow_text *result) {
         TOW_TRY(TOW_ALLOCATE(call, result->validity, tow_divide_up(rows, 8)));
         TOW_TRY(tow_fill(call, result->validity, tow_divide_up(rows, 8), 0xFF));
     }
-    const tow_status status = tow_for_rows(call, rows, write_piece, job);
+    const tow_status status = tow_parallel_for(&call->caller, rows, step, write_piece, job);
     return status == TOW_DECLINED ? tow_decline_changed(call) : status;
 }
 
@@ -235,6 +261,26 @@ tow_status tow_text_pad(tow_call *call, tow_column text, tow_padding padding, to
 tow_status tow_text_replace(tow_call *call, tow_column text, tow_span old, tow_span new,
                             int64_t most, tow_text *result) {
     edit_job job = {.kind = REPLACE, .left = text, .most = most, .literals = {old, new}};
+    return edit(call, &job, result);
+}
+
+tow_status tow_text_substitute(tow_call *call, tow_column text, const tow_pattern *pattern,
+                               tow_span replacement, uint8_t *left, tow_text *result) {
+    if (!tow_pattern_accepts(pattern, replacement))
+        return tow_decline_as(call, TOW_FOR_ARGUMENT,
+                              "a replacement that names no group of the pattern");
+    TOW_TRY(tow_fill(call, left, tow_column_length(text), 0));
+    edit_job job = {.kind = SUBSTITUTE,
+                    .left = text,
+                    .pattern = pattern,
+                    .given_up = left,
+                    .literals = {replacement}};
+    return edit(call, &job, result);
+}
+
+tow_status tow_text_cut(tow_call *call, tow_column text, const tow_text_bounds *bounds,
+                        tow_text *result) {
+    edit_job job = {.kind = CUT, .left = text, .bounds = bounds};
     return edit(call, &job, result);
 }
 

@@ -3,6 +3,7 @@
 #define TOW_OPS_TEXT_EDIT_H
 
 #include "ops/take_text.h"
+#include "ops/text_pattern.h"
 #include "ops/text_rows.h"
 
 /* The characters from `start` up to `stop`. Either counts from the end if it is negative. */
@@ -28,6 +29,16 @@ TOW_CHECKED tow_status tow_text_pad(tow_call *call, tow_column text, tow_padding
 /* The first `most` times that `old` occurs, or all if that is negative. `old` is not empty. */
 TOW_CHECKED tow_status tow_text_replace(tow_call *call, tow_column text, tow_span old, tow_span new,
                                         int64_t most, tow_text *result);
+
+/* Each match, by a `replacement` in which a backslash and a digit stand for that group. `left` gets
+ * 1 for a row that the matcher leaves, whose result is null, and else 0. */
+TOW_CHECKED tow_status tow_text_substitute(tow_call *call, tow_column text,
+                                           const tow_pattern *pattern, tow_span replacement,
+                                           uint8_t *left, tow_text *result);
+
+/* The bytes within each row's bounds, or null if those do not lie within it. */
+TOW_CHECKED tow_status tow_text_cut(tow_call *call, tow_column text, const tow_text_bounds *bounds,
+                                    tow_text *result);
 
 /* The four parts end to end, or null if either row is. `right` has the length of `left`, or no
  * chunks if it is absent. */

@@ -7,8 +7,15 @@
 #include "base/hash.h"
 #include "base/integer.h"
 #include "column/column.h"
+#include "ops/call.h"
 
 #define TOW_BYTES_OF_ONE UINT64_C(0x0101010101010101)
+
+/* The rows in a piece of an op that writes text. A row costs it several times what a number would,
+ * so shorter pieces repay their overhead, and keep more threads busy. */
+static inline int64_t tow_text_step(const tow_call *call) {
+    return tow_divide_up(call->step / TOW_STEP_UNIT, 8) * TOW_STEP_UNIT;
+}
 
 typedef struct tow_text_rows {
     const tow_chunk *next_chunk;

@@ -96,18 +96,19 @@ static tow_status write_piece(void *context, tow_piece piece) {
 
 tow_status tow_text_split(tow_call *call, tow_column text, tow_split_rule rule, int64_t *counts,
                           tow_text *parts) {
-    const int64_t rows = tow_column_length(text), pieces = tow_divide_up(rows, call->step);
+    const int64_t rows = tow_column_length(text), step = tow_text_step(call);
+    const int64_t pieces = tow_divide_up(rows, step);
     split_job job = {.text = text, .rule = rule, .parts = parts};
     job.counts = counts;
     *parts = (tow_text){0};
     TOW_TRY(TOW_ALLOCATE(call, job.first_parts, pieces + 1));
     TOW_TRY(TOW_ALLOCATE(call, job.first_bytes, pieces + 1));
-    TOW_TRY(tow_for_rows(call, rows, measure_piece, &job));
+    TOW_TRY(tow_parallel_for(&call->caller, rows, step, measure_piece, &job));
     job.first_parts[pieces] = tow_prefix_sum(job.first_parts, pieces);
     job.first_bytes[pieces] = tow_prefix_sum(job.first_bytes, pieces);
     TOW_TRY(TOW_ALLOCATE(call, parts->offsets, job.first_parts[pieces] + 1));
     TOW_TRY(TOW_ALLOCATE(call, parts->bytes, job.first_bytes[pieces]));
     parts->offsets[0] = 0;
-    const tow_status status = tow_for_rows(call, rows, write_piece, &job);
+    const tow_status status = tow_parallel_for(&call->caller, rows, step, write_piece, &job);
     return status == TOW_DECLINED ? tow_decline_changed(call) : status;
 }

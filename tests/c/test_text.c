@@ -241,6 +241,97 @@ static tow_status concatenate(tow_call *call) {
     return TOW_OK;
 }
 
+enum { ANY = -1, NO_LIMIT = INT32_MAX };
+
+static tow_pattern_step new_step(tow_pattern_action action, int number, int most, int member) {
+    tow_pattern_step step = {(int32_t)action, number, most, {0}};
+    for (int point = 0; point < TOW_PATTERN_POINTS; point++)
+        step.members[point] = member == ANY || point == member;
+    return step;
+}
+
+/* (a+)(.)B, in which the run may have to give back its last letter. */
+static tow_pattern sample_pattern(bool is_wide) {
+    static tow_pattern_step steps[8];
+    for (int i = 0; i < 4; i++) steps[(i + 1) / 2 + i] = new_step(TOW_PATTERN_MARK, i + 2, 0, 0);
+    steps[1] = new_step(TOW_PATTERN_RUN, 1, NO_LIMIT, 'a');
+    steps[4] = new_step(TOW_PATTERN_RUN, 1, 1, ANY);
+    steps[6] = new_step(TOW_PATTERN_RUN, 1, 1, 'B');
+    steps[7] = new_step(TOW_PATTERN_DONE, 0, 0, 0);
+    tow_pattern pattern;
+    CHECK(!tow_pattern_init(&pattern, steps, 7, 2, is_wide));
+    CHECK(!tow_pattern_init(&pattern, steps, 8, 1, is_wide));
+    REQUIRE(tow_pattern_init(&pattern, steps, 8, 2, is_wide));
+    return pattern;
+}
+
+/* Where that pattern's first match from `at` on, its second group and its B start. */
+static bool find_match(const cell *string, int64_t at, int64_t places[3]) {
+    for (; at < string->length; at++) {
+        int64_t end = at;
+        while (end < string->length && string->text[end] == 'a') end++;
+        for (; end > at; end--) {
+            const int64_t last = end + 1 + (end < string->length && string->text[end] == '\xc3');
+            if (last >= string->length || string->text[last] != 'B') continue;
+            memcpy(places, (int64_t[]){at, end, last}, 3 * sizeof *places);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_left(const cell *string, bool is_wide) {
+    const size_t size = string->null ? 0 : (size_t)string->length;
+    return memchr(string->text, '\xf0', size) || (!is_wide && memchr(string->text, '\xc3', size));
+}
+
+static tow_status find_and_cut_groups(tow_call *call) {
+    const sample text = draw_text(draw_length());
+    const tow_pattern pattern = sample_pattern(draw(2));
+    tow_text_bounds *const groups = new_output(2 * text.length * (int64_t)sizeof *groups);
+    uint8_t *const outcomes = new_output(text.length);
+    TOW_TRY(tow_text_find_groups(call, text.column, &pattern, groups, outcomes));
+    for (int group = 0; group < 2; group++) {
+        tow_text cut;
+        TOW_TRY(tow_text_cut(call, text.column, groups + group * text.length, &cut));
+        for (int64_t row = 0; row < text.length; row++) {
+            const cell *const string = &text.cells[row];
+            int64_t places[3] = {0};
+            const bool left = is_left(string, pattern.is_wide);
+            const bool is_null = string->null || left || !find_match(string, 0, places);
+            CHECK_EQUAL(outcomes[row], left ? TOW_PATTERN_LEFT : !is_null);
+            check_row(cut, row, is_null, string->text + places[group],
+                      places[group + 1] - places[group]);
+        }
+    }
+    return TOW_OK;
+}
+
+static tow_status substitute(tow_call *call) {
+    const sample text = draw_text(draw_length());
+    const tow_pattern pattern = sample_pattern(draw(2));
+    const tow_span replacement = {(const uint8_t *)"-\\2", 3};
+    CHECK(!tow_pattern_accepts(&pattern, (tow_span){replacement.bytes, 2}));
+    CHECK(!tow_pattern_accepts(&pattern, (tow_span){(const uint8_t *)"\\3", 2}));
+    uint8_t *const left = new_output(text.length);
+    tow_text replaced;
+    TOW_TRY(tow_text_substitute(call, text.column, &pattern, replacement, left, &replaced));
+    for (int64_t row = 0; row < text.length; row++) {
+        const cell *const string = &text.cells[row];
+        cell expected = {0};
+        int64_t at = 0;
+        for (int64_t places[3]; find_match(string, at, places); at = places[2] + 1) {
+            append(&expected, string->text + at, places[0] - at);
+            append(&expected, "-", 1);
+            append(&expected, string->text + places[1], places[2] - places[1]);
+        }
+        append(&expected, string->text + at, string->length - at);
+        CHECK_EQUAL(left[row], is_left(string, pattern.is_wide));
+        check_row(replaced, row, string->null || left[row], expected.text, expected.length);
+    }
+    return TOW_OK;
+}
+
 static tow_status change_case(tow_call *call) {
     const int64_t length = draw_length(), bound = draw(2) ? 128 : 130;
     const tow_text_case to = (tow_text_case)draw(TOW_CASES);
@@ -272,6 +363,8 @@ int main(void) {
     RUN_TRIALS(compare);
     RUN_TRIALS(pad);
     RUN_TRIALS(replace);
+    RUN_TRIALS(find_and_cut_groups);
+    RUN_TRIALS(substitute);
     RUN_TRIALS(split);
     RUN_TRIALS(concatenate);
     RUN_TRIALS(change_case);

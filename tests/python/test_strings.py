@@ -317,7 +317,9 @@ def test_replacing_in_distinct_text_with_pythons_re(kind):
         r"s.str.replace('(?=a)', r'\2', regex=True)",
         "s.str.replace('a', '\\ud800', case=False)",
     ]
-    check(lambda: each(series, calls), fast={"ObjectStringArrayMixin._str_replace": 4})
+    calls += [r"s.str.replace(r'(?i)a\B', r'\g<0>-', regex=True)"]
+    fast = {"ObjectStringArrayMixin._str_replace": 2, "ArrowStringArray._str_replace": 3}
+    check(lambda: each(series, calls), fast=fast)
 
 
 def test_rows_do_not_share_lists():

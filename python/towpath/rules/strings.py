@@ -1,7 +1,8 @@
 """String methods, `+` and comparisons.
 
 A method tries the engine's own op if it has one, then stock on the distinct values, and then stock
-on slices. Regular expressions always run in the engine that stock chooses for them.
+on slices. Before the slices, some patterns try the engine's matcher. Any other regular expression
+runs in the engine that stock chooses for it.
 """
 
 import functools
@@ -22,11 +23,12 @@ from towpath._engine import Declined
 from towpath.compat import arrays, columns, strings
 from towpath.compat.arrays import Array, Values
 from towpath.compat.strings import ObjectStringArrayMixin, StringMethods
-from towpath.rules import engine, per_value, strings_engine, strings_lists
+from towpath.rules import engine, per_value, strings_engine, strings_lists, strings_patterns
 from towpath.rules.per_value import FOR_KERNELS, FOR_PYTHON, MIN_ROWS_IF_QUICK, Compute, quiet_stock
 from towpath.rules.rule import MIN_ROWS, Kind, decline, pass_on, replaces, threshold
 from towpath.rules.strings_engine import Outcome, Place
 from towpath.rules.strings_own import OWN
+from towpath.rules.strings_patterns import MATCHED
 
 ACCESSOR = "pandas.core.strings.accessor:StringMethods"
 
@@ -87,7 +89,14 @@ def _run_on_arrow(method: str, text: Values, stock: Compute, arguments: dict[str
         return per_value.by_distinct(text, stock, FOR_KERNELS)
     if not is_quick and (distinct := per_value.find_distinct(text, FOR_KERNELS)):
         return distinct.apply(stock)
+    if method in MATCHED and strings_patterns.is_short(text):
+        with suppress(Declined):  # First, since to learn which engine stock uses can take a pass.
+            return MATCHED[method](text, stock, False, **arguments)
     if method in _WITH_PATTERNS and not _is_for_arrow(text, **arguments):
+        if method in MATCHED:
+            with suppress(Declined):
+                in_python = _stock(ObjectStringArrayMixin, method, arguments)
+                return MATCHED[method](text, in_python, True, **arguments)
         return per_value.by_distinct(text, stock)
     return per_value.in_slices(text, stock)
 

@@ -40,6 +40,12 @@ class Case(IntEnum):
     TITLE = 3
 
 
+class Search(IntEnum):
+    ABSENT = 0
+    FOUND = 1
+    LEFT = 2
+
+
 class Rounding(IntEnum):
     NEAREST = 0
     TWICE = 1
@@ -80,6 +86,23 @@ def pad(text: Values, width: int, side: Side, fill: str, *, keeps_sign: bool = F
 
 def replace(text: Values, old: str, new: str, most: int) -> Values:
     return _new_text(text, *_engine.text_replace(texts(text), _utf8(old), _utf8(new), most))
+
+
+def substitute(
+    text: Values, pattern: tuple[Array, int, bool], replacement: str
+) -> tuple[Values, Array]:
+    """And marks on the rows that the matcher leaves."""
+    left = np.empty(len(text), np.bool_)
+    parts = _engine.text_substitute(texts(text), pattern, _utf8(replacement), left)
+    return _new_text(text, *parts), left
+
+
+def find_groups(text: Values, pattern: tuple[Array, int, bool]) -> tuple[list[Values], Array]:
+    """A column for each group, and each row's `Search`."""
+    chunks, (_, group_count, _) = texts(text), pattern
+    groups, searches = np.empty((group_count, len(text)), np.int64), np.empty(len(text), np.uint8)
+    _engine.text_find_groups(chunks, pattern, groups, searches)
+    return [_new_text(text, *_engine.text_cut(chunks, bounds)) for bounds in groups], searches
 
 
 def split(text: Column, separator: str, most: int, *, cuts_last: bool) -> tuple[pa.Array, Array]:

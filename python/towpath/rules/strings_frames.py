@@ -14,7 +14,7 @@ from towpath._engine import Declined
 from towpath.compat import arrays, strings
 from towpath.compat.arrays import Array, Values
 from towpath.compat.columns import texts
-from towpath.rules import engine, per_value, strings_engine, strings_lists
+from towpath.rules import engine, per_value, strings_engine, strings_lists, strings_patterns
 from towpath.rules.per_value import FOR_PYTHON, quiet_stock
 from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.strings import ACCESSOR, collector_paused, require_plain
@@ -100,8 +100,13 @@ def extract(self: Any, pat: Any, flags: Any = 0, expand: Any = True) -> pd.DataF
 
 
 def _search_groups(text: Values, pattern: re.Pattern[str]) -> list[Values]:
-    groups = _engine.pack_matches(texts(text), pattern.search, pattern.groups)
-    return [arrays.from_arrow(text, engine.to_arrow(*group)) for group in groups]
+    def in_python(values: Values) -> list[Values]:
+        groups = _engine.pack_matches(texts(values), pattern.search, pattern.groups)
+        return [arrays.from_arrow(values, engine.to_arrow(*group)) for group in groups]
+
+    with suppress(Declined):
+        return strings_patterns.extract(text, in_python, pattern)
+    return in_python(text)
 
 
 @replaces("pandas.core.strings.object_array:ObjectStringArrayMixin._str_extract", rows="self")

@@ -37,14 +37,21 @@ def is_near(number: object) -> bool:
     return type(number) is int and abs(number) < _FAR
 
 
-def _has(place: Place, text: Values, pat: object, na: object = no_default) -> Values:
-    is_null = na is no_default or na is None or na is np.nan
-    if type(pat) is not str or not (is_null or type(na) is bool):
-        pass_on()
-    marks = strings_engine.has(text, pat, place, if_null=na is True)
+def is_plain_na(na: object) -> bool:
+    return na is no_default or na is None or na is np.nan or type(na) is bool
+
+
+def as_answers(text: Values, marks: Array, na: object) -> Values:
+    """What a search returns. A null is marked only if `na` is True."""
     if strings.has_nan_for_null(text):
         return marks
-    return BooleanArray(marks, text.isna() if is_null else np.zeros_like(marks))
+    return BooleanArray(marks, np.zeros_like(marks) if type(na) is bool else text.isna())
+
+
+def _has(place: Place, text: Values, pat: object, na: object = no_default) -> Values:
+    if type(pat) is not str or not is_plain_na(na):
+        pass_on()
+    return as_answers(text, strings_engine.has(text, pat, place, if_null=na is True), na)
 
 
 def _contains(
