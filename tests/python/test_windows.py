@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from comparison import check, check_declines, result_or_error
+import towpath
+from comparison import assert_identical, check, check_declines, result_or_error, totals
 from samples import fewer_examples, group_options, samplers
 from towpath.compat import windows
 from towpath.rules import window_engine
@@ -159,3 +160,14 @@ def test_times_in_a_column_and_keys_in_the_index(sampler, options):
 def test_declines(call, reason):
     series = pd.Series([0.0, -0.0, np.nan, 1.0], pd.date_range("2020-01-01", periods=4))
     check_declines(lambda: call(series), reason)
+
+
+def test_the_threshold_counts_every_column():
+    rolling = pd.DataFrame(np.random.default_rng(0).random((1000, 50))).rolling(7)
+    expected = rolling.max()
+    towpath.install()
+    before = totals()[0]
+    actual, _ = rolling.max(), rolling[[0, 1]].max()
+    assert (totals()[0] - before)[PLAIN] == 1
+    towpath.uninstall()
+    assert_identical(actual, expected)

@@ -23,16 +23,17 @@ from towpath.rules.rule import Kind, decline, pass_on, replaces
 from towpath.rules.taking import gather
 
 _SERIES_GROUPBY = "pandas.core.groupby.generic:SeriesGroupBy"
+_MIN_ROWS = 5_000  # Stock spends microseconds on each group, and on each string.
 
 
-@replaces(f"{GROUPER}._aggregate_series_pure_python", rows=GROUPER_ROWS)
+@replaces(f"{GROUPER}._aggregate_series_pure_python", rows=GROUPER_ROWS, min_rows=_MIN_ROWS)
 def aggregate(self: Any, obj: pd.Series, func: Callable[..., Any]) -> Array:
     """`crosstab` counts with `len`, and so comes here too."""
     results = _collect(self, obj, collecting.function_in(func))
     return np.fromiter(results, object, len(results))
 
 
-@replaces(f"{_SERIES_GROUPBY}.apply", rows=ROWS, without=("args",))
+@replaces(f"{_SERIES_GROUPBY}.apply", rows=ROWS, without=("args",), min_rows=_MIN_ROWS)
 def apply(self: Any, func: Any) -> Any:
     series = grouping.selected_without_keys(self)
     return grouping.wrap_applied(self, _collect(grouping.grouper_of(self), series, func))
@@ -79,7 +80,7 @@ def _items(values: Values, rows: Array) -> list[Any]:
     return items
 
 
-@replaces(f"{_SERIES_GROUPBY}.unique", rows=ROWS)
+@replaces(f"{_SERIES_GROUPBY}.unique", rows=ROWS, min_rows=_MIN_ROWS)
 def unique(self: Any) -> Any:
     series = grouping.selected_without_keys(self)
     groups, values = _groups_of(grouping.grouper_of(self), series), arrays.values_of(series)

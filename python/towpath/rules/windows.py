@@ -23,6 +23,7 @@ from towpath.rules.summaries import has_negative_zero
 from towpath.rules.window_engine import FAR, Measure, Statistic, Windows
 
 _ROWS = "self.obj"
+_CELLS = "self.obj.size"  # Threads share out the columns too.
 _WITHOUT_OPTIONS = {
     "roll_sum": Measure.SUM,
     "roll_mean": Measure.MEAN,
@@ -34,7 +35,7 @@ _WITHOUT_OPTIONS = {
 Compute = Callable[[Layout, list[Array]], Array]
 
 
-@replaces(f"{windows.WINDOW}._apply", rows=_ROWS, without=("numba_args",))
+@replaces(f"{windows.WINDOW}._apply", rows=_CELLS, without=("numba_args",))
 def apply(self: Any, func: Callable[..., Any], name: str, numeric_only: bool = False) -> Any:
     if windows.is_grouped(self):
         pass_on()  # `apply_to_groups` has declined.
