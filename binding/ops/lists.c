@@ -1,24 +1,44 @@
 /* Arrays that hold a list of strings, or NaN, for each row. */
 #include "text_arguments.h"
 
-enum { RECENT_BITS = 12, LONGEST_SHARED = 24 };
+enum { RECENT_BITS = 15, LONGEST_SHARED = 32, MOST_CREDIT = 4 };
 
-/* Words repeat, and a string that is shared costs no memory. The lists keep these alive. */
+/* Words repeat. A string that is shared costs no memory, and stays in the cache for every later
+ * pass over the objects. The lists keep these alive. */
 typedef struct recent_string {
     PyObject *string;
-    uint64_t hash;
+    uint32_t hash;
+    uint32_t credit; /* How many other strings it outlasts, for having been used again. */
 } recent_string;
+
+static inline uint32_t hash_of(tow_span text) {
+    const char *const bytes = (const char *)text.bytes;
+    if (text.size >= 16) return tow_hash_words(tow_hash_bytes(bytes, text.size), 0);
+    uint64_t first = 0, last = (uint64_t)text.size;
+    if (text.size >= 8) {
+        first = tow_load_word(bytes);
+        last += tow_load_word(bytes + text.size - 8);
+    } else {
+        for (int64_t i = 0; i < text.size; i++) first = first << 8 | text.bytes[i];
+    }
+    return tow_hash_words(first, last);
+}
 
 static PyObject *share_string(recent_string *recent, tow_span text) {
     if (text.size > LONGEST_SHARED) return tow_py_new_string(text);
-    uint64_t hash = (uint64_t)text.size;
-    for (int64_t i = 0; i < text.size; i++) hash = (hash << 5) - hash + text.bytes[i];
-    recent_string *const slot = &recent[hash * UINT64_C(0x9E3779B97F4A7C15) >> (64 - RECENT_BITS)];
-    if (slot->string && slot->hash == hash && PyUnicode_GET_LENGTH(slot->string) == text.size &&
-        memcmp(PyUnicode_DATA(slot->string), text.bytes, (size_t)text.size) == 0)
+    const uint32_t hash = hash_of(text);
+    recent_string *const slot = &recent[hash >> (32 - RECENT_BITS)];
+    if (slot->hash == hash && slot->string && PyUnicode_GET_LENGTH(slot->string) == text.size &&
+        memcmp(PyUnicode_DATA(slot->string), text.bytes, (size_t)text.size) == 0) {
+        slot->credit += slot->credit < MOST_CREDIT;
         return Py_NewRef(slot->string);
+    }
     PyObject *const string = tow_py_new_string(text);
-    if (string && PyUnicode_IS_ASCII(string)) *slot = (recent_string){string, hash};
+    if (slot->credit) {
+        slot->credit--;
+    } else if (string && PyUnicode_IS_ASCII(string)) {
+        *slot = (recent_string){string, hash, 0};
+    }
     return string;
 }
 
