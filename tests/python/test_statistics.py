@@ -38,6 +38,7 @@ def test_any_series(kind, sampler, interpolation):
         lambda: [
             *each(series, REDUCTIONS),
             result_or_error(series.sum, min_count=60),
+            *each(series, ["describe"]),
             result_or_error(series.quantile, shares, interpolation),
         ],
         fast=(),
@@ -67,10 +68,35 @@ def test_a_late_nan_changes_the_order_of_a_sum():
     check(frame.sum, fast="nansum")
 
 
-def test_counts_and_describe():
+def test_counts():
     frame = block(2500, 3, "C")
     check(lambda: (frame.count(), frame[0].isna().sum()), fast={"nansum": 2})
-    check(frame.describe, fast=["nanmean", "nanstd", "nanmin", "nanmax", "_nanquantile"])
+
+
+@pytest.mark.parametrize("dtype", ["float64", "int64", "int16", "uint32"])
+@pytest.mark.parametrize("order", "CF")
+def test_describe(dtype, order):
+    frame = block(2500, 3, order).abs().fillna(np.nan if "f" in dtype else 0).astype(dtype)
+    flags = frame[0] // 250
+    check(
+        lambda: [frame.describe(), frame[1][::-3].describe([1, 0.001, 0.0]), flags.describe()],
+        fast={"describe_numeric_1d": 5},
+    )
+
+
+@pytest.mark.parametrize(
+    ("values", "dtype", "reason"),
+    [
+        ([1, np.inf], "f8", "not finite"),
+        ([np.nan] * 3, "f8", "too few"),
+        ([np.nan, 1], "f8", "too few"),
+        ([0.0, -0.0, 1], "f8", "either 0.0 or -0.0"),
+        ([2**53, 1, 1], "i8", "may round"),
+        ([-100, 100], "i1", "range overflows"),
+    ],
+)
+def test_what_stock_must_describe(values, dtype, reason):
+    check_declines(pd.Series(values, dtype=dtype).describe, reason)
 
 
 @pytest.mark.parametrize(

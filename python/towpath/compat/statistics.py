@@ -5,6 +5,9 @@ from typing import Any
 import pandas as pd
 from pandas.core import nanops
 from pandas.core.reshape import tile
+from pandas.io.formats.format import format_percentiles
+
+__all__ = ["format_percentiles"]
 
 
 def uses_bottleneck() -> bool:

@@ -17,6 +17,7 @@ from towpath.rules import (  # noqa: F401
     dates_formatting,
     dates_parsing,
     dates_zones,
+    describing,
     distinct,
     filtering,
     group_collections,

@@ -1,4 +1,4 @@
-"""`median` and `quantile` of a Series, or of a frame's block. `describe` and `qcut` end here too.
+"""`median` and `quantile` of a Series, or of a frame's block. `qcut` ends here too.
 
 The engine finds the two numbers around each quantile, and NumPy's own steps go between them.
 """
