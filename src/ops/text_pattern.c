@@ -67,7 +67,8 @@ static inline alphabet alphabet_of(tow_span string) {
         const uint8_t byte = string.bytes[at];
         if (byte < ' ' && byte != '\t') return NOT_PLAIN;
         if (byte < 128) continue;
-        if (byte < 0xC2 || byte > 0xDF || ++at == string.size ||
+        at++;
+        if (byte < 0xC2 || byte > 0xDF || at == string.size ||
             tow_text_starts_character(string.bytes[at]))
             return NOT_PLAIN;
         found = TWO_BYTES;
@@ -154,6 +155,12 @@ INLINED bool is_boundary(const matcher *self, const tow_pattern_step *step, int3
            (at < self->size && is_member(self, step, at));
 }
 
+/* Back to the latest choice of a step. Returns the new top. */
+INLINED choice *undo_marks(matcher *self, choice *top) {
+    for (; top > self->choices && !top[-1].step; top--) self->marks[top[-1].lowest] = top[-1].at;
+    return top;
+}
+
 /* Sets the marks of a match that begins at `at`. If it is absent, they are as they were. */
 INLINED tow_pattern_outcome match_at(matcher *self, int32_t at) {
     const tow_pattern_step *const steps = self->pattern->steps, *next = steps;
@@ -187,8 +194,7 @@ INLINED tow_pattern_outcome match_at(matcher *self, int32_t at) {
         }
         if (holds) continue;
 
-        for (; top > self->choices && !top[-1].step; top--)
-            self->marks[top[-1].lowest] = top[-1].at;
+        top = undo_marks(self, top);
         if (top == self->choices) return TOW_PATTERN_ABSENT;
         next = top[-1].step;
         at = top[-1].at;

@@ -280,9 +280,12 @@ static bool find_match(const cell *string, int64_t at, int64_t places[3]) {
     return false;
 }
 
-static bool is_left(const cell *string, bool is_wide) {
+/* A narrow pattern may also run out of effort on any but a short string. */
+static void check_left(const cell *string, bool is_wide, bool is_left) {
     const size_t size = string->null ? 0 : (size_t)string->length;
-    return memchr(string->text, '\xf0', size) || (!is_wide && memchr(string->text, '\xc3', size));
+    const bool must =
+        memchr(string->text, '\xf0', size) || (!is_wide && memchr(string->text, '\xc3', size));
+    if (must || is_wide || size < 4) CHECK_EQUAL(is_left, must);
 }
 
 static tow_status find_and_cut_groups(tow_call *call) {
@@ -297,9 +300,10 @@ static tow_status find_and_cut_groups(tow_call *call) {
         for (int64_t row = 0; row < text.length; row++) {
             const cell *const string = &text.cells[row];
             int64_t places[3] = {0};
-            const bool left = is_left(string, pattern.is_wide);
+            const bool left = outcomes[row] == TOW_PATTERN_LEFT;
+            check_left(string, pattern.is_wide, left);
             const bool is_null = string->null || left || !find_match(string, 0, places);
-            CHECK_EQUAL(outcomes[row], left ? TOW_PATTERN_LEFT : !is_null);
+            CHECK_EQUAL(outcomes[row] == TOW_PATTERN_FOUND, !is_null);
             check_row(cut, row, is_null, string->text + places[group],
                       places[group + 1] - places[group]);
         }
@@ -326,7 +330,7 @@ static tow_status substitute(tow_call *call) {
             append(&expected, string->text + places[1], places[2] - places[1]);
         }
         append(&expected, string->text + at, string->length - at);
-        CHECK_EQUAL(left[row], is_left(string, pattern.is_wide));
+        check_left(string, pattern.is_wide, left[row]);
         check_row(replaced, row, string->null || left[row], expected.text, expected.length);
     }
     return TOW_OK;

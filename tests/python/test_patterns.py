@@ -72,7 +72,7 @@ def test_everyday_patterns(dtype, letters, matched):
         lambda: text.extract(r"(\d{2})$", expand=False),
         lambda: text.extract(r"^(.*?)(?:-(a|ab))?\s", re.I),
         lambda: text.contains("^ab|b2", case=False),
-        lambda: text.contains(r"\w\s", na=True),
+        lambda: text.contains(r"\w\s.", flags=re.S, na=True),
         lambda: text.contains(r"a\b", flags=re.I, na=None),
         lambda: text.match(r"^[\w.]+@|1$", na=False),
         lambda: text.match(r"(\w)+\s", case=False),

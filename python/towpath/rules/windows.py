@@ -23,7 +23,7 @@ from towpath.rules.summaries import has_negative_zero
 from towpath.rules.window_engine import FAR, Measure, Statistic, Windows
 
 _ROWS = "self.obj"
-_CELLS = "self.obj.size"  # Threads share out the columns too.
+_CELLS = "self._selected_obj.size"  # Threads share out the columns too.
 _WITHOUT_OPTIONS = {
     "roll_sum": Measure.SUM,
     "roll_mean": Measure.MEAN,
