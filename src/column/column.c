@@ -122,12 +122,21 @@ void tow_column_read_spans(tow_column column, int64_t row, int64_t count, tow_sp
     }
 }
 
-void tow_column_prefetch(tow_column column, int64_t row) {
-    const run part = run_at(column, row, TOW_BLOCK);
-    const int64_t width = tow_dtype_width(part.chunk->dtype);
-    if (part.count <= 0 || part.chunk->stride != width) return;
-    for (int64_t at = part.offset * width; at < (part.offset + part.count) * width; at += 64)
-        __builtin_prefetch(part.chunk->values + at, 0, 2);
+tow_lookahead tow_column_lookahead(tow_column column, int64_t row) {
+    enum { MOST_TEXT = 32 * TOW_BLOCK }; /* The processor follows longer strings by itself. */
+    const run part = run_at(column, row + TOW_BLOCK, TOW_BLOCK);
+    const tow_chunk *const chunk = part.chunk;
+    if (part.count <= 0) return (tow_lookahead){0};
+    if (chunk->dtype != TOW_TEXT) {
+        const bool is_dense = chunk->stride == tow_dtype_width(chunk->dtype);
+        return (tow_lookahead){{{(uintptr_t)(chunk->values + part.offset * chunk->stride),
+                                 is_dense ? part.count * chunk->stride : 0}}};
+    }
+    /* The later offsets are not here yet, so the size of the text is guessed from earlier ones. */
+    const int64_t *const offsets = chunk->offsets + part.offset;
+    const int64_t size = offsets[0] - offsets[-tow_min(part.offset, TOW_BLOCK)];
+    return (tow_lookahead){{{(uintptr_t)offsets, part.count * (int64_t)sizeof *offsets},
+                            {(uintptr_t)(chunk->values + offsets[0]), tow_min(size, MOST_TEXT)}}};
 }
 
 static bool mark_nulls(run part, uint8_t *nulls) {

@@ -9,6 +9,7 @@
 #include "base/dtype.h"
 #include "kernels/block.h"
 #include "kernels/convert.h"
+#include "kernels/lookahead.h"
 #include "kernels/probe.h"
 
 typedef enum tow_nulls {
@@ -94,8 +95,8 @@ void tow_column_read_text(tow_column column, int64_t row, int64_t count, tow_tex
 /* Reads only the offsets. */
 void tow_column_read_spans(tow_column column, int64_t row, int64_t count, tow_span *spans);
 
-/* Asks for a block of numbers that will be read soon. Rows past the end are ignored. */
-void tow_column_prefetch(tow_column column, int64_t row);
+/* What a reader that is now at `row` will soon want. Numbers use only the first stretch. */
+tow_lookahead tow_column_lookahead(tow_column column, int64_t row);
 
 /* True if any row is null, and only then is `nulls` filled in, with 0 or 1. */
 bool tow_column_read_nulls(tow_column column, int64_t row, int64_t count, uint8_t *nulls);

@@ -121,6 +121,7 @@ static tow_steps count_steps(const uint64_t *keys, int64_t count) {
 
 static uint64_t magnitude(const int64_t *values, int64_t count) {
     uint64_t bits = 0;
+#pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++) bits |= (uint64_t)(values[i] ^ (values[i] >> 63));
     return bits + 1;
 }

@@ -27,8 +27,11 @@ static void FN(to_i64)(void *restrict out, const void *restrict values, int64_t 
 static bool FN(mark_nulls)(uint8_t *restrict nulls, const void *restrict values, int64_t count,
                            int64_t floor) {
     const ORDERED limit = (ORDERED)floor;
-    uint8_t any = 0;
-    for (int64_t i = 0; i < count; i++) any |= nulls[i] = ((const ORDERED *)values)[i] < limit;
+    const ORDERED *const numbers = values;
+    ORDERED any = 0;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++) any |= (ORDERED) - (numbers[i] < limit);
+    for (int64_t i = 0; i < count && any; i++) nulls[i] = numbers[i] < limit;
     return any;
 }
 

@@ -10,7 +10,9 @@
 /* A search that ends at an empty entry reports what it read there. */
 enum { EMPTY = TOW_SLOT_ABSENT, BUSY = TOW_SLOT_FIRST - 1 };
 
-enum { LINE = 64, PREFETCH_DISTANCE = 24, CACHED_KEYS = 1 << 14 };
+enum { PREFETCH_DISTANCE = 32, CACHED_KEYS = 1 << 14 };
+
+#define USUALLY(condition) __builtin_expect_with_probability((condition), 1, 0.999)
 
 static inline bool claim(_Atomic uint32_t *slot) {
     uint32_t expected = EMPTY;
@@ -29,12 +31,46 @@ static bool draw_slots(tow_hash_table *table, tow_draw *draw) {
     return true;
 }
 
+#ifdef __AVX2__
+#include <immintrin.h>
+
+/* The steps of base/hash.h, on four words at once. */
+
+static inline __m256i hash_halves(__m256i words, uint64_t constant) {
+    const __m256i masked = _mm256_xor_si256(words, _mm256_set1_epi64x((int64_t)constant));
+    return _mm256_add_epi64(_mm256_mul_epu32(masked, _mm256_srli_epi64(masked, 32)), words);
+}
+
+static inline void store_homes(uint32_t *homes, __m256i sums, int64_t capacity) {
+    const __m256i folded = _mm256_xor_si256(sums, _mm256_srli_epi64(sums, 32));
+    const __m256i hashes = _mm256_mul_epu32(folded, _mm256_set1_epi64x(TOW_HASH_SPREAD));
+    const __m256i scaled = _mm256_mul_epu32(hashes, _mm256_set1_epi64x(capacity));
+    const __m256i high_halves = _mm256_setr_epi32(1, 3, 5, 7, 0, 0, 0, 0);
+    _mm_storeu_si128((__m128i *)homes,
+                     _mm256_castsi256_si128(_mm256_permutevar8x32_epi32(scaled, high_halves)));
+}
+
+static inline void four_homes_number(uint32_t *homes, const uint64_t *keys, int64_t capacity) {
+    store_homes(homes, hash_halves(_mm256_loadu_si256((const __m256i *)keys), TOW_HASH_FIRST),
+                capacity);
+}
+
+static inline void four_homes_text(uint32_t *homes, const tow_text_key *keys, int64_t capacity) {
+    const __m256i even = _mm256_loadu2_m128i((const __m128i *)&keys[2], (const __m128i *)&keys[0]);
+    const __m256i odd = _mm256_loadu2_m128i((const __m128i *)&keys[3], (const __m128i *)&keys[1]);
+    store_homes(homes,
+                _mm256_add_epi64(hash_halves(_mm256_unpacklo_epi64(even, odd), TOW_HASH_FIRST),
+                                 hash_halves(_mm256_unpackhi_epi64(even, odd), TOW_HASH_SECOND)),
+                capacity);
+}
+#endif
+
 static inline uint32_t hash_number(const uint64_t *key) {
-    return tow_hash_words(*key, 0);
+    return tow_hash_word(*key);
 }
 
 static inline bool equal_number(const uint64_t *a, const uint64_t *b) {
-    return *a == *b;
+    return USUALLY(*a == *b);
 }
 
 #define ENTRY tow_number_entry
@@ -52,8 +88,8 @@ __attribute__((noinline)) static bool equal_long(const tow_text_key *a, const to
 
 static inline bool equal_text(const tow_text_key *a, const tow_text_key *b) {
     const uint64_t last = b->words[1];
-    if (a->words[0] != b->words[0] || a->words[1] != last) return false;
-    return __builtin_expect(last >> 63 == 0, 1) || equal_long(a, b);
+    return USUALLY(a->words[0] == b->words[0]) && USUALLY(a->words[1] == last) &&
+           (USUALLY(last >> 63 == 0) || equal_long(a, b));
 }
 
 #define ENTRY tow_text_entry

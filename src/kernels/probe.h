@@ -13,6 +13,7 @@
 
 #include "kernels/block.h"
 #include "kernels/gather.h"
+#include "kernels/lookahead.h"
 
 enum { TOW_SLOTS_PER_DRAW = 32 };
 
@@ -57,11 +58,11 @@ typedef struct tow_hash_table_kernels {
 
     /* Returns how many keys it gave a slot: fewer than `count` if the table is full. */
     int64_t (*insert)(tow_hash_table *table, const void *keys, int64_t count,
-                      uint32_t *restrict slots, tow_draw *draw);
+                      uint32_t *restrict slots, tow_draw *draw, const tow_lookahead *ahead);
 
     /* Only once every insertion has ended. */
     void (*find)(const tow_hash_table *table, const void *keys, int64_t count,
-                 uint32_t *restrict slots);
+                 uint32_t *restrict slots, const tow_lookahead *ahead);
 
     /* Copies in `count` entries of a smaller table, empty ones and all. */
     void (*rehash)(tow_hash_table *table, const void *entries, int64_t count);

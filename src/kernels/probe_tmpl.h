@@ -1,43 +1,62 @@
-/* The includer defines ENTRY, KEY, SUFFIX, and the functions FN(hash) and FN(equal). */
+/* The includer defines ENTRY, KEY, SUFFIX, the functions FN(hash) and FN(equal), and with AVX2
+ * FN(four_homes). */
 
 static inline uint32_t FN(home)(const KEY *key, int64_t capacity) {
-    return (uint32_t)(((uint64_t)FN(hash)(key) * (uint64_t)capacity) >> 32);
+    return tow_hash_scale(FN(hash)(key), capacity);
+}
+
+static inline void FN(find_homes)(uint32_t *restrict homes, const KEY *keys, int64_t count,
+                                  int64_t capacity) {
+    int64_t i = 0;
+#ifdef __AVX2__
+    for (; i + 4 <= count; i += 4) FN(four_homes)(homes + i, keys + i, capacity);
+#endif
+#pragma GCC unroll 4
+    for (; i < count; i++) homes[i] = FN(home)(&keys[i], capacity);
+}
+
+/* Replaces a home by the key's slot, if the key is there. */
+SPECIALISED bool FN(is_at_home)(const ENTRY *entries, const KEY *key, uint32_t *home, bool far) {
+    const ENTRY *const entry = &entries[*home];
+    const uint32_t slot = atomic_load_explicit(&entry->slot, memory_order_acquire);
+    if (USUALLY(slot > BUSY) && FN(equal)(&entry->key, key)) {
+        *home = slot;
+        return true;
+    }
+    if (far && slot != EMPTY) __builtin_prefetch((const char *)entry + TOW_LINE);
+    return false;
 }
 
 /* Gives a slot to each key that is in its home entry, which nearly all are. Lists the others, and
  * leaves their homes in `slots`. Keeping those out of the loop is what keeps it short. */
-SPECIALISED int64_t FN(look_at_homes)(const tow_hash_table *table, const KEY *keys, int64_t count,
+SPECIALISED int64_t FN(look_at_homes)(const ENTRY *entries, const KEY *keys, int64_t count,
                                       uint32_t *restrict slots, uint16_t *restrict others,
-                                      bool far) {
-    ENTRY *const entries = table->entries;
-    const int64_t capacity = table->capacity;
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < count; i++) slots[i] = FN(home)(&keys[i], capacity);
+                                      const tow_lookahead *ahead, bool far) {
     for (int64_t i = 0; far && i < count && i < PREFETCH_DISTANCE; i++)
         __builtin_prefetch(&entries[slots[i]]);
-
-    int64_t other_count = 0;
+    tow_fetcher fetcher = tow_fetcher_start(ahead, count);
+    int64_t other_count = 0, i = 0;
+    while (i + TOW_LOOKAHEAD_ROWS <= count) {
+        tow_fetcher_step(&fetcher);
+        if (far && i + PREFETCH_DISTANCE + TOW_LOOKAHEAD_ROWS <= count)
+            for (int n = 0; n < TOW_LOOKAHEAD_ROWS; n++)
+                __builtin_prefetch(&entries[slots[i + PREFETCH_DISTANCE + n]]);
 #pragma GCC unroll 4
-    for (int64_t i = 0; i < count; i++) {
-        if (far && i + PREFETCH_DISTANCE < count)
-            __builtin_prefetch(&entries[slots[i + PREFETCH_DISTANCE]]);
-        ENTRY *const entry = &entries[slots[i]];
-        const uint32_t slot = atomic_load_explicit(&entry->slot, memory_order_acquire);
-        if (__builtin_expect(slot > BUSY && FN(equal)(&entry->key, &keys[i]), 1)) {
-            slots[i] = slot;
-        } else {
-            if (far && slot != EMPTY) __builtin_prefetch((const char *)entry + LINE);
-            others[other_count++] = (uint16_t)i;
-        }
+        for (int n = 0; n < TOW_LOOKAHEAD_ROWS; n++, i++)
+            if (!FN(is_at_home)(entries, &keys[i], &slots[i], far))
+                others[other_count++] = (uint16_t)i;
     }
+    for (; i < count; i++) others[other_count++] = (uint16_t)i;
     return other_count;
 }
 
 static int64_t FN(look)(const tow_hash_table *table, const KEY *keys, int64_t count,
-                        uint32_t *restrict slots, uint16_t *restrict others) {
+                        uint32_t *restrict slots, uint16_t *restrict others,
+                        const tow_lookahead *ahead) {
+    FN(find_homes)(slots, keys, count, table->capacity);
     return table->slot_limit > CACHED_KEYS
-               ? FN(look_at_homes)(table, keys, count, slots, others, true)
-               : FN(look_at_homes)(table, keys, count, slots, others, false);
+               ? FN(look_at_homes)(table->entries, keys, count, slots, others, ahead, true)
+               : FN(look_at_homes)(table->entries, keys, count, slots, others, ahead, false);
 }
 
 /* The key's slot, or EMPTY if it needs a new one and the table is full. */
@@ -62,9 +81,9 @@ static inline uint32_t FN(insert_one)(tow_hash_table *table, const KEY *key, int
 }
 
 static int64_t FN(insert)(tow_hash_table *table, const void *keys, int64_t count,
-                          uint32_t *restrict slots, tow_draw *draw) {
+                          uint32_t *restrict slots, tow_draw *draw, const tow_lookahead *ahead) {
     uint16_t others[TOW_BLOCK];
-    const int64_t other_count = FN(look)(table, keys, count, slots, others);
+    const int64_t other_count = FN(look)(table, keys, count, slots, others, ahead);
     for (int64_t n = 0; n < other_count; n++) {
         const int64_t i = others[n];
         slots[i] = FN(insert_one)(table, (const KEY *)keys + i, slots[i], draw);
@@ -74,10 +93,10 @@ static int64_t FN(insert)(tow_hash_table *table, const void *keys, int64_t count
 }
 
 static void FN(find)(const tow_hash_table *table, const void *keys, int64_t count,
-                     uint32_t *restrict slots) {
+                     uint32_t *restrict slots, const tow_lookahead *ahead) {
     ENTRY *const entries = table->entries;
     uint16_t others[TOW_BLOCK];
-    const int64_t other_count = FN(look)(table, keys, count, slots, others);
+    const int64_t other_count = FN(look)(table, keys, count, slots, others, ahead);
     for (int64_t n = 0; n < other_count; n++) {
         const int64_t i = others[n];
         for (int64_t at = slots[i];; at = at + 1 == table->capacity ? 0 : at + 1) {

@@ -9,6 +9,47 @@
 /* Keeps a check out of the chain of dependent operations, where a blend would lengthen it. */
 #define RARELY(condition) __builtin_expect_with_probability((condition), 0, 1.0)
 
+/* One row of a batch, as a reduction's step sees it. */
+typedef struct entry {
+    int64_t group;
+    int64_t position;
+    int64_t row;
+    const void *inputs[2];
+} entry;
+
+typedef void step_fn(void *restrict states, entry at);
+
+SPECIALISED void step_through(void *restrict states, const tow_batch *batch, tow_chosen chosen,
+                              step_fn *step) {
+    const int64_t first_row = batch->first_row;
+    const void *const first = batch->inputs[0], *const second = batch->inputs[1];
+    tow_fetcher fetcher = tow_fetcher_start(&batch->ahead, chosen.count);
+    int64_t i = 0;
+    while (i + TOW_LOOKAHEAD_ROWS <= chosen.count) {
+        tow_fetcher_step(&fetcher);
+#pragma GCC unroll 4
+        for (int n = 0; n < TOW_LOOKAHEAD_ROWS; n++, i++) {
+            const int64_t position = tow_chosen_position(chosen, i);
+            step(states,
+                 (entry){chosen.groups[i], position, first_row + position, {first, second}});
+        }
+    }
+    for (; i < chosen.count; i++) {
+        const int64_t position = tow_chosen_position(chosen, i);
+        step(states, (entry){chosen.groups[i], position, first_row + position, {first, second}});
+    }
+}
+
+/* Every reduction's loop, built once for whole blocks and once for parts of them. */
+SPECIALISED void update(void *restrict states, const tow_batch *batch, step_fn *step) {
+    const tow_chosen chosen = batch->chosen;
+    if (chosen.positions) {
+        step_through(states, batch, chosen, step);
+    } else {
+        step_through(states, batch, (tow_chosen){chosen.count, chosen.groups, NULL}, step);
+    }
+}
+
 #define T float
 #define FORM TOW_AS_F32
 #define SUFFIX f32
@@ -21,22 +62,32 @@
 
 /* Counts and integer sums. The state is the total, unsigned so that it wraps as NumPy's does. */
 
+SPECIALISED void step_count(void *restrict totals, entry at) {
+    ((uint64_t *)totals)[at.group]++;
+}
+
 static void update_count(void *restrict totals, const tow_batch *batch) {
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < batch->count; i++) ((uint64_t *)totals)[batch->groups[i]]++;
+    update(totals, batch, step_count);
+}
+
+SPECIALISED void step_nonzero(void *restrict totals, entry at) {
+    ((uint64_t *)totals)[at.group] += ((const double *)at.inputs[0])[at.position] != 0;
 }
 
 static void update_nonzero(void *restrict totals, const tow_batch *batch) {
-    const double *const values = batch->inputs[0];
-    for (int64_t i = 0; i < batch->count; i++)
-        ((uint64_t *)totals)[batch->groups[i]] += values[batch->positions[i]] != 0;
+    update(totals, batch, step_nonzero);
+}
+
+static inline uint64_t word_at(entry at) {
+    return ((const uint64_t *)at.inputs[0])[at.position];
+}
+
+SPECIALISED void step_sum(void *restrict totals, entry at) {
+    ((uint64_t *)totals)[at.group] += word_at(at);
 }
 
 static void update_sum(void *restrict totals, const tow_batch *batch) {
-    const uint64_t *const values = batch->inputs[0];
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < batch->count; i++)
-        ((uint64_t *)totals)[batch->groups[i]] += values[batch->positions[i]];
+    update(totals, batch, step_sum);
 }
 
 static void merge_totals(void *restrict totals, const void *restrict others, int64_t count) {
@@ -56,12 +107,13 @@ static inline uint64_t multiply_states(uint64_t a, uint64_t b) {
     return (a + 1) * (b + 1) - 1;
 }
 
+SPECIALISED void step_product(void *restrict states, entry at) {
+    uint64_t *const state = (uint64_t *)states + at.group;
+    *state = multiply_states(*state, word_at(at) - 1);
+}
+
 static void update_product(void *restrict states, const tow_batch *batch) {
-    const uint64_t *const values = batch->inputs[0];
-    for (int64_t i = 0; i < batch->count; i++) {
-        uint64_t *const state = (uint64_t *)states + batch->groups[i];
-        *state = multiply_states(*state, values[batch->positions[i]] - 1);
-    }
+    update(states, batch, step_product);
 }
 
 static void merge_product(void *restrict states, const void *restrict others, int64_t count) {
@@ -81,12 +133,12 @@ static void finish_product(char *restrict out, int64_t stride, const void *restr
 
 typedef uint64_t sum_and_count __attribute__((vector_size(16), may_alias));
 
+SPECIALISED void step_mean(void *restrict states, entry at) {
+    ((sum_and_count *)states)[at.group] += (sum_and_count){word_at(at), 1};
+}
+
 static void update_mean(void *restrict states, const tow_batch *batch) {
-    const uint64_t *const values = batch->inputs[0];
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < batch->count; i++)
-        ((sum_and_count *)states)[batch->groups[i]] +=
-            (sum_and_count){values[batch->positions[i]], 1};
+    update(states, batch, step_mean);
 }
 
 static void merge_mean(void *restrict states, const void *restrict others, int64_t count) {
@@ -114,20 +166,20 @@ static inline void offer(choice *state, uint64_t score, int64_t row) {
     if (score > state->score || state->rows_through == 0) *state = (choice){score, row + 1};
 }
 
-static inline void update_extreme(choice *restrict states, const tow_batch *batch, uint64_t flip) {
-    const uint64_t *const keys = batch->inputs[0];
-    for (int64_t i = 0; i < batch->count; i++) {
-        const uint32_t position = batch->positions[i];
-        offer(&states[batch->groups[i]], keys[position] ^ flip, batch->first_row + position);
-    }
+SPECIALISED void step_lowest(void *restrict states, entry at) {
+    offer((choice *)states + at.group, ~word_at(at), at.row);
 }
 
 static void update_lowest(void *restrict states, const tow_batch *batch) {
-    update_extreme(states, batch, UINT64_MAX);
+    update(states, batch, step_lowest);
+}
+
+SPECIALISED void step_highest(void *restrict states, entry at) {
+    offer((choice *)states + at.group, word_at(at), at.row);
 }
 
 static void update_highest(void *restrict states, const tow_batch *batch) {
-    update_extreme(states, batch, 0);
+    update(states, batch, step_highest);
 }
 
 static void merge_choices(void *restrict states, const void *restrict others, int64_t count) {
@@ -155,35 +207,38 @@ static inline void offer_narrow(uint64_t *state, uint32_t score, int64_t row) {
     *state = offered > *state ? offered : *state;
 }
 
+SPECIALISED void step_first(void *restrict states, entry at) {
+    offer_narrow((uint64_t *)states + at.group, 0, at.row);
+}
+
 static void update_first(void *restrict states, const tow_batch *batch) {
-    for (int64_t i = 0; i < batch->count; i++)
-        offer_narrow((uint64_t *)states + batch->groups[i], 0,
-                     batch->first_row + batch->positions[i]);
+    update(states, batch, step_first);
+}
+
+SPECIALISED void step_last(void *restrict states, entry at) {
+    ((uint64_t *)states)[at.group] = (uint64_t)at.row << 32 | ~(uint32_t)at.row;
 }
 
 static void update_last(void *restrict states, const tow_batch *batch) {
-    for (int64_t i = 0; i < batch->count; i++) {
-        const uint32_t row = (uint32_t)batch->first_row + batch->positions[i];
-        ((uint64_t *)states)[batch->groups[i]] = (uint64_t)row << 32 | ~row;
-    }
+    update(states, batch, step_last);
 }
 
-static inline void update_narrow(uint64_t *restrict states, const tow_batch *batch, uint32_t flip) {
-    const uint32_t *const values = batch->inputs[0];
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < batch->count; i++) {
-        const uint32_t position = batch->positions[i];
-        offer_narrow(&states[batch->groups[i]], values[position] ^ flip,
-                     batch->first_row + position);
-    }
+SPECIALISED void step_lowest_narrow(void *restrict states, entry at) {
+    const uint32_t value = ((const uint32_t *)at.inputs[0])[at.position];
+    offer_narrow((uint64_t *)states + at.group, value ^ INT32_MAX, at.row);
 }
 
 static void update_lowest_narrow(void *restrict states, const tow_batch *batch) {
-    update_narrow(states, batch, INT32_MAX);
+    update(states, batch, step_lowest_narrow);
+}
+
+SPECIALISED void step_highest_narrow(void *restrict states, entry at) {
+    const uint32_t value = ((const uint32_t *)at.inputs[0])[at.position];
+    offer_narrow((uint64_t *)states + at.group, value ^ (uint32_t)INT32_MIN, at.row);
 }
 
 static void update_highest_narrow(void *restrict states, const tow_batch *batch) {
-    update_narrow(states, batch, (uint32_t)INT32_MIN);
+    update(states, batch, step_highest_narrow);
 }
 
 static void merge_narrow(void *restrict states, const void *restrict others, int64_t count) {
@@ -211,19 +266,21 @@ typedef struct comoments {
     double rows;
 } comoments;
 
+SPECIALISED void step_correlation(void *restrict states, entry at) {
+    const double *const xs = at.inputs[0], *const ys = at.inputs[1];
+    const x_and_y value = {xs[at.position], ys[at.position]};
+    const x_and_y zero_if_finite = value * 0;
+    if (RARELY(isunordered(zero_if_finite[0], zero_if_finite[1]))) return;
+    comoments *const state = (comoments *)states + at.group;
+    const x_and_y before = value - state->mean;
+    state->mean += 1 / ++state->rows * before;
+    const x_and_y after = value - state->mean;
+    state->squares += after * before;
+    state->products += after[0] * before[1];
+}
+
 static void update_correlation(void *restrict states, const tow_batch *batch) {
-    const double *const xs = batch->inputs[0], *const ys = batch->inputs[1];
-    for (int64_t i = 0; i < batch->count; i++) {
-        const x_and_y value = {xs[batch->positions[i]], ys[batch->positions[i]]};
-        const x_and_y zero_if_finite = value * 0;
-        if (RARELY(isunordered(zero_if_finite[0], zero_if_finite[1]))) continue;
-        comoments *const state = (comoments *)states + batch->groups[i];
-        const x_and_y before = value - state->mean;
-        state->mean += 1 / ++state->rows * before;
-        const x_and_y after = value - state->mean;
-        state->squares += after * before;
-        state->products += after[0] * before[1];
-    }
+    update(states, batch, step_correlation);
 }
 
 static double coefficient(double xy, double xx, double yy) {

@@ -5,6 +5,8 @@
 #include <stdint.h>
 
 #include "kernels/convert.h"
+#include "kernels/lookahead.h"
+#include "kernels/select.h"
 
 /* Each comment gives the form that is read, and the result. Float results repeat pandas' own
  * operations in row order, and are NaN for a group with too few rows. */
@@ -38,13 +40,12 @@ typedef struct tow_correlation {
     double yy;
 } tow_correlation;
 
-/* The chosen rows of one block: row `first_row + positions[i]` is in group `groups[i]`. */
+/* One block's rows. */
 typedef struct tow_batch {
-    const uint32_t *groups;
-    const uint32_t *positions;
-    int64_t count;
+    tow_chosen chosen;
     int64_t first_row;
     const void *inputs[2]; /* Indexed by position. */
+    tow_lookahead ahead;
 } tow_batch;
 
 typedef struct tow_reducer {

@@ -1,6 +1,10 @@
 /* The float reductions. The includer defines T, FORM and SUFFIX. Every operation, and its order,
  * is part of the result: none may be reassociated, fused or widened. */
 
+static inline T FN(value_at)(entry at) {
+    return ((const T *)at.inputs[0])[at.position];
+}
+
 typedef struct {
     T sum;
     T error;
@@ -14,14 +18,14 @@ static inline T FN(kahan_add)(FN(kahan) * state, T value) {
     return error;
 }
 
+SPECIALISED void FN(step_sum)(void *restrict states, entry at) {
+    FN(kahan) *const state = (FN(kahan) *)states + at.group;
+    state->error = FN(kahan_add)(state, FN(value_at)(at));
+    if (RARELY(!isfinite(state->error))) state->error = 0;
+}
+
 static void FN(update_sum)(void *restrict states, const tow_batch *batch) {
-    const T *const values = batch->inputs[0];
-#pragma GCC unroll 2
-    for (int64_t i = 0; i < batch->count; i++) {
-        FN(kahan) *const state = (FN(kahan) *)states + batch->groups[i];
-        state->error = FN(kahan_add)(state, values[batch->positions[i]]);
-        if (RARELY(!isfinite(state->error))) state->error = 0;
-    }
+    update(states, batch, FN(step_sum));
 }
 
 static void FN(finish_sum)(char *restrict out, int64_t stride, const void *restrict states,
@@ -36,16 +40,16 @@ typedef struct {
     int64_t rows;
 } FN(mean_state);
 
+SPECIALISED void FN(step_mean)(void *restrict states, entry at) {
+    FN(mean_state) *const state = (FN(mean_state) *)states + at.group;
+    state->rows++;
+    state->total.error = FN(kahan_add)(&state->total, FN(value_at)(at));
+    /* Unlike its sum, pandas' mean keeps an infinite error. */
+    if (RARELY(isnan(state->total.error))) state->total.error = 0;
+}
+
 static void FN(update_mean)(void *restrict states, const tow_batch *batch) {
-    const T *const values = batch->inputs[0];
-#pragma GCC unroll 2
-    for (int64_t i = 0; i < batch->count; i++) {
-        FN(mean_state) *const state = (FN(mean_state) *)states + batch->groups[i];
-        state->rows++;
-        state->total.error = FN(kahan_add)(&state->total, values[batch->positions[i]]);
-        /* Unlike its sum, pandas' mean keeps an infinite error. */
-        if (RARELY(isnan(state->total.error))) state->total.error = 0;
-    }
+    update(states, batch, FN(step_mean));
 }
 
 static void FN(finish_mean)(char *restrict out, int64_t stride, const void *restrict states,
@@ -62,14 +66,14 @@ typedef struct {
     bool started;
 } FN(product_state);
 
+SPECIALISED void FN(step_product)(void *restrict states, entry at) {
+    FN(product_state) *const state = (FN(product_state) *)states + at.group;
+    state->product = (state->started ? state->product : 1) * FN(value_at)(at);
+    state->started = true;
+}
+
 static void FN(update_product)(void *restrict states, const tow_batch *batch) {
-    const T *const values = batch->inputs[0];
-#pragma GCC unroll 2
-    for (int64_t i = 0; i < batch->count; i++) {
-        FN(product_state) *const state = (FN(product_state) *)states + batch->groups[i];
-        state->product = (state->started ? state->product : 1) * values[batch->positions[i]];
-        state->started = true;
-    }
+    update(states, batch, FN(step_product));
 }
 
 static void FN(finish_product)(char *restrict out, int64_t stride, const void *restrict states,
@@ -87,16 +91,16 @@ typedef struct {
     int64_t rows;
 } FN(welford);
 
+SPECIALISED void FN(step_variance)(void *restrict states, entry at) {
+    FN(welford) *const state = (FN(welford) *)states + at.group;
+    const T value = FN(value_at)(at);
+    const T before = value - state->mean;
+    state->mean += before / (T)++state->rows;
+    state->squares += (value - state->mean) * before;
+}
+
 static void FN(update_variance)(void *restrict states, const tow_batch *batch) {
-    const T *const values = batch->inputs[0];
-#pragma GCC unroll 2
-    for (int64_t i = 0; i < batch->count; i++) {
-        FN(welford) *const state = (FN(welford) *)states + batch->groups[i];
-        const T value = values[batch->positions[i]];
-        const T before = value - state->mean;
-        state->mean += before / (T)++state->rows;
-        state->squares += (value - state->mean) * before;
-    }
+    update(states, batch, FN(step_variance));
 }
 
 static void FN(finish_variance)(char *restrict out, int64_t stride, const void *restrict states,

@@ -4,10 +4,11 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "base/integer.h"
 #include "kernels/block.h"
 #include "kernels/variant.h"
 
-enum { FEW_TO_SORT = 12, FEW_EDGES = 24 };
+enum { FEW_TO_SORT = 12, FEW_TO_GATHER = 48, FEW_EDGES = 24 };
 
 #ifdef __AVX2__
 #include <immintrin.h>
@@ -29,6 +30,13 @@ static inline __m128i positions_of(unsigned bits) {
     return _mm_loadl_epi64((const __m128i *)&set_bits[bits]);
 }
 #endif
+
+static bool all_below(const uint32_t *codes, int64_t count, uint32_t size) {
+    uint32_t highest = 0;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++) highest = codes[i] > highest ? codes[i] : highest;
+    return count == 0 || highest < size;
+}
 
 static int64_t in_range(uint32_t *restrict distances, uint32_t *restrict positions,
                         const int32_t *restrict codes, int64_t count, uint32_t first,
@@ -162,10 +170,48 @@ static bool has_negative_zero(const double *values, int64_t count) {
     return found;
 }
 
+#ifdef __AVX2__
+/* Writes the doubles whose pairs of bits are set, side by side, and returns how many they are. */
+static inline int64_t store_chosen(double *out, __m256d values, unsigned bits) {
+    const __m256i lanes = _mm256_cvtepu8_epi32(positions_of(bits));
+    _mm256_storeu_ps((float *)out, _mm256_permutevar8x32_ps(_mm256_castpd_ps(values), lanes));
+    return __builtin_popcount(bits) / 2;
+}
+
+/* One step of `gather_below`, for `size` values from `at`, a multiple of four. */
+SPECIALISED int64_t gather_block(double *values, int64_t below, int64_t at, int64_t size,
+                                 double pivot, bool or_equal) {
+    double lows[TOW_BLOCK], highs[TOW_BLOCK];
+    const __m256d pivots = _mm256_set1_pd(pivot);
+    int64_t low_count = 0;
+    for (int64_t i = 0; i < size; i += 4) {
+        const __m256d four = _mm256_loadu_pd(values + at + i);
+        const __m256d is_low = or_equal ? _mm256_cmp_pd(four, pivots, _CMP_LE_OQ)
+                                        : _mm256_cmp_pd(four, pivots, _CMP_LT_OQ);
+        const unsigned bits = (unsigned)_mm256_movemask_ps(_mm256_castpd_ps(is_low));
+        store_chosen(highs + i - low_count, four, bits ^ 0xff);
+        low_count += store_chosen(lows + low_count, four, bits);
+    }
+    /* Earlier values that are not below make way for these that are. */
+    const int64_t moved = tow_min(low_count, at - below);
+    memcpy(values + at + low_count - moved, values + below, (size_t)moved * sizeof *values);
+    memcpy(values + below, lows, (size_t)low_count * sizeof *values);
+    memcpy(values + at + low_count, highs, (size_t)(size - low_count) * sizeof *values);
+    return below + low_count;
+}
+#endif
+
 /* Moves the values below the pivot to the front, and returns how many they are. */
 SPECIALISED int64_t gather_below(double *values, int64_t count, double pivot, bool or_equal) {
-    int64_t below = 0;
-    for (int64_t i = 0; i < count; i++) {
+    int64_t below = 0, i = 0;
+#ifdef __AVX2__
+    while (count - i >= FEW_TO_GATHER) {
+        const int64_t size = tow_min((count - i) / 4 * 4, TOW_BLOCK);
+        below = gather_block(values, below, i, size, pivot, or_equal);
+        i += size;
+    }
+#endif
+    for (; i < count; i++) {
         const double value = values[i];
         values[i] = values[below];
         values[below] = value;
@@ -219,6 +265,17 @@ static void settle(double *values, int64_t count, int64_t rank) {
     sort_few(values, count);
 }
 
+/* Of at least one number. Four run side by side, since each comparison waits for the last. */
+static double greatest_of(const double *values, int64_t count) {
+    double most[4] = {values[0], values[0], values[0], values[0]};
+    int64_t i = 0;
+    for (; i + 4 <= count; i += 4)
+        for (int n = 0; n < 4; n++) most[n] = values[i + n] > most[n] ? values[i + n] : most[n];
+    for (; i < count; i++) most[0] = values[i] > most[0] ? values[i] : most[0];
+    for (int n = 1; n < 4; n++) most[0] = most[n] > most[0] ? most[n] : most[0];
+    return most[0];
+}
+
 static double median(double *values, int64_t count) {
     const int64_t half = count / 2;
     if (has_negative_zero(values, count)) {
@@ -227,9 +284,7 @@ static double median(double *values, int64_t count) {
     }
     settle(values, count, half);
     if (count % 2) return values[half];
-    double lower = values[0];
-    for (int64_t i = 1; i < half; i++) lower = values[i] > lower ? values[i] : lower;
-    return (values[half] + lower) / 2;
+    return (values[half] + greatest_of(values, half)) / 2;
 }
 
 static void bucket(int32_t *restrict buckets, const double *restrict values, int64_t count,
@@ -260,6 +315,7 @@ static void count_edges(int64_t *restrict out, const double *restrict values, in
 
 /* NOLINTNEXTLINE(misc-use-internal-linkage): kernels.c declares it. */
 const tow_select_kernels TOW_VARIANT(tow_select) = {
+    .all_below = all_below,
     .in_range = in_range,
     .mark_equal = mark_equal,
     .count_marked = count_marked,

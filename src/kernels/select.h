@@ -8,7 +8,20 @@
 /* How many items past its result a kernel here may overwrite. */
 enum { TOW_SELECT_SLACK = 8 };
 
+/* Some of the rows of a block, in order, and the group of each. */
+typedef struct tow_chosen {
+    int64_t count;
+    const uint32_t *groups;
+    const uint32_t *positions; /* In the block. NULL if every row is chosen. */
+} tow_chosen;
+
+static inline uint32_t tow_chosen_position(tow_chosen chosen, int64_t index) {
+    return chosen.positions ? chosen.positions[index] : (uint32_t)index;
+}
+
 typedef struct tow_select_kernels {
+    bool (*all_below)(const uint32_t *codes, int64_t count, uint32_t size);
+
     /* Finds the codes in [first, first + size). Writes each one's distance from `first`, and its
      * position. Returns how many there are. */
     int64_t (*in_range)(uint32_t *restrict distances, uint32_t *restrict positions,

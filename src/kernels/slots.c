@@ -34,6 +34,18 @@ static void offset_narrow(uint32_t *restrict slots, const int32_t *restrict keys
     }
 }
 
+static void take_places(uint32_t *restrict places, uint32_t *restrict counts,
+                        const uint32_t *restrict groups, int64_t count,
+                        const tow_lookahead *ahead) {
+    tow_fetcher fetcher = tow_fetcher_start(ahead, count);
+    int64_t i = 0;
+    while (i + TOW_LOOKAHEAD_ROWS <= count) {
+        tow_fetcher_step(&fetcher);
+        for (int n = 0; n < TOW_LOOKAHEAD_ROWS; n++, i++) places[i] = counts[groups[i]]++;
+    }
+    for (; i < count; i++) places[i] = counts[groups[i]]++;
+}
+
 static int64_t note_first_rows(_Atomic uint32_t *first_rows, const uint32_t *slots, int64_t count,
                                uint32_t first_row) {
     for (int64_t i = 0; i < count; i++) __builtin_prefetch((const void *)&first_rows[slots[i]]);
@@ -58,5 +70,6 @@ const tow_slot_kernels TOW_VARIANT(tow_slots) = {
     .codes = {&codes_i8, &codes_i16, &codes_i32, &codes_i64},
     .offset = offset,
     .offset_narrow = offset_narrow,
+    .take_places = take_places,
     .note_first_rows = note_first_rows,
 };

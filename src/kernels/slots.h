@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/dtype.h"
+#include "kernels/lookahead.h"
 
 enum {
     TOW_SLOT_ABSENT, /* A key that was looked for and is not there. */
@@ -36,7 +37,12 @@ typedef struct tow_code_kernels {
     void (*append_digit)(int64_t *restrict numbers, const void *restrict codes, int64_t count,
                          int64_t size);
 
+    /* The same for numbers that stay within 31 bits, in twice as many lanes. */
+    void (*append_narrow_digit)(int32_t *restrict numbers, const void *restrict codes,
+                                int64_t count, int32_t size);
+
     void (*narrow)(void *restrict codes, const int64_t *restrict numbers, int64_t count);
+    void (*from_narrow)(void *restrict codes, const int32_t *restrict numbers, int64_t count);
 } tow_code_kernels;
 
 typedef struct tow_slot_kernels {
@@ -47,6 +53,10 @@ typedef struct tow_slot_kernels {
                    uint64_t lowest, uint64_t span);
     void (*offset_narrow)(uint32_t *restrict slots, const int32_t *restrict keys, int64_t count,
                           int32_t lowest, uint32_t span);
+
+    /* Gives each row the count of its group, and then raises that by one. */
+    void (*take_places)(uint32_t *restrict places, uint32_t *restrict counts,
+                        const uint32_t *restrict groups, int64_t count, const tow_lookahead *ahead);
 
     /* Lowers each slot's first row, beside other threads. Returns how many slots had none. */
     int64_t (*note_first_rows)(_Atomic uint32_t *first_rows, const uint32_t *slots, int64_t count,

@@ -39,14 +39,14 @@ static void fold_rows(const aggregate_job *job, lane *into, tow_piece rows) {
     uint64_t magnitude = 0;
     for (int64_t row = rows.begin; row < rows.end; row += TOW_BLOCK) {
         const int64_t count = tow_block_rows(rows, row);
-        tow_selection chosen;
-        tow_codes_select(job->groups, nullable, row, count, into->first, into->size, &chosen);
-        if (chosen.count == 0) continue;
+        tow_selection room;
+        tow_batch batch = {
+            tow_codes_select(job->groups, nullable, row, count, into->first, into->size, &room),
+            .first_row = row};
+        if (batch.chosen.count == 0) continue;
 
-        for (int i = 0; i < reducer->input_count; i++)
-            tow_column_prefetch(aggregation->inputs[i], row + INT64_C(2) * TOW_BLOCK);
+        batch.ahead = tow_codes_lookahead(job->groups, nullable, row + TOW_BLOCK);
         tow_block blocks[2];
-        tow_batch batch = {chosen.groups, chosen.positions, chosen.count, row, {NULL, NULL}};
         for (int i = 0; i < reducer->input_count; i++)
             batch.inputs[i] =
                 tow_column_read(aggregation->inputs[i], row, count, reducer->form, &blocks[i]);

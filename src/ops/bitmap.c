@@ -18,7 +18,8 @@ static tow_status pack_piece(void *context, tow_piece piece) {
     for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
         const int64_t count = tow_block_rows(piece, row), bytes = tow_divide_up(count, 8);
         uint8_t nulls[TOW_BLOCK], *const bits = job->bits + row / 8;
-        if (scans_values) tow_column_prefetch(job->column, row + INT64_C(2) * TOW_BLOCK);
+        if (scans_values)
+            tow_fetch_all(tow_column_lookahead(job->column, row + TOW_BLOCK).wanted[0]);
         if (tow_column_read_nulls(job->column, row, count, nulls)) {
             memset(nulls + count, 0, (size_t)(bytes * 8 - count));
             null_count += tow_kernels()->cast->pack_bits(bits, nulls, count, job->flip);

@@ -30,18 +30,32 @@ tow_status tow_check_groups(tow_call *call, const tow_codes *groups) {
     return tow_check_rows(call, groups->length);
 }
 
-void tow_codes_select(const tow_codes *codes, const tow_column *values, int64_t row, int64_t count,
-                      int64_t first, int64_t size, tow_selection *selection) {
+tow_chosen tow_codes_select(const tow_codes *codes, const tow_column *values, int64_t row,
+                            int64_t count, int64_t first, int64_t size, tow_selection *room) {
     const tow_kernel_set *const kernels = tow_kernels();
     uint8_t nulls[TOW_BLOCK];
-    tow_block block;
     const bool any_null = values && tow_column_read_nulls(*values, row, count, nulls);
+    const bool may_be_all = !any_null && size == codes->size;
+    /* Codes that are checked in one step and used in another are copied, since they could change.
+     */
     const void *groups = tow_codes_at(codes, row);
-    if (any_null || codes->dtype != TOW_I32) {
-        kernels->convert->from[codes->dtype]->to[TOW_AS_I32](block.i32, groups, count);
-        groups = block.i32;
+    if (any_null || may_be_all || codes->dtype != TOW_I32) {
+        kernels->convert->from[codes->dtype]->to[TOW_AS_I32](&room->codes, groups, count);
+        groups = &room->codes;
     }
-    if (any_null) kernels->convert->cover_words((uint32_t *)block.i32, nulls, count, UINT32_MAX);
-    selection->count = kernels->select->in_range(selection->groups, selection->positions, groups,
-                                                 count, (uint32_t)first, (uint32_t)size);
+    if (may_be_all && kernels->select->all_below(groups, count, (uint32_t)size))
+        return (tow_chosen){count, groups, NULL};
+    if (any_null)
+        kernels->convert->cover_words((uint32_t *)room->codes.i32, nulls, count, UINT32_MAX);
+    count = kernels->select->in_range(room->groups, room->positions, groups, count, (uint32_t)first,
+                                      (uint32_t)size);
+    return (tow_chosen){count, room->groups, room->positions};
+}
+
+tow_lookahead tow_codes_lookahead(const tow_codes *codes, const tow_column *values, int64_t row) {
+    const int64_t width = tow_dtype_width(codes->dtype);
+    tow_lookahead ahead = values ? tow_column_lookahead(*values, row) : (tow_lookahead){0};
+    ahead.wanted[1] = (tow_wanted){
+        (uintptr_t)codes->values + (uintptr_t)((row + TOW_BLOCK) * width), TOW_BLOCK * width};
+    return ahead;
 }

@@ -26,16 +26,19 @@ tow_chunk tow_codes_chunk(const tow_codes *codes);
 /* Declines codes that the ops on groups cannot hold in 32 bits. */
 TOW_CHECKED tow_status tow_check_groups(tow_call *call, const tow_codes *groups);
 
-/* The rows of one block that take part in an op on groups. */
+/* Room for the rows of one block that take part in an op on groups. */
 typedef struct tow_selection {
-    int64_t count;
+    tow_block codes;
     uint32_t groups[TOW_BLOCK + TOW_SELECT_SLACK];
-    uint32_t positions[TOW_BLOCK + TOW_SELECT_SLACK]; /* In the block. */
+    uint32_t positions[TOW_BLOCK + TOW_SELECT_SLACK];
 } tow_selection;
 
 /* Selects those of `count` rows from `row` whose group is one of the `size` from `first`, and whose
  * value is not null. Groups are counted from `first`. `values` may be NULL. */
-void tow_codes_select(const tow_codes *codes, const tow_column *values, int64_t row, int64_t count,
-                      int64_t first, int64_t size, tow_selection *selection);
+tow_chosen tow_codes_select(const tow_codes *codes, const tow_column *values, int64_t row,
+                            int64_t count, int64_t first, int64_t size, tow_selection *room);
+
+/* What will soon be wanted of the codes, and of `values` unless that is NULL. */
+tow_lookahead tow_codes_lookahead(const tow_codes *codes, const tow_column *values, int64_t row);
 
 #endif

@@ -27,6 +27,23 @@ static tow_status pack_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
+static tow_status pack_narrow_piece(void *context, tow_piece piece) {
+    const pack_job *const job = context;
+    const tow_kernel_set *const kernels = tow_kernels();
+    for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
+        const int64_t count = tow_block_rows(piece, row);
+        tow_block block;
+        kernels->convert->from[job->first.dtype]->to[TOW_AS_I32](
+            block.i32, tow_codes_at(&job->first, row), count);
+        for (const tow_codes *key = job->others; key < job->others + job->other_count; key++)
+            kernels->slots->codes[key->dtype]->append_narrow_digit(
+                block.i32, tow_codes_at(key, row), count, (int32_t)key->size);
+        kernels->slots->codes[job->packed.dtype]->from_narrow(tow_codes_at(&job->packed, row),
+                                                              block.i32, count);
+    }
+    return TOW_OK;
+}
+
 tow_status tow_combine(tow_call *call, const tow_codes *keys, int64_t count, bool sorted,
                        tow_codes *combined) {
     const tow_codes *const end = keys + count;
@@ -40,7 +57,8 @@ tow_status tow_combine(tow_call *call, const tow_codes *keys, int64_t count, boo
         if (job.other_count == 0 && job.others < end)
             return tow_decline_as(call, TOW_FOR_SIZE, "keys with more than 2**63 combinations");
         TOW_TRY(tow_codes_allocate(call, keys->length, size, &job.packed));
-        TOW_TRY(tow_for_rows(call, keys->length, pack_piece, &job));
+        TOW_TRY(tow_for_rows(call, keys->length,
+                             job.packed.dtype == TOW_I64 ? pack_piece : pack_narrow_piece, &job));
         if (job.others > keys + 1) tow_free(call, job.first.values);
         job.others += job.other_count;
         if (job.others == end) break;

@@ -69,14 +69,15 @@ static int64_t insert_block(hash_job *job, int64_t row, int64_t count, tow_draw 
     uint8_t nulls[TOW_BLOCK];
     key_block block;
     const void *keys = read_keys(column, row, count, &block);
+    const tow_lookahead ahead = tow_column_lookahead(column, row);
     if (!tow_column_read_nulls(column, row, count, nulls))
-        return table_kernels(column)->insert(&dictionary->table, keys, count, slots, draw);
+        return table_kernels(column)->insert(&dictionary->table, keys, count, slots, draw, &ahead);
 
     if (!atomic_load(&job->has_nulls)) atomic_store(&job->has_nulls, true);
     const uint8_t *const valid = memchr(nulls, 0, (size_t)count);
     if (valid) {
         keys = cover_nulls(column, keys, nulls, count, valid - nulls, &block);
-        count = table_kernels(column)->insert(&dictionary->table, keys, count, slots, draw);
+        count = table_kernels(column)->insert(&dictionary->table, keys, count, slots, draw, &ahead);
     }
     tow_kernels()->convert->cover_words(slots, nulls, count, TOW_SLOT_NULL);
     return count;
@@ -316,8 +317,9 @@ void tow_dictionary_find(const tow_dictionary *dictionary, tow_column column, in
                          int64_t count, uint32_t *slots) {
     key_block block;
     if (tow_dictionary_is_hashed(dictionary)) {
-        table_kernels(column)->find(&dictionary->table, read_keys(column, row, count, &block),
-                                    count, slots);
+        const void *const keys = read_keys(column, row, count, &block);
+        const tow_lookahead ahead = tow_column_lookahead(column, row);
+        table_kernels(column)->find(&dictionary->table, keys, count, slots, &ahead);
     } else if (!find_narrow(dictionary, column, row, count, slots)) {
         const uint64_t span = (uint64_t)(dictionary->slot_count - TOW_SLOT_FIRST - 1);
         tow_kernels()->slots->offset(slots, read_keys(column, row, count, &block), count,

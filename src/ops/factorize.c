@@ -4,6 +4,7 @@
 
 #include "kernels/kernels.h"
 #include "ops/dictionary.h"
+#include "ops/factorize_buckets.h"
 #include "ops/factorize_parts.h"
 #include "ops/factorize_runs.h"
 #include "ops/key_order.h"
@@ -57,10 +58,12 @@ static inline void give_code(const factorize_job *job, int64_t slot, int64_t cod
 
 static tow_status mark_piece(void *context, tow_piece piece) {
     const factorize_job *const job = context;
+    tow_row_adder adder = {.set = &job->first_rows};
     for (int64_t slot = piece.begin; slot < piece.end; slot++) {
         const uint32_t row = job->by_slot[slot];
-        if (row != TOW_NO_ROW) tow_row_set_add(&job->first_rows, row);
+        if (row != TOW_NO_ROW) tow_row_adder_offer(&adder, row, true);
     }
+    tow_row_adder_flush(&adder);
     return TOW_OK;
 }
 
@@ -146,6 +149,9 @@ tow_status tow_factorize(tow_call *call, tow_column column, tow_factorize_option
     bool has_ties;
     TOW_TRY(tow_measure_trend(call, column, &trend, &has_ties));
     if (trend != TOW_UNORDERED) return tow_factorize_runs(call, column, trend, options, factors);
+    bool done;
+    TOW_TRY(tow_factorize_in_buckets(call, column, options, factors, &done));
+    if (done) return TOW_OK;
 
     factorize_job job = {.factors = factors};
     TOW_TRY(tow_dictionary_init(call, &job.dictionary, column));

@@ -73,8 +73,10 @@ static tow_status number_by_key(tow_call *call, const parts_job *job) {
 
 static tow_status mark_piece(void *context, tow_piece piece) {
     const part_job *const job = context;
+    tow_row_adder adder = {.set = job->first_rows};
     for (int64_t key = piece.begin; key < piece.end; key++)
-        tow_row_set_add(job->first_rows, job->by_key[key]);
+        tow_row_adder_offer(&adder, job->by_key[key], true);
+    tow_row_adder_flush(&adder);
     return TOW_OK;
 }
 

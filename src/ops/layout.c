@@ -12,7 +12,7 @@
 typedef struct placed_block {
     int64_t row;
     int64_t count;
-    tow_selection chosen; /* Its groups count from the start of the range. */
+    tow_chosen chosen; /* Its groups count from the start of the range. */
     uint32_t places[TOW_BLOCK];
 } placed_block;
 
@@ -36,10 +36,13 @@ static tow_status count_part(void *context, tow_piece part) {
     const layout *const plan = context;
     uint32_t *const counts = plan->cursors + part.index * plan->cursor_stride + plan->first;
     for (int64_t row = part.begin; row < part.end; row += TOW_BLOCK) {
-        tow_selection chosen;
-        tow_codes_select(plan->groups, plan->values, row, tow_block_rows(part, row), plan->first,
-                         plan->size, &chosen);
-        for (int64_t i = 0; i < chosen.count; i++) counts[chosen.groups[i]]++;
+        tow_selection room;
+        const tow_chosen chosen =
+            tow_codes_select(plan->groups, plan->values, row, tow_block_rows(part, row),
+                             plan->first, plan->size, &room);
+        const tow_lookahead ahead = tow_codes_lookahead(plan->groups, plan->values, row);
+        uint32_t places[TOW_BLOCK];
+        tow_kernels()->slots->take_places(places, counts, chosen.groups, chosen.count, &ahead);
     }
     return TOW_OK;
 }
@@ -117,17 +120,18 @@ static tow_status place_part(void *context, tow_piece part) {
     const layout *const plan = context;
     uint32_t *const cursors = plan->cursors + part.index * plan->cursor_stride + plan->first;
     const uint32_t total = plan->starts[plan->groups->size];
+    const tow_kernel_set *const kernels = tow_kernels();
     placed_block block;
+    tow_selection room;
     for (block.row = part.begin; block.row < part.end; block.row += TOW_BLOCK) {
         block.count = tow_block_rows(part, block.row);
-        tow_codes_select(plan->groups, plan->values, block.row, block.count, plan->first,
-                         plan->size, &block.chosen);
-        bool overrun = false;
-        for (int64_t i = 0; i < block.chosen.count; i++) {
-            block.places[i] = cursors[block.chosen.groups[i]]++;
-            overrun |= block.places[i] >= total;
-        }
-        if (overrun) return TOW_DECLINED;
+        block.chosen = tow_codes_select(plan->groups, plan->values, block.row, block.count,
+                                        plan->first, plan->size, &room);
+        const tow_lookahead ahead = tow_codes_lookahead(plan->groups, plan->values, block.row);
+        kernels->slots->take_places(block.places, cursors, block.chosen.groups, block.chosen.count,
+                                    &ahead);
+        if (!kernels->select->all_below(block.places, block.chosen.count, total))
+            return TOW_DECLINED;
         plan->use(plan, &block);
     }
     return TOW_OK;
@@ -142,7 +146,7 @@ static tow_status place_rows(tow_call *call, layout *plan) {
 static void store_rows(const layout *plan, const placed_block *block) {
     uint32_t *const rows = plan->out;
     for (int64_t i = 0; i < block->chosen.count; i++)
-        rows[block->places[i]] = (uint32_t)block->row + block->chosen.positions[i];
+        rows[block->places[i]] = (uint32_t)block->row + tow_chosen_position(block->chosen, i);
 }
 
 tow_status tow_group_rows(tow_call *call, const tow_codes *groups, tow_grouped_rows *grouped) {
@@ -176,12 +180,15 @@ const uint32_t *tow_start_from(const uint32_t *starts, int64_t size, int64_t pla
 static void store_values(const layout *plan, const placed_block *block) {
     double *const grouped = plan->out;
     tow_block scratch;
-    for (int64_t i = 0; i < block->chosen.count; i++)
-        __builtin_prefetch(&grouped[block->places[i]], 1);
     const double *const values =
         tow_column_read(*plan->values, block->row, block->count, TOW_AS_F64, &scratch);
-    for (int64_t i = 0; i < block->chosen.count; i++)
-        grouped[block->places[i]] = values[block->chosen.positions[i]];
+    const tow_chosen chosen = block->chosen;
+    for (int64_t i = 0; i < chosen.count; i++) {
+        double *const place = &grouped[block->places[i]];
+        tow_fetch((uintptr_t)place +
+                  3 * sizeof *place); /* The group's next line, once that is near. */
+        *place = values[tow_chosen_position(chosen, i)];
+    }
 }
 
 tow_status tow_group_values(tow_call *call, const tow_codes *groups, tow_column values,
@@ -240,8 +247,9 @@ static void mark_slice(const layout *plan, const placed_block *block) {
     if (plan->first == 0) memset(marks, 0, (size_t)block->count);
     for (int64_t i = 0; i < block->chosen.count; i++) {
         const int64_t group = block->chosen.groups[i], place = block->places[i];
-        marks[block->chosen.positions[i]] = (uint8_t)((place - start_from[group] >= wanted.start) &
-                                                      (place - stop_from[group] < wanted.stop));
+        marks[tow_chosen_position(block->chosen, i)] =
+            (uint8_t)((place - start_from[group] >= wanted.start) &
+                      (place - stop_from[group] < wanted.stop));
     }
 }
 
@@ -266,7 +274,7 @@ static void store_places(const layout *plan, const placed_block *block) {
     for (int64_t i = 0; i < block->chosen.count; i++) {
         const uint32_t *const start = &plan->starts[plan->first + block->chosen.groups[i]];
         const int64_t place = block->places[i];
-        places[block->chosen.positions[i]] =
+        places[tow_chosen_position(block->chosen, i)] =
             wanted.from_end ? start[1] - place - 1 : place - start[0];
     }
 }

@@ -13,6 +13,7 @@ engine_sources += files(
   'dictionary.c',
   'encode.c',
   'factorize.c',
+  'factorize_buckets.c',
   'factorize_parts.c',
   'factorize_runs.c',
   'filter.c',

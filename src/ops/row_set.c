@@ -13,11 +13,13 @@ void tow_row_set_clear(tow_call *call, tow_row_set *set) {
     tow_free(call, (void *)set->words);
 }
 
-void tow_row_set_seal(tow_row_set *set) {
-    for (int64_t word = 0, total = 0; word < set->word_count; word++) {
+int64_t tow_row_set_seal(tow_row_set *set) {
+    int64_t total = 0;
+    for (int64_t word = 0; word < set->word_count; word++) {
         set->before[word] = (uint32_t)total;
         total += tow_count_bits(atomic_load_explicit(&set->words[word], memory_order_relaxed));
     }
+    return total;
 }
 
 typedef struct list_job {

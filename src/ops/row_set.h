@@ -15,14 +15,28 @@ TOW_CHECKED tow_status tow_row_set_init(tow_call *call, tow_row_set *set, int64_
 
 void tow_row_set_clear(tow_call *call, tow_row_set *set);
 
-/* Any thread may add. */
-static inline void tow_row_set_add(const tow_row_set *set, uint32_t row) {
-    atomic_fetch_or_explicit(&set->words[row / 64], UINT64_C(1) << (row % 64),
-                             memory_order_relaxed);
+/* Any thread may add rows, through an adder of its own. Neighbours share one atomic step. */
+typedef struct tow_row_adder {
+    const tow_row_set *set;
+    uint32_t word;
+    uint64_t bits;
+} tow_row_adder;
+
+static inline void tow_row_adder_flush(tow_row_adder *adder) {
+    if (adder->bits)
+        atomic_fetch_or_explicit(&adder->set->words[adder->word], adder->bits,
+                                 memory_order_relaxed);
+    adder->bits = 0;
 }
 
-/* Ends the adding. What follows works only afterwards. */
-void tow_row_set_seal(tow_row_set *set);
+static inline void tow_row_adder_offer(tow_row_adder *adder, uint32_t row, bool is_member) {
+    if (row / 64 != adder->word) tow_row_adder_flush(adder);
+    adder->word = row / 64;
+    adder->bits |= (uint64_t)is_member << (row % 64);
+}
+
+/* Ends the adding, and returns how many rows there are. What follows works only afterwards. */
+int64_t tow_row_set_seal(tow_row_set *set);
 
 static inline int64_t tow_row_set_rank(const tow_row_set *set, uint32_t row) {
     const uint64_t bits = atomic_load_explicit(&set->words[row / 64], memory_order_relaxed);

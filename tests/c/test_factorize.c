@@ -1,17 +1,16 @@
+#include "base/hash.h"
 #include "ops/combine.h"
 #include "ops/factorize.h"
+#include "ops/factorize_buckets.h"
 #include "samples.h"
 
-/* Columns that are in order go on to tow_factorize_runs. */
-static tow_status factorize(tow_call *call) {
-    const population from = any_population();
-    const sample keys = draw_sample(from, draw_length());
+static tow_factorize_options draw_options(int64_t length) {
     const int64_t flags = draw(4), output = draw(4);
-    const tow_factorize_options options = {flags & 1, flags & 2, output == 0,
-                                           output == 1 ? new_output(keys.length * 8) : NULL};
-    tow_factors factors;
-    TOW_TRY(tow_factorize(call, keys.column, options, &factors));
+    return (tow_factorize_options){flags & 1, flags & 2, output == 0,
+                                   output == 1 ? new_output(length * 8) : NULL};
+}
 
+static void check_factors(sample keys, tow_factorize_options options, tow_factors factors) {
     const int64_t *const ranks = dense_ranks((ordering){&keys, 1, NULL});
     int64_t *const seen_as = NEW(int64_t, keys.length); /* For each rank, its code plus one. */
     int64_t size = 0;
@@ -26,8 +25,65 @@ static tow_status factorize(tow_call *call) {
     }
     CHECK_EQUAL(factors.codes.size, size);
     if (options.into) CHECK(factors.codes.values == options.into);
-    if (output > 1) CHECK_EQUAL(factors.codes.dtype, size < INT8_MAX ? TOW_I8 : TOW_I16);
+    if (!options.into && !options.no_codes)
+        CHECK_EQUAL(factors.codes.dtype, size < INT8_MAX ? TOW_I8 : TOW_I16);
+}
+
+/* Columns that are in order go on to tow_factorize_runs. */
+static tow_status factorize(tow_call *call) {
+    const population from = any_population();
+    const sample keys = draw_sample(from, draw_length());
+    const tow_factorize_options options = draw_options(keys.length);
+    tow_factors factors;
+    TOW_TRY(tow_factorize(call, keys.column, options, &factors));
+    check_factors(keys, options, factors);
     return TOW_OK;
+}
+
+/* So short a column is never sampled as repeating, whatever its keys. */
+static tow_status factorize_in_buckets(tow_call *call) {
+    const population from = draw_population(TOW_TEXT);
+    const sample keys = draw_sample(from, 64 + draw(32));
+    tow_factorize_options options = draw_options(keys.length);
+    options.sorted = false;
+    call->step = 8;
+    tow_factors factors;
+    bool done;
+    TOW_TRY(tow_factorize_in_buckets(call, keys.column, options, &factors, &done));
+    if (CHECK(done)) check_factors(keys, options, factors);
+    return TOW_OK;
+}
+
+/* Whether buckets take a column that cycles through so many keys, with hashes up to `highest`. */
+static bool buckets_take(int64_t distinct, uint32_t highest) {
+    enum { STEP = 1024, ROWS = 10 * STEP };
+    static uint64_t keys[ROWS];
+    for (uint64_t key = 0, row = 0; row < ROWS; key++) {
+        if (tow_hash_word(key * key) > highest) continue;
+        keys[row] = row < (uint64_t)distinct ? key * key : keys[row - distinct];
+        row++;
+    }
+    keys[0] = keys[ROWS / 2];
+    const tow_chunk chunk = {.length = ROWS, .dtype = TOW_U64, .values = (char *)keys, .stride = 8};
+    const tow_column column = {&chunk, 1};
+    tow_call call = {.caller.threads = 2, .step = STEP, .room = INT64_MAX};
+    tow_factors factors;
+    bool done = false;
+    CHECK_EQUAL(
+        tow_factorize_in_buckets(&call, column, (tow_factorize_options){0}, &factors, &done),
+        TOW_OK);
+    REQUIRE(tow_factorize(&call, column, (tow_factorize_options){0}, &factors) == TOW_OK);
+    for (int64_t row = 0; row < ROWS; row++)
+        CHECK(keys[factors.first_rows[code_at(&factors.codes, row)]] == keys[row]);
+    if (distinct == ROWS) CHECK_EQUAL(factors.codes.size, ROWS - 1);
+    tow_call_clear(&call);
+    return done;
+}
+
+static void buckets_leave_what_does_not_suit_them(void) {
+    CHECK(buckets_take(10240, UINT32_MAX));
+    CHECK(!buckets_take(100, UINT32_MAX));
+    CHECK(!buckets_take(10240, UINT32_MAX / 8)); /* A few buckets get every key. */
 }
 
 static sample sample_of(const tow_codes *codes) {
@@ -84,6 +140,8 @@ static tow_status combine(tow_call *call) {
 
 int main(void) {
     RUN_TRIALS(factorize);
+    RUN_TRIALS(factorize_in_buckets);
+    RUN(buckets_leave_what_does_not_suit_them);
     RUN_TRIALS(combine);
     RUN_CRAMPED_TRIALS(factorize);
     RUN_CRAMPED_TRIALS(combine);
