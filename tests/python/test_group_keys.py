@@ -166,6 +166,22 @@ def test_a_used_groupby_ignores_a_change_of_key(dtype, observed):
     check(compute, fast={SIZE: 2})
 
 
+@pytest.mark.parametrize("ordered", [False, True])
+@pytest.mark.parametrize("sort", [False, True])
+@pytest.mark.parametrize("dropna", [False, True])
+@pytest.mark.parametrize("used", [0, 5, 150])
+def test_a_few_of_many_categories(used, dropna, sort, ordered):
+    rng = np.random.default_rng(0)
+    codes = rng.choice([-1, *rng.permutation(300)[:used]], 500)
+    key = pd.Categorical.from_codes(codes, [f"c{i}" for i in rng.permutation(300)], ordered)
+    frame = pd.DataFrame({"k": key, "other": codes % 2, "v": rng.normal(size=500)})
+    for keys in ("k", ["other", "k"]):
+        check(
+            lambda keys=keys: summary(frame.groupby(keys, sort=sort, dropna=dropna)),
+            fast="recode_for_groupby",
+        )
+
+
 def test_times_with_a_frequency():
     times = pd.date_range("2020-01-01", periods=5)
     values = pd.Series(range(5), times)

@@ -242,6 +242,22 @@ def test_the_segments_of_sorted_groups(sampler, how):
     )
 
 
+@pytest.mark.parametrize("kind", [kind for kind in NUMBERS if kind.islower() and kind != "boolean"])
+@pytest.mark.parametrize("width", [None, 1, 3])
+def test_groups_of_one_row(kind, width):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame((rng.normal(size=(200, width or 1)) * 40).astype("i1").astype(kind))
+    if kind.startswith("float"):
+        frame.iloc[:3, 0] = np.array([-0.0, np.inf, -np.inf], kind)
+    data = frame[0] if width is None else frame
+    keys = [rng.permutation(200) // 2, np.arange(200)]
+    for how in ("sum", "prod", "min", "max", "mean"):
+        check(lambda how=how: data.groupby(keys, sort=False).agg(how), fast=REDUCE)
+    check(lambda: data.groupby(keys, sort=False).sum(min_count=2), fast=())
+    unused = pd.Categorical(np.arange(200) // 2, categories=range(200))
+    check(lambda: data.groupby(unused, observed=False).sum(), fast=())
+
+
 def test_other_arithmetic_declines(monkeypatch):
     monkeypatch.setattr(probe, "_agrees", lambda how: False)
     check_declines(lambda: FLOAT.groupby(KEY).std(), "rounds differently")

@@ -14,7 +14,7 @@ from pandas.core.groupby import ops
 from pandas.core.groupby.groupby import GroupBy
 from pandas.core.groupby.grouper import Grouping
 
-from towpath.compat.arrays import Array, Values
+from towpath.compat.arrays import Array, Values, categorical
 from towpath.compat.frames import VERSION
 
 OBSERVED_BY_DEFAULT = VERSION >= (3, 1)  # In the private functions.
@@ -24,6 +24,8 @@ SEGMENTED_WHEN_SORTED = frozenset(getattr(ops, "_REDUCEAT_UFUNCS", ()))
 
 # Beside stock's own entry in the grouper's cache. It holds only a pandas and a NumPy object.
 _NARROW_ENTRY = "result_index_and_narrow_ids"
+# In the cache of a grouping's own Categorical: the key's categories, and where its own are in them.
+_ORIGIN_ENTRY = "origin_of_categories"
 
 
 class Key(NamedTuple):
@@ -51,10 +53,25 @@ def key_of(grouping: Any) -> dict[str, object]:
     return {**describe(grouping)._asdict(), "in_axis": grouping.in_axis}
 
 
+def with_categories_at(key: Values, places: Array, codes: Array) -> Values:
+    """A grouping's form of a categorical key, which has only the categories at `places`."""
+    recoded = categorical(codes, key.categories.take(places), key.ordered)
+    # Where they are all there, and in order, stock shares its codes and looks for nothing.
+    if len(places) and not np.array_equal(places, np.arange(len(key.categories))):
+        _cache_of(recoded)[_ORIGIN_ENTRY] = key.categories, places
+    return recoded
+
+
 def level_of(grouping: Any) -> pd.Index:
     """The key's distinct values, as the result's index holds them."""
-    level = pd.Index._with_infer(grouping.uniques, copy=False)
-    return level.set_categories(grouping._orig_cats) if grouping._passed_categorical else level
+    uniques = grouping.uniques
+    if not grouping._passed_categorical:
+        return pd.Index._with_infer(uniques, copy=False)
+    categories, places = _cache_of(grouping.grouping_vector).get(_ORIGIN_ENTRY, (None, None))
+    if categories is not grouping._orig_cats:
+        return pd.CategoricalIndex(uniques, copy=False).set_categories(grouping._orig_cats)
+    codes = np.where(uniques.codes < 0, uniques.codes.dtype.type(-1), places[uniques.codes])
+    return pd.CategoricalIndex(categorical(codes, categories, uniques.ordered), copy=False)
 
 
 def are_groupings(keys: object) -> bool:
@@ -88,8 +105,8 @@ def remember(grouper: Any, index: pd.Index, ids: Array) -> None:
     _cache_of(grouper)[_NARROW_ENTRY] = index, ids
 
 
-def _cache_of(grouper: Any) -> dict[str, Any]:
-    cache: dict[str, Any] = vars(grouper).setdefault("_cache", {})
+def _cache_of(owner: Any) -> dict[str, Any]:
+    cache: dict[str, Any] = vars(owner).setdefault("_cache", {})
     return cache
 
 

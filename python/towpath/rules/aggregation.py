@@ -74,7 +74,9 @@ def aggregate(
         decline(Kind.DATA, "a wide block whose rows lie together, which stock reads in one pass")
     block = _Block(groups_of(self), values, how, min_count)
     if _stock_reduces_segments(self, block):
-        decline(Kind.DATA, "sorted groups, which stock reduces a segment at a time")
+        if min_count > 1 or not _has_one_row_each(block.groups):
+            decline(Kind.DATA, "sorted groups, which stock reduces a segment at a time")
+        return values.astype(_dtype_of_segments(values.dtype, how), order="C")
     if how in _CHOICES:
         return _choose(block)
     return _test(block) if how in ("any", "all") else _calculate(block, ddof)
@@ -147,6 +149,19 @@ def _stock_reduces_segments(grouper: Any, block: _Block) -> bool:
     if values.dtype.kind not in "biuf" or not grouper.is_monotonic:
         return False
     return values.dtype.kind != "f" or not np.isnan(values).any()
+
+
+def _has_one_row_each(groups: Codes) -> bool:
+    """For groups that are in order."""
+    if groups.size != len(groups.values) or groups.values[:1].tolist() != [0]:
+        return False
+    return not engine.trend(columns.numbers(groups.values))[1]
+
+
+def _dtype_of_segments(dtype: np.dtype[Any], how: str) -> np.dtype[Any]:
+    if how == "mean":
+        return np.dtype(np.float64)
+    return np.dtype(np.int64) if dtype.kind == "b" and how in ("sum", "prod") else dtype
 
 
 def _choose(block: _Block) -> Values:
@@ -247,13 +262,21 @@ def _calculate(block: _Block, ddof: int) -> Values:
         if mask is None and result.dtype.kind != "f":
             result = result.astype(np.float64)
         result[too_few] = np.nan if mask is None else 0
-    result = block.shaped(frames.maybe_downcast_to_dtype(result, dtype))
+    result = block.shaped(_narrowed(result, dtype))
     if mask is None:
         return result
     nulls = np.zeros(len(result), np.bool_) if too_few is None else too_few[0]
     if how == "median":
         nulls |= np.isnan(result)
     return arrays.from_masked(values, result, nulls)
+
+
+def _narrowed(result: Array, dtype: np.dtype[Any]) -> Array:
+    """In `dtype`, if that holds the values. Stock compares integers as floats, which is slower."""
+    if dtype.kind not in "iu" or result.dtype.kind != dtype.kind or result.dtype == dtype:
+        return frames.maybe_downcast_to_dtype(result, dtype)
+    narrow = result.astype(dtype)
+    return narrow if np.array_equal(narrow, result) else result
 
 
 def _compute(block: _Block, dtype: np.dtype[Any], ddof: int) -> Array:

@@ -66,9 +66,13 @@ def _index_and_ids(grouper: Any) -> tuple[pd.Index, Array]:
         unsorted = [level for level, key in enumerate(keys) if not key.sort]
         combined = columns.codes(engine.combine(codes, sort=not unsorted).values)
         (ids, _), rows = engine.factorize(combined, sort=not unsorted)
+        is_every_row = bool(unsorted) and len(rows) == len(ids)
         index = pd.MultiIndex(
             levels=levels,
-            codes=[engine.take(key.values, rows) for key in codes],
+            codes=[
+                key.values.copy() if is_every_row else engine.take(key.values, rows)
+                for key in codes
+            ],
             names=grouper.names,
             verify_integrity=False,
         )
@@ -146,7 +150,7 @@ def drop_unobserved(c: Values, sort: bool, observed: bool) -> Values:
     if not observed:
         pass_on()
     codes, rows = engine.factorize(columns.codes(c.codes), sort=sort)
-    return arrays.categorical(codes.values, c.categories.take(c.codes[rows]), c.ordered)
+    return grouping.with_categories_at(c, c.codes[rows], codes.values)
 
 
 @replaces(f"{GROUPER}.result_index", rows=GROUPER_ROWS, counted=False)
