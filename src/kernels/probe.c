@@ -73,6 +73,10 @@ static inline bool equal_number(const uint64_t *a, const uint64_t *b) {
     return USUALLY(*a == *b);
 }
 
+static inline bool plainly_equal_number(const uint64_t *a, const uint64_t *b) {
+    return *a == *b;
+}
+
 #define ENTRY tow_number_entry
 #define KEY uint64_t
 #define SUFFIX number
@@ -90,6 +94,11 @@ static inline bool equal_text(const tow_text_key *a, const tow_text_key *b) {
     const uint64_t last = b->words[1];
     return USUALLY(a->words[0] == b->words[0]) && USUALLY(a->words[1] == last) &&
            (USUALLY(last >> 63 == 0) || equal_long(a, b));
+}
+
+/* False for long strings, whose bytes must be compared. */
+static inline bool plainly_equal_text(const tow_text_key *a, const tow_text_key *b) {
+    return !((a->words[0] ^ b->words[0]) | (a->words[1] ^ b->words[1]) | b->words[1] >> 63);
 }
 
 #define ENTRY tow_text_entry

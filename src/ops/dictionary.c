@@ -50,6 +50,7 @@ struct tow_copied_keys {
 
 typedef struct hash_job {
     tow_dictionary *dictionary;
+    int64_t probes;        /* The rows that will be inserted or looked for. */
     int64_t slots_in_room; /* The highest slot limit at which the table fits. */
     int64_t copied_slots;  /* The keys of the slots below this have been copied. */
     int64_t copied_size;
@@ -118,10 +119,10 @@ static tow_status resize(tow_call *call, hash_job *job, int64_t slot_limit) {
     job->old_entries = table->entries;
 
     /* A sparse table spares each row a collision's missed branch, if the rows repay clearing it. */
-    const int64_t rows = tow_column_length(job->dictionary->column);
     table->slot_limit = slot_limit;
-    const int64_t spare = tow_min(rows / 16, tow_max(job->slots_in_room - slot_limit, 0));
-    table->capacity = slot_limit + slot_limit / 2 + tow_min(6 * slot_limit, spare);
+    const int64_t spare = tow_min(job->probes / 16, tow_max(job->slots_in_room - slot_limit, 0));
+    table->capacity =
+        tow_min(slot_limit + slot_limit / 2 + tow_min(6 * slot_limit, spare), UINT32_MAX);
     table->entries = tow_arena_allocate(&call->arena, table->capacity, entry_size);
     if (!table->entries) return TOW_NO_MEMORY;
     TOW_TRY(tow_fill(call, table->entries, table->capacity * entry_size, 0));
@@ -225,13 +226,14 @@ static tow_status insert_rows(tow_call *call, hash_job *job, int64_t end) {
     }
 }
 
-static tow_status hash_keys(tow_call *call, tow_dictionary *dictionary) {
+static tow_status hash_keys(tow_call *call, tow_dictionary *dictionary, int64_t sought) {
     const int64_t rows = tow_column_length(dictionary->column);
     const int64_t pieces = tow_divide_up(rows, call->step);
     const int64_t slot_size =
         table_kernels(dictionary->column)->entry_size * 3 / 2 + (int64_t)sizeof(uint32_t);
     const int64_t first_draws = (call->caller.threads + INT64_C(1)) * TOW_SLOTS_PER_DRAW;
     hash_job job = {.dictionary = dictionary,
+                    .probes = rows + sought,
                     .slots_in_room = tow_max(call->room / slot_size, first_draws),
                     .copied_slots = TOW_SLOT_FIRST};
     TOW_TRY(TOW_ALLOCATE(call, dictionary->row_slots, rows));
@@ -257,19 +259,20 @@ static tow_status hash_keys(tow_call *call, tow_dictionary *dictionary) {
     return TOW_OK;
 }
 
-tow_status tow_dictionary_init(tow_call *call, tow_dictionary *dictionary, tow_column column) {
+tow_status tow_dictionary_init(tow_call *call, tow_dictionary *dictionary, tow_column column,
+                               int64_t sought) {
     const int64_t rows = tow_column_length(column);
     const tow_dtype dtype = tow_column_dtype(column);
     TOW_TRY(tow_check_rows(call, rows));
     *dictionary = (tow_dictionary){.column = column};
-    if (dtype == TOW_TEXT || tow_dtype_is_float(dtype)) return hash_keys(call, dictionary);
+    if (dtype == TOW_TEXT || tow_dtype_is_float(dtype)) return hash_keys(call, dictionary, sought);
 
     /* Up to here, four bytes a slot take less room than a hash table might. */
     const int64_t worthwhile = tow_min(4 * (rows + call->step), MOST_SLOTS - TOW_SLOT_FIRST - 1);
     const uint64_t widest = (uint64_t)tow_min(worthwhile, call->room / (int64_t)sizeof(uint32_t));
     tow_extent extent;
     TOW_TRY(tow_measure_extent(call, column, widest, &extent));
-    if (extent.span > widest) return hash_keys(call, dictionary);
+    if (extent.span > widest) return hash_keys(call, dictionary, sought);
     dictionary->lowest = extent.lowest;
     dictionary->slot_count = TOW_SLOT_FIRST + (int64_t)extent.span + 1;
     dictionary->most_in_use = (int64_t)extent.span + 1 + extent.has_nulls;

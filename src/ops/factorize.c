@@ -154,7 +154,7 @@ tow_status tow_factorize(tow_call *call, tow_column column, tow_factorize_option
     if (done) return TOW_OK;
 
     factorize_job job = {.factors = factors};
-    TOW_TRY(tow_dictionary_init(call, &job.dictionary, column));
+    TOW_TRY(tow_dictionary_init(call, &job.dictionary, column, 0));
     if (job.dictionary.outgrown) return tow_factorize_in_parts(call, column, options, factors);
     if (!options.sorted) tow_dictionary_drop_table(call, &job.dictionary);
     TOW_TRY(find_first_rows(call, &job, rows));

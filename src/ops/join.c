@@ -1,6 +1,8 @@
 /* Several keys are first reduced to one, by numbering each over both sides together. A join in
- * left order then looks each left key up among the right ones. A sorted join groups both sides by
- * the key's rank, and pairs them group by group. Both count before they write. */
+ * left order then looks each left key up among the right ones. If the right side is much the
+ * longer, the table holds the left keys, and only the right rows that have one are grouped by it. A
+ * sorted join groups both sides by the key's rank, and pairs them group by group. Both count before
+ * they write. */
 #include "ops/join.h"
 
 #include <string.h>
@@ -10,6 +12,7 @@
 #include "ops/join_parts.h"
 #include "ops/layout.h"
 #include "ops/lookup.h"
+#include "ops/measure.h"
 
 /* A key's rows: if it has none and the join keeps the other side's, one that is -1. */
 static inline tow_side side_of(tow_grouped_rows grouped, int64_t key, bool padded) {
@@ -23,10 +26,12 @@ static inline tow_side side_of(tow_grouped_rows grouped, int64_t key, bool padde
 typedef struct probe_job {
     tow_lookup lookup;
     tow_column left;
+    tow_column right;
     bool keep_unmatched;
-    tow_codes right_slots; /* These two only if right keys repeat. */
+    bool holds_left;       /* Whose keys the lookup has. */
+    tow_codes right_slots; /* These two only if it has the left ones, or right keys repeat. */
     tow_grouped_rows by_slot;
-    uint32_t *matches; /* For each left row: its right row, or its slot if right keys repeat. */
+    uint32_t *matches; /* For each left row: its right row, or with `by_slot` its slot. */
     int64_t *starts;
     tow_pairs *pairs;
 } probe_job;
@@ -81,17 +86,30 @@ static tow_status list_slots_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
+/* A right row that no left one matches gets -1. */
+static tow_status find_slots_piece(void *context, tow_piece piece) {
+    const probe_job *const job = context;
+    const uint32_t *const row_of = job->lookup.row_of;
+    for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
+        const int64_t count = tow_block_rows(piece, row);
+        uint32_t *restrict const slots = tow_codes_at(&job->right_slots, row);
+        tow_dictionary_find(&job->lookup.dictionary, job->right, row, count, slots);
+        for (int64_t i = 0; i < count; i++) slots[i] |= -(uint32_t)(row_of[slots[i]] == TOW_NO_ROW);
+    }
+    return TOW_OK;
+}
+
 static tow_status group_right_rows(tow_call *call, probe_job *job) {
     const tow_dictionary *const dictionary = &job->lookup.dictionary;
-    const int64_t rows = tow_column_length(dictionary->column);
+    const int64_t rows = tow_column_length(job->right);
     job->right_slots = (tow_codes){dictionary->row_slots, TOW_I32, rows, dictionary->slot_count};
-    if (tow_dictionary_is_hashed(dictionary))
+    if (tow_dictionary_is_hashed(dictionary) && !job->holds_left)
         return tow_group_rows(call, &job->right_slots, &job->by_slot);
 
     uint32_t *slots;
     TOW_TRY(TOW_ALLOCATE(call, slots, rows));
     job->right_slots.values = slots;
-    TOW_TRY(tow_for_rows(call, rows, list_slots_piece, job));
+    TOW_TRY(tow_for_rows(call, rows, job->holds_left ? find_slots_piece : list_slots_piece, job));
     TOW_TRY(tow_group_rows(call, &job->right_slots, &job->by_slot));
     tow_free(call, slots);
     return TOW_OK;
@@ -135,18 +153,35 @@ static bool groups_outgrow_room(const tow_call *call, const tow_lookup *lookup) 
            items > call->room / (int64_t)sizeof(uint32_t);
 }
 
+static tow_status choose_side(tow_call *call, probe_job *job) {
+    enum { MUCH_LONGER = 8 };
+    const int64_t rows = tow_column_length(job->right);
+    job->holds_left = call->room == INT64_MAX && tow_column_length(job->left) < rows / MUCH_LONGER;
+    if (!job->holds_left || !tow_dtype_is_integer(tow_column_dtype(job->right))) return TOW_OK;
+    /* Integers that lie close and may all differ, as a table's own numbers do, need no hashing and
+     * no grouping. */
+    const uint64_t widest = 4 * (uint64_t)rows;
+    tow_extent extent;
+    TOW_TRY(tow_measure_extent(call, job->right, widest, &extent));
+    job->holds_left = extent.span > widest || extent.span < (uint64_t)rows - 1;
+    return TOW_OK;
+}
+
 static tow_status join_in_left_order(tow_call *call, tow_column left, tow_column right,
                                      tow_join_kind kind, tow_pairs *pairs) {
     const int64_t rows = tow_column_length(left), pieces = tow_divide_up(rows, call->step);
-    probe_job job = {.left = left, .keep_unmatched = kind == TOW_JOIN_LEFT, .pairs = pairs};
-    TOW_TRY(tow_check_rows(call, rows));
-    TOW_TRY(tow_lookup_init(call, &job.lookup, right));
+    probe_job job = {
+        .left = left, .right = right, .keep_unmatched = kind == TOW_JOIN_LEFT, .pairs = pairs};
+    TOW_TRY(tow_check_rows(call, tow_max(rows, tow_column_length(right))));
+    TOW_TRY(choose_side(call, &job));
+    TOW_TRY(tow_lookup_init(call, &job.lookup, job.holds_left ? left : right,
+                            job.holds_left ? tow_column_length(right) : rows));
     if (job.lookup.dictionary.outgrown) return tow_join_in_parts(call, left, right, kind, pairs);
     if (groups_outgrow_room(call, &job.lookup)) {
         tow_lookup_clear(call, &job.lookup);
         return tow_join_in_parts(call, left, right, kind, pairs);
     }
-    const bool unique = job.lookup.unique;
+    const bool unique = job.lookup.unique && !job.holds_left;
     if (unique && job.keep_unmatched) {
         int64_t count = rows;
         TOW_TRY(tow_pairs_allocate(call, &count, 1, false, pairs));

@@ -16,7 +16,8 @@ typedef struct tow_join_keys {
 /* The pairs come by left row and then by right row, but first by key, nulls last, if `sorted`. An
  * outer join is always sorted. A result that cannot fit is refused with its size in the message.
  *
- * A left join that is not sorted lists its left rows only if a right key repeats. */
+ * A left join that is not sorted lists its left rows only if a right key repeats, or if the
+ * right side is the longer. */
 TOW_CHECKED tow_status tow_join(tow_call *call, tow_join_keys keys, tow_join_kind kind, bool sorted,
                                 tow_pairs *pairs);
 

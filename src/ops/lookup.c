@@ -35,8 +35,8 @@ static tow_status count_piece(void *context, tow_piece piece) {
     return TOW_OK;
 }
 
-tow_status tow_lookup_init(tow_call *call, tow_lookup *lookup, tow_column column) {
-    TOW_TRY(tow_dictionary_init(call, &lookup->dictionary, column));
+tow_status tow_lookup_init(tow_call *call, tow_lookup *lookup, tow_column column, int64_t sought) {
+    TOW_TRY(tow_dictionary_init(call, &lookup->dictionary, column, sought));
     if (lookup->dictionary.outgrown) return TOW_OK;
     const int64_t rows = tow_column_length(column), slot_count = lookup->dictionary.slot_count;
     build_job job = {.lookup = lookup};
@@ -163,7 +163,7 @@ tow_status tow_mark_members(tow_call *call, tow_column column, tow_column member
             return mark_by_bits(call, column, job);
     }
     member_job job = {.column = column, .marks = marks};
-    TOW_TRY(tow_lookup_init(call, &job.members, members));
+    TOW_TRY(tow_lookup_init(call, &job.members, members, tow_column_length(column)));
     if (job.members.dictionary.outgrown)
         return tow_mark_members_in_parts(call, column, members, marks);
     /* Comparing a number with each of a few others is quicker than hashing it. */

@@ -11,8 +11,9 @@ typedef struct tow_lookup {
     bool unique;       /* No slot has two rows. */
 } tow_lookup;
 
-/* If the dictionary is outgrown, so is the lookup. */
-TOW_CHECKED tow_status tow_lookup_init(tow_call *call, tow_lookup *lookup, tow_column column);
+/* For about `sought` rows. If the dictionary is outgrown, so is the lookup. */
+TOW_CHECKED tow_status tow_lookup_init(tow_call *call, tow_lookup *lookup, tow_column column,
+                                       int64_t sought);
 
 void tow_lookup_clear(tow_call *call, tow_lookup *lookup);
 

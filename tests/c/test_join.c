@@ -98,7 +98,7 @@ static tow_status join_on(tow_call *call, int64_t key_count) {
         }
     }
     CHECK_EQUAL(pairs.count, at);
-    if (!sorted && kind == TOW_JOIN_LEFT)
+    if (!sorted && kind == TOW_JOIN_LEFT && given.right_rows <= given.left_rows)
         CHECK_EQUAL(!pairs.left, are_unique(given.right_ranks, given.right_rows));
     return TOW_OK;
 }
@@ -117,7 +117,7 @@ static tow_status look_up(tow_call *call) {
     tow_lookup lookup;
     TOW_TRY(tow_mark_members(call, *given.left, *given.right, marks));
     call->room = INT64_MAX; /* A lookup by itself has no way to split. */
-    TOW_TRY(tow_lookup_init(call, &lookup, *given.right));
+    TOW_TRY(tow_lookup_init(call, &lookup, *given.right, given.left_rows));
 
     for (int64_t row = 0; row < given.left_rows; row++) {
         const bool is_member = contains(given.right_ranks, given.right_rows, given.left_ranks[row]);

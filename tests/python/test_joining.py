@@ -48,6 +48,13 @@ def test_one_key(kind, sampler, how, sort, unique, value):
     check_merge(left, right.drop_duplicates("k0") if unique else right, how=how, sort=sort)
 
 
+@few
+@given(samplers(min_rows=100), st.lists(keys, min_size=1, max_size=2), hows, st.booleans())
+def test_a_short_left_side(sampler, kinds, how, unique):
+    long, short = sides(sampler, kinds)
+    check_merge(short[:5], long.drop_duplicates("k0") if unique else long, how=how)
+
+
 @given(samplers(min_rows=1), st.lists(keys, min_size=2, max_size=4), hows, st.booleans())
 def test_many_keys(sampler, kinds, how, sort):
     left, right = sides(sampler, kinds)
