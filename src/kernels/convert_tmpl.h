@@ -30,7 +30,7 @@ static bool FN(mark_nulls)(uint8_t *restrict nulls, const void *restrict values,
     const ORDERED *const numbers = values;
     ORDERED any = 0;
 #pragma GCC unroll 4
-    for (int64_t i = 0; i < count; i++) any |= (ORDERED) - (numbers[i] < limit);
+    for (int64_t i = 0; i < count; i++) any = (ORDERED)(any | -(numbers[i] < limit));
     for (int64_t i = 0; i < count && any; i++) nulls[i] = numbers[i] < limit;
     return any;
 }

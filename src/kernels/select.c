@@ -196,6 +196,7 @@ SPECIALISED int64_t gather_block(double *values, int64_t below, int64_t at, int6
     const int64_t moved = tow_min(low_count, at - below);
     memcpy(values + at + low_count - moved, values + below, (size_t)moved * sizeof *values);
     memcpy(values + below, lows, (size_t)low_count * sizeof *values);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.cstring.UninitializedRead): `size` is not 0. */
     memcpy(values + at + low_count, highs, (size_t)(size - low_count) * sizeof *values);
     return below + low_count;
 }

@@ -274,7 +274,8 @@ def _calculate(block: _Block, ddof: int) -> Values:
 def _narrowed(result: Array, dtype: np.dtype[Any]) -> Array:
     """In `dtype`, if that holds the values. Stock compares integers as floats, which is slower."""
     if dtype.kind not in "iu" or result.dtype.kind != dtype.kind or result.dtype == dtype:
-        return frames.maybe_downcast_to_dtype(result, dtype)
+        by_stock: Array = frames.maybe_downcast_to_dtype(result, dtype)
+        return by_stock
     narrow = result.astype(dtype)
     return narrow if np.array_equal(narrow, result) else result
 
