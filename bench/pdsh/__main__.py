@@ -1,12 +1,12 @@
 """Times the PDS-H queries in stock pandas, Polars, DuckDB and towpath, as a Markdown table."""
 
-import argparse
 import sys
 from statistics import geometric_mean
 
 from bench import check, report
 from bench.measure import RUNS, Case, measure_engine
 from bench.pdsh import data
+from bench.pdsh.options import parse_options
 from bench.process import ONE_THREAD
 from bench.report import table_row
 
@@ -17,23 +17,17 @@ SETUPS = {
     ONE_THREAD: ["bench.pdsh.pandas_queries:Towpath"],
     "towpath": ["bench.pdsh.pandas_queries:Towpath"],
 }
-QUERIES = [f"q{number}" for number in range(1, 23)]
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m bench.pdsh", description=__doc__)
-    parser.add_argument("--scale", type=float, default=0.5, help="default: %(default)s")
-    parser.add_argument("--queries", nargs="+", choices=QUERIES, default=QUERIES, metavar="qN")
-    options = parser.parse_args()
-    if options.scale < 0.01:
-        parser.error("--scale must be at least 0.01")
-    case = Case("pdsh", round(options.scale * data.ROWS_AT_SCALE_ONE), "str", options.queries)
+    rows, queries = parse_options("python -m bench.pdsh", __doc__)
+    case = Case("pdsh", rows, "str", queries)
     data.files(case.rows)
     results = {name: measure_engine(name, setups, case) for name, setups in SETUPS.items()}
 
     times = {query: [results[name][query].seconds for name in SETUPS] for query in case.questions}
     times["**Geometric mean**"] = list(map(geometric_mean, zip(*times.values(), strict=True)))
-    print(f"### PDS-H, scale {options.scale}\n\n{report.environment(SETUPS)}")
+    print(f"### PDS-H, scale {rows / data.ROWS_AT_SCALE_ONE:g}\n\n{report.environment(SETUPS)}")
     print(f"Times are the best of {RUNS} runs, on tables in memory.\n")
     print(table_row(["Query", *(f"{name} ms" for name in SETUPS), "Against stock"]))
     print(table_row(["---", *["--:"] * 6]))
