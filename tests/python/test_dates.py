@@ -267,3 +267,36 @@ def test_parsing_warns_as_stock_does(rows):
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_warning_from_the_guess_of_a_format_is_not_printed():
     check_declines(lambda: pd.to_datetime(pd.Series(["31/01/2024"] * 3)), "a warning in stock")
+
+
+COMPARE = "DatetimeLikeArrayMixin._cmp_method"
+COMPARISONS = [f"s {sign} {{}}" for sign in ("<", "<=", "==", "!=", ">=", ">")] + ["{} < s"]
+
+
+@pytest.mark.parametrize("unit", UNITS)
+@pytest.mark.parametrize("nulls", [False, True])
+@pytest.mark.parametrize("zone", [None, "Europe/Dublin"])
+def test_comparing_with_one_time(unit, nulls, zone):
+    series = times(unit, nulls=nulls, zone=zone)[::-1]
+    bounds = ["'1970-01-01'", "s.dropna().iloc[3]", "s.min().floor('D').to_pydatetime()"]
+    calls = [form.format(bound) for form in COMPARISONS for bound in bounds]
+    check(lambda: each(series, calls), fast={COMPARE: len(calls)})
+    durations = series - series.dropna().iloc[0]
+    calls = [form.format(bound) for form in COMPARISONS for bound in ("'-3 days'", "s.max()")]
+    check(lambda: each(durations, calls), fast={COMPARE: len(calls)})
+
+
+@pytest.mark.parametrize(
+    "bound",
+    [
+        "pd.NaT",
+        "'NaT'",
+        "'no time'",
+        "'1970-01-01 00:00:00.5'",
+        "pd.Timestamp('1970', tz='UTC')",
+        "pd.Timedelta(1)",
+    ],
+)
+def test_comparisons_that_stock_keeps(bound):
+    series = times("s")
+    assert check(lambda: each(series, [form.format(bound) for form in COMPARISONS]), fast=())

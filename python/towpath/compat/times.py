@@ -37,6 +37,11 @@ def local_ticks(times: Values) -> Array:
     return ticks
 
 
+def ticks_to_compare(times: Values, other: Any) -> int:
+    """One value in the unit of `times`. Raises if they do not compare, or it has a finer one."""
+    return int(times._validate_comparison_value(other).as_unit(times.unit, round_ok=False)._value)
+
+
 def rounding_ticks(times: Values, freq: Any) -> int:
     return int(get_unit_for_round(freq, times._creso))
 

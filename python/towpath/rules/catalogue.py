@@ -13,6 +13,7 @@ from towpath.rules import (  # noqa: F401
     csv_read,
     csv_write,
     dates,
+    dates_comparing,
     dates_durations,
     dates_formatting,
     dates_parsing,
