@@ -36,14 +36,14 @@ static PyObject *choose(tow_invocation *invocation, PyObject *args) {
     }
     const Py_buffer *const values = views[0], *const others = views[1], *const marks = views[2],
                            *const out = views[3];
-    const tow_choice choice = {.values = values->buf,
-                               .others = others->buf,
-                               .has_one_other = others->len == others->itemsize,
-                               .marks = marks->buf,
-                               .marks_kept = marks_kept,
-                               .width = values->itemsize,
-                               .length = marks->len,
-                               .out = out->buf};
+    const tow_choosing choice = {.values = values->buf,
+                                 .others = others->buf,
+                                 .has_one_other = others->len == others->itemsize,
+                                 .marks = marks->buf,
+                                 .marks_kept = marks_kept,
+                                 .width = values->itemsize,
+                                 .length = marks->len,
+                                 .out = out->buf};
     const bool fits = values->len == choice.length * choice.width && !out->readonly &&
                       out->len == values->len && out->itemsize == choice.width &&
                       others->itemsize == choice.width &&

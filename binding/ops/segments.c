@@ -47,7 +47,7 @@ static PyObject *segments_fold(tow_invocation *invocation, PyObject *args) {
         !tow_py_require(input.are_apart || !accumulates, "segments that do not overlap"))
         return NULL;
     const int64_t size = accumulates ? input.values->len : input.segments.count * 8;
-    const tow_folding folding = {(tow_fold)fold, of_floats, input.values->buf,
+    const tow_folding folding = {(tow_segment_fold)fold, of_floats, input.values->buf,
                                  tow_py_output(invocation, out, size), must_not_warn};
     if (!folding.out ||
         !TOW_PY_RUN(invocation, (accumulates ? tow_segments_accumulate : tow_segments_reduce)(

@@ -10,7 +10,7 @@
 
 enum { TOW_LINE = 64, TOW_MOST_WANTED = 2, TOW_LOOKAHEAD_ROWS = 4 };
 
-/* Addresses that are asked for and never read, so they need not be valid. */
+/* A stretch of `size` bytes. It is asked for and never read, so its addresses need not be valid. */
 typedef struct tow_wanted {
     uintptr_t next;
     int64_t size;
@@ -21,6 +21,7 @@ typedef struct tow_lookahead {
     tow_wanted wanted[TOW_MOST_WANTED];
 } tow_lookahead;
 
+/* A loop's progress through a lookahead. */
 typedef struct tow_fetcher {
     uintptr_t next[TOW_MOST_WANTED];
     uintptr_t stride[TOW_MOST_WANTED];

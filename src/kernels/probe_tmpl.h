@@ -15,7 +15,7 @@ static inline void FN(find_homes)(uint32_t *restrict homes, const KEY *keys, int
     for (; i < count; i++) homes[i] = FN(home)(&keys[i], capacity);
 }
 
-/* Replaces a home by the key's slot, if the key is there. */
+/* Replaces a home by the key's slot, if the key is there. A `far` table outgrows the cache. */
 SPECIALISED bool FN(is_at_home)(const ENTRY *entries, const KEY *key, uint32_t *home, bool far) {
     const ENTRY *const entry = &entries[*home];
     const uint32_t slot = atomic_load_explicit(&entry->slot, memory_order_acquire);

@@ -41,6 +41,7 @@ typedef struct tow_code_kernels {
     void (*append_narrow_digit)(int32_t *restrict numbers, const void *restrict codes,
                                 int64_t count, int32_t size);
 
+    /* These two store numbers that fit, of 64 and of 32 bits, as codes. */
     void (*narrow)(void *restrict codes, const int64_t *restrict numbers, int64_t count);
     void (*from_narrow)(void *restrict codes, const int32_t *restrict numbers, int64_t count);
 } tow_code_kernels;

@@ -1,5 +1,5 @@
-/* Nothing tells of ordinary memory that is freed. So requests draw on a credit, and when that runs
- * out the system is asked what the process holds. */
+/* The budget is not told when ordinary memory is freed. So requests draw on a credit, and when that
+ * runs out the system is asked what the process holds. */
 #include "memory/budget.h"
 
 #include <stdatomic.h>

@@ -69,8 +69,9 @@ static void record(tow_evictor *self, tow_heap_chunk *chunk, int64_t cached) {
     chunk->cached = (int32_t)cached;
 }
 
-/* Halves the run until the counts agree, or are all or nothing. A gain that cancels a loss hides
- * both, but only the system's own reclaiming loses pages unseen. */
+/* Halves a run of chunks until the system's count of its cached bytes equals the recorded one, or
+ * is all or nothing. A gain that cancels a loss hides both, but only the system's own reclaiming
+ * loses pages unseen. */
 /* NOLINTNEXTLINE(misc-no-recursion): a run is at most SURVEYED long. */
 static void count_run(tow_evictor *self, const tow_heap_file *file, int64_t first, int64_t end) {
     tow_heap *const heap = self->heap;

@@ -1,5 +1,4 @@
-/* Which slots are taken is kept outside the slab, so that freeing one does not read it from disk.
- */
+/* The map of taken slots lies outside the slab, so that freeing one reads nothing from disk. */
 #include "memory/slabs.h"
 
 #include <assert.h>

@@ -5,7 +5,7 @@
 #include "ops/call.h"
 
 /* The arrays are contiguous and aligned, with items of 1, 2, 4 or 8 bytes. */
-typedef struct tow_choice {
+typedef struct tow_choosing {
     const char *values; /* May be `out` itself. Nothing else may overlap that. */
     const char *others;
     bool has_one_other; /* For all the items. */
@@ -14,8 +14,8 @@ typedef struct tow_choice {
     int64_t width;
     int64_t length;
     char *out;
-} tow_choice;
+} tow_choosing;
 
-TOW_CHECKED tow_status tow_choose(tow_call *call, tow_choice choice);
+TOW_CHECKED tow_status tow_choose(tow_call *call, tow_choosing choice);
 
 #endif

@@ -36,8 +36,7 @@ tow_chosen tow_codes_select(const tow_codes *codes, const tow_column *values, in
     uint8_t nulls[TOW_BLOCK];
     const bool any_null = values && tow_column_read_nulls(*values, row, count, nulls);
     const bool may_be_all = !any_null && size == codes->size;
-    /* Codes that are checked in one step and used in another are copied, since they could change.
-     */
+    /* Another thread could change the codes between their check and their use, so copy them. */
     const void *groups = tow_codes_at(codes, row);
     if (any_null || may_be_all || codes->dtype != TOW_I32) {
         kernels->convert->from[codes->dtype]->to[TOW_AS_I32](&room->codes, groups, count);

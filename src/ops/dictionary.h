@@ -21,8 +21,7 @@ typedef struct tow_dictionary {
     bool outgrown;
 } tow_dictionary;
 
-/* `sought` is how many other rows will be looked for, which makes a sparser table worth its cost.
- */
+/* `sought` is how many other rows will be looked for. Many repay a sparser table. */
 TOW_CHECKED tow_status tow_dictionary_init(tow_call *call, tow_dictionary *dictionary,
                                            tow_column column, int64_t sought);
 

@@ -12,10 +12,10 @@
 #include "ops/row_set.h"
 
 enum {
-    FEWEST_STEPS = 8,       /* With fewer rows, the shared table is in the cache too. */
-    BUCKETS_PER_STEP = 8,   /* For each step of rows. */
+    FEWEST_STEPS = 8, /* With fewer rows, the shared table is in the cache too. */
+    BUCKETS_PER_PIECE = 8,
     FEWEST_IN_SEGMENT = 32, /* The rows that a piece should have for each bucket. */
-    SPARSENESS = 8,
+    SPARSENESS = 8,         /* A table's entries, for each row of an average bucket. */
 };
 
 /* An open-addressed set of keys that only one thread uses. */
@@ -53,8 +53,9 @@ static inline uint32_t table_add(table *set, uint64_t key, uint32_t hash, uint32
     return set->rows[set->size] = row;
 }
 
-/* Among 8 * sqrt(n) of n rows, about 32 repeat another for each extra row that a key has. They are
- * read in short runs, so that keys which repeat side by side show too. */
+/* Samples 8 * sqrt(n) of the n rows. If each key has k rows, about 32 * (k - 1) of the sample
+ * repeat an earlier one, so `seldom` means fewer than four rows to a key. The sample is read in
+ * short runs, so that keys which repeat side by side show too. */
 static tow_status sample_repeats(tow_call *call, tow_column column, bool *seldom) {
     enum { RUN = 8, MOST_REPEATS = 96 };
     const int64_t rows = tow_column_length(column), runs = (int64_t)sqrt((double)rows);
@@ -87,7 +88,7 @@ typedef struct buckets_job {
     tow_column column;
     int64_t piece_count;
     int64_t bucket_count; /* One more holds the nulls. */
-    staging *stagings;    /* One for each thread, as of the tables. */
+    staging *stagings;    /* These two have one for each thread. */
     table *tables;
     uint64_t *keys; /* Each piece sorts its own range of these, and of their rows. */
     uint32_t *rows;
@@ -98,6 +99,7 @@ typedef struct buckets_job {
     tow_codes codes;
 } buckets_job;
 
+/* One for the nulls' bucket, one for its end, and one because counts lie two places on. */
 enum { EXTRA_BOUNDS = 3 };
 
 static uint32_t *bounds_of(const buckets_job *job, int64_t piece) {
@@ -153,8 +155,7 @@ static void fetch_segment(const buckets_job *job, int64_t piece, int64_t bucket)
     tow_fetch_all((tow_wanted){(uintptr_t)(job->rows + bounds[0]), count * 4 + TOW_LINE});
 }
 
-/* Declines a bucket with many times its share of the keys, which only a flaw of the hash can give.
- */
+/* Declines a bucket with many times its share of the keys, which only a weak hash can give. */
 static tow_status find_repeats(void *context, tow_piece one) {
     enum { AHEAD = 2 };
     const buckets_job job = *(const buckets_job *)context;
@@ -259,7 +260,7 @@ tow_status tow_factorize_in_buckets(tow_call *call, tow_column column,
     buckets_job job = {.column = column,
                        .first_null = TOW_NO_ROW,
                        .piece_count = pieces,
-                       .bucket_count = tow_min(pieces * BUCKETS_PER_STEP, most_buckets)};
+                       .bucket_count = tow_min(pieces * BUCKETS_PER_PIECE, most_buckets)};
     TOW_TRY(TOW_ALLOCATE(call, job.first_row, rows));
     const tow_status status = find_first_rows(call, &job);
     *done = status != TOW_DECLINED;

@@ -28,8 +28,8 @@ typedef struct probe_job {
     tow_column left;
     tow_column right;
     bool keep_unmatched;
-    bool holds_left;       /* Whose keys the lookup has. */
-    tow_codes right_slots; /* These two only if it has the left ones, or right keys repeat. */
+    bool holds_left;       /* The lookup has the left side's keys, not the right's. */
+    tow_codes right_slots; /* These two only if `holds_left`, or if right keys repeat. */
     tow_grouped_rows by_slot;
     uint32_t *matches; /* For each left row: its right row, or with `by_slot` its slot. */
     int64_t *starts;

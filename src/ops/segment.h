@@ -15,17 +15,17 @@ typedef struct tow_segments {
 } tow_segments;
 
 /* Integers wrap. The extremes of floats skip NaN, and either zero may stand for the other. */
-typedef enum tow_fold {
+typedef enum tow_segment_fold {
     TOW_FOLD_SUM,
     TOW_FOLD_PRODUCT,
     TOW_FOLD_LOWEST,
     TOW_FOLD_HIGHEST,
     TOW_FOLD_COUNT,
-} tow_fold;
+} tow_segment_fold;
 
 /* Doubles, or else int64_t. Results are of the same type. */
 typedef struct tow_folding {
-    tow_fold fold;
+    tow_segment_fold fold;
     bool of_floats;
     const void *values;
     void *out;

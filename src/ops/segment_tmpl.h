@@ -1,12 +1,12 @@
 /* The includer defines T, SUFFIX, T's LEAST and GREATEST, and WRAPPING, in which T's arithmetic is
  * done. It defines SUM too if the order of a sum matters. */
 
-SPECIALISED T FN(identity)(tow_fold fold) {
+SPECIALISED T FN(identity)(tow_segment_fold fold) {
     const T identities[TOW_FOLD_COUNT] = {0, 1, GREATEST, LEAST};
     return identities[fold];
 }
 
-SPECIALISED T FN(combine)(tow_fold fold, T so_far, T value) {
+SPECIALISED T FN(combine)(tow_segment_fold fold, T so_far, T value) {
     switch (fold) {
     case TOW_FOLD_SUM: return (T)((WRAPPING)so_far + (WRAPPING)value);
     case TOW_FOLD_PRODUCT: return (T)((WRAPPING)so_far * (WRAPPING)value);
@@ -15,7 +15,7 @@ SPECIALISED T FN(combine)(tow_fold fold, T so_far, T value) {
     }
 }
 
-SPECIALISED T FN(reduce)(tow_fold fold, const T *values, int64_t count) {
+SPECIALISED T FN(reduce)(tow_segment_fold fold, const T *values, int64_t count) {
 #ifdef SUM
     if (fold == TOW_FOLD_SUM) return 0 + SUM(values, count);
 #endif
@@ -30,13 +30,13 @@ SPECIALISED T FN(reduce)(tow_fold fold, const T *values, int64_t count) {
     return result;
 }
 
-SPECIALISED void FN(accumulate)(tow_fold fold, const T *values, int64_t count, T *out) {
+SPECIALISED void FN(accumulate)(tow_segment_fold fold, const T *values, int64_t count, T *out) {
     T result = 0;
     for (int64_t i = 0; i < count; i++)
         out[i] = result = i ? FN(combine)(fold, result, values[i]) : values[i];
 }
 
-SPECIALISED void FN(fold_each)(tow_fold fold, const fold_job *job, tow_piece piece) {
+SPECIALISED void FN(fold_each)(tow_segment_fold fold, const fold_job *job, tow_piece piece) {
     const T *const values = job->folding.values;
     T *const out = job->folding.out;
     for (int64_t i = piece.begin; i < piece.end; i++) {

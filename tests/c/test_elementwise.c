@@ -16,7 +16,7 @@ static tow_status choose(tow_call *call) {
     uint8_t *const marks = NEW(uint8_t, length);
     for (int64_t i = 0; i < length; i++) marks[i] = (uint8_t)draw(odd);
     const char *const values = draw_bytes(length * width);
-    tow_choice choice = {values, .marks = marks, .width = width, .length = length};
+    tow_choosing choice = {values, .marks = marks, .width = width, .length = length};
     choice.has_one_other = draw(2);
     choice.marks_kept = draw(2);
     choice.others = draw_bytes((choice.has_one_other ? 1 : length) * width);

@@ -20,7 +20,7 @@ static tow_segments draw_segments(int64_t length, bool may_overlap) {
     return segments;
 }
 
-static double fold_plainly(tow_fold fold, double so_far, double value) {
+static double fold_plainly(tow_segment_fold fold, double so_far, double value) {
     const double results[] = {so_far + value, so_far * value, fmin(so_far, value),
                               fmax(so_far, value)};
     return results[fold];
@@ -38,7 +38,7 @@ static tow_status folds(tow_call *call) {
     const bool accumulates = draw(2);
     const int64_t length = draw_length();
     const tow_segments segments = draw_segments(length, !accumulates);
-    tow_folding folding = {(tow_fold)draw(TOW_FOLD_COUNT), draw(2), .must_not_warn = true};
+    tow_folding folding = {(tow_segment_fold)draw(TOW_FOLD_COUNT), draw(2), .must_not_warn = true};
     double *const floats = NEW(double, length);
     int64_t *const integers = NEW(int64_t, length);
     for (int64_t i = 0; i < length; i++) {
