@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "kernels/kernels.h"
+#include "ops/measure.h"
 #include "ops/row_set.h"
 
 enum {
@@ -75,6 +76,17 @@ static tow_status sample_repeats(tow_call *call, tow_column column, bool *seldom
     }
     tow_free_since(call, mark);
     *seldom = repeats < MOST_REPEATS;
+    return TOW_OK;
+}
+
+/* Integers with two rows or more to each possible value are quicker to index directly. */
+static tow_status check_suits(tow_call *call, tow_column column, bool *suits) {
+    TOW_TRY(sample_repeats(call, column, suits));
+    if (!*suits || tow_dtype_is_float(tow_column_dtype(column))) return TOW_OK;
+    const uint64_t widest = (uint64_t)tow_column_length(column) / 2;
+    tow_extent extent;
+    TOW_TRY(tow_measure_extent(call, column, widest, &extent));
+    *suits = extent.span > widest;
     return TOW_OK;
 }
 
@@ -253,7 +265,7 @@ tow_status tow_factorize_in_buckets(tow_call *call, tow_column column,
     if (options.sorted || tow_column_dtype(column) == TOW_TEXT || call->room != INT64_MAX ||
         rows < FEWEST_STEPS * call->step || rows > TOW_MAX_ROWS)
         return TOW_OK;
-    TOW_TRY(sample_repeats(call, column, done));
+    TOW_TRY(check_suits(call, column, done));
     if (!*done) return TOW_OK;
 
     const int64_t most_buckets = tow_min(call->step / FEWEST_IN_SEGMENT + 2, UINT16_MAX);

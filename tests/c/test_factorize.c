@@ -2,6 +2,7 @@
 #include "ops/combine.h"
 #include "ops/factorize.h"
 #include "ops/factorize_buckets.h"
+#include "ops/measure.h"
 #include "samples.h"
 
 static tow_factorize_options draw_options(int64_t length) {
@@ -50,17 +51,24 @@ static tow_status factorize_in_buckets(tow_call *call) {
     tow_factors factors;
     bool done;
     TOW_TRY(tow_factorize_in_buckets(call, keys.column, options, &factors, &done));
-    if (CHECK(done)) check_factors(keys, options, factors);
+    if (done) {
+        check_factors(keys, options, factors);
+    } else {
+        tow_extent extent;
+        TOW_TRY(tow_measure_extent(call, keys.column, UINT64_MAX, &extent));
+        CHECK(extent.span <= (uint64_t)keys.length / 2);
+    }
     return TOW_OK;
 }
 
-/* Whether buckets take a column that cycles through so many keys, with hashes up to `highest`. */
-static bool buckets_take(int64_t distinct, uint32_t highest) {
+/* Whether buckets take a column that cycles through so many keys, `gap` apart, leaving out
+ * those whose hashes pass `highest`. */
+static bool buckets_take(int64_t distinct, uint64_t gap, uint32_t highest) {
     enum { STEP = 1024, ROWS = 10 * STEP };
     static uint64_t keys[ROWS];
-    for (uint64_t key = 0, row = 0; row < ROWS; key++) {
-        if (tow_hash_word(key * key) > highest) continue;
-        keys[row] = row < (uint64_t)distinct ? key * key : keys[row - distinct];
+    for (uint64_t key = 0, row = 0; row < ROWS; key += gap) {
+        if (tow_hash_word(key) > highest) continue;
+        keys[row] = row < (uint64_t)distinct ? key : keys[row - distinct];
         row++;
     }
     keys[0] = keys[ROWS / 2];
@@ -81,9 +89,11 @@ static bool buckets_take(int64_t distinct, uint32_t highest) {
 }
 
 static void buckets_leave_what_does_not_suit_them(void) {
-    CHECK(buckets_take(10240, UINT32_MAX));
-    CHECK(!buckets_take(100, UINT32_MAX));
-    CHECK(!buckets_take(10240, UINT32_MAX / 8)); /* A few buckets get every key. */
+    CHECK(buckets_take(10240, 1, UINT32_MAX));
+    CHECK(buckets_take(5000, 1000, UINT32_MAX));
+    CHECK(!buckets_take(5000, 1, UINT32_MAX));
+    CHECK(!buckets_take(100, 1000, UINT32_MAX));
+    CHECK(!buckets_take(10240, 1000, UINT32_MAX / 8)); /* A few buckets get every key. */
 }
 
 static sample sample_of(const tow_codes *codes) {
