@@ -39,8 +39,24 @@ static tow_status map(tow_call *call, const tow_operation *operation,
     return TOW_OK;
 }
 
+/* Only a map can flag a negative power of an integer, so one runs over the powers first. */
+static tow_status flag_powers(tow_call *call, const tow_operation *operation,
+                              const tow_array *powers, DLDevice device) {
+    if (operation->function != TOW_FN_POW || !tow_dtype_is_signed(operation->loop_operand) ||
+        tow_array_size(powers) == 0)
+        return TOW_OK;
+    tow_array *unused;
+    TOW_TRY(tow_array_new_on(device, operation->result, powers->ndim, powers->shape, &unused,
+                             &call->error));
+    const tow_status status =
+        map(call, operation, (const tow_array *[]){powers, powers}, NULL, unused);
+    tow_array_free(unused);
+    return status;
+}
+
 static tow_status fold(tow_call *call, const tow_operation *operation, const tow_array *input,
                        const tow_array *totals) {
+    TOW_TRY(flag_powers(call, operation, input, totals->device));
     tow_work work;
     TOW_TRY(tow_work_begin(&work, totals->device, &call->error));
     return tow_work_end(&work, tow_work_fold(&work, operation, input, totals));
@@ -48,6 +64,14 @@ static tow_status fold(tow_call *call, const tow_operation *operation, const tow
 
 static tow_status scan(tow_call *call, const tow_operation *operation, const tow_array *input,
                        int axis, const tow_array *out) {
+    if (input->shape[axis] > 1) {
+        tow_array rest = *input;
+        int64_t lengths[TOW_MAX_DIMENSIONS];
+        for (int i = 0; i < input->ndim; i++) lengths[i] = input->shape[i] - (i == axis);
+        rest.shape = lengths;
+        rest.data = (char *)input->data + input->strides[axis];
+        TOW_TRY(flag_powers(call, operation, &rest, out->device));
+    }
     tow_work work;
     TOW_TRY(tow_work_begin(&work, out->device, &call->error));
     return tow_work_end(&work, tow_work_scan(&work, operation, input, axis, out));

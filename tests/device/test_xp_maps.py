@@ -134,6 +134,17 @@ def test_a_negative_power_of_an_integer_is_refused(device):
     check(device, lambda xp, x: xp.pow(x, x, out=x * 0, where=x > 0), x, reads=1)
 
 
+@pytest.mark.parametrize("method", ["reduce", "accumulate"])
+def test_a_negative_power_is_refused_along_an_axis(device, method):
+    def along(axis):
+        return lambda xp, x: getattr(xp.pow, method)(x, axis=axis)
+
+    x = np.array([[2, -1, 3], [1, 2, 2]])
+    assert isinstance(check(device, along(1), x, reads=1, may_fail=True), ValueError)
+    check(device, along(0), x, reads=1)  # There the negative number is a base.
+    check(device, along(0), x[:1])
+
+
 CREATIONS = [
     lambda xp, **on: xp.zeros((3, 4), **on),
     lambda xp, **on: xp.ones((3, 4), "complex64", "F", **on),
