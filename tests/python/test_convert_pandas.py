@@ -437,6 +437,9 @@ def test_what_pandas_own_types_cannot_hold_stays_arrow(values):
         ([datetime.date(2020, 1, 1), datetime.datetime(2020, 1, 1, 5)], "mixes date and datetime"),
         ([datetime.datetime(2020, 1, 1), 5], "(mixes|int64)"),
         (["a", None, b"b"], "mixes bytes and str"),
+        ([datetime.datetime(2020, 1, 1), pd.Timestamp(1)], "nanoseconds"),
+        ([datetime.timedelta(1), pd.Timedelta(1)], "nanoseconds"),
+        ([datetime.datetime(2020, 1, 1), pd.Timestamp("2021", tz="UTC")], "zones"),
         ([TIMES[0], SHARED["zoned"][0]], "zones"),
         ([datetime.time(1, tzinfo=datetime.UTC)], "zones"),
         ([pd.Timestamp(1), None], "nanoseconds"),
@@ -472,6 +475,22 @@ def test_levels_that_are_ranges_come_back(levels):
     table = convert(frame, "pyarrow")
     assert table.equals(pa.table(frame), check_metadata=True)
     assert_frame_equal(convert(table, "pandas"), frame)
+
+
+@pytest.mark.parametrize(
+    "objects",
+    [
+        [pd.Timestamp("2020-01-02 03:04:05.000006"), datetime.datetime(2020, 1, 1)],
+        [datetime.datetime(2020, 1, 1, tzinfo=datetime.UTC), pd.Timestamp("2021", tz="UTC")],
+        [datetime.timedelta(1), pd.Timedelta(microseconds=5)],
+        [b"a", bytearray(b"b"), np.bytes_(b"c"), memoryview(b"d")],
+    ],
+    ids=["times", "zoned times", "durations", "bytes"],
+)
+def test_classes_that_convert_alike_may_mix(objects):
+    assert convert(pd.Series(objects, dtype=object), "pyarrow").to_pylist() == objects
+    assert convert(pd.Series([objects]), "pyarrow").to_pylist() == [objects]
+    assert pa.table(towpath.table({"a": objects}))["a"].to_pylist() == objects
 
 
 def test_objects_that_fit_are_kept_at_any_depth():

@@ -98,22 +98,27 @@ def _from_pandas(frame: pd.DataFrame) -> pa.Table:
     return table.replace_schema_metadata({"pandas": json.dumps(metadata)})
 
 
-def _label_sets(values: Values) -> list[pd.Index]:
-    """The categories of a column, or of each level of an index, and its other levels in use."""
+def _object_labels(values: Values) -> list[pd.Index]:
+    """The categories of a column or of an index's levels, and other levels in use, if objects."""
     if isinstance(values, pd.Categorical):
-        return [values.categories]
-    if not isinstance(values, pd.MultiIndex):
-        return []
-    return [getattr(level, "categories", level) for level in values.remove_unused_levels().levels]
+        return _of_objects([values])
+    # Finding the labels in use reads every row.
+    if isinstance(values, pd.MultiIndex) and _of_objects(values.levels):
+        return _of_objects(values.remove_unused_levels().levels)
+    return []
+
+
+def _of_objects(levels: Iterable[Any]) -> list[pd.Index]:
+    labels = (getattr(level, "categories", level) for level in levels)
+    return [each for each in labels if each.dtype == object]
 
 
 def _check_labels(values: Values, name: Any) -> None:
-    for labels in _label_sets(values):
-        if labels.dtype == object:
-            objects = labels.to_numpy()
-            with refusals():
-                column = pa.array(objects, from_pandas=True)
-            check_objects(objects, column, name_columns([name]))
+    for labels in _object_labels(values):
+        objects = labels.to_numpy()
+        with refusals():
+            column = pa.array(objects, from_pandas=True)
+        check_objects(objects, column, name_columns([name]))
 
 
 def _settle(column: pa.ChunkedArray, values: Values, hold: object, name: Any) -> pa.ChunkedArray:

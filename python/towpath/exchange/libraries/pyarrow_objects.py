@@ -3,6 +3,7 @@
 These checks refuse the objects that it would change.
 """
 
+import datetime
 from collections.abc import Iterable
 from itertools import chain, compress
 from typing import Any
@@ -11,6 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 from towpath._engine import ExchangeError
+
+# The classes of one family convert alike, as pandas' Timestamp and datetime do.
+_FAMILIES = (str, (bytes, bytearray, memoryview), datetime.datetime, datetime.timedelta)
 
 
 def check_objects(objects: Iterable[Any], column: Any, what: str) -> None:
@@ -47,13 +51,17 @@ def _may_change_objects(kind: Any) -> bool:
 
 def _problem_of(objects: list[Any], kind: Any) -> str | None:
     classes = set(map(type, objects))
-    if len(classes) > 1 and not all(issubclass(each, str) for each in classes):
+    if len(classes) > 1 and not _are_one_family(classes):
         return f"mixes {' and '.join(sorted(each.__name__ for each in classes))}"
     if _loses_a_zone(objects, kind):
         return "has zones that Arrow's type would not keep"
-    if getattr(kind, "unit", None) == "us" and _has_nanoseconds(objects):
+    if getattr(kind, "unit", None) == "us" and _has_nanoseconds(objects, classes):
         return "has nanoseconds that Arrow would drop"
     return None
+
+
+def _are_one_family(classes: set[type]) -> bool:
+    return any(all(issubclass(each, family) for each in classes) for family in _FAMILIES)
 
 
 def _loses_a_zone(times: list[Any], kind: Any) -> bool:
@@ -61,6 +69,9 @@ def _loses_a_zone(times: list[Any], kind: Any) -> bool:
     return hasattr(times[0], "tzinfo") and any((time.tzinfo is None) != is_naive for time in times)
 
 
-def _has_nanoseconds(times: list[Any]) -> bool:
-    names = [name for name in ("nanosecond", "nanoseconds") if hasattr(times[0], name)]  # pandas'.
-    return any(getattr(time, name) for name in names for time in times)
+def _has_nanoseconds(times: list[Any], classes: set[type]) -> bool:
+    return any(
+        any(getattr(time, name, 0) for time in times)
+        for name in ("nanosecond", "nanoseconds")  # Of pandas' Timestamp and Timedelta.
+        if any(hasattr(each, name) for each in classes)
+    )
