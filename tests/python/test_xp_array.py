@@ -337,6 +337,8 @@ def test_an_override_is_told_that_an_operator_is_in_place():
     with pytest.raises(TypeError, match="cannot hold units"):
         x *= Metres()
     operator.iadd(x, pd.Series([10.0, 20]))
+    with pytest.raises(ValueError, match="two dimensions"):
+        x @= pd.Series([1.0, 2])
     assert x.tolist() == [11, 22]
 
 

@@ -47,6 +47,9 @@ def operate(name: str, left: Any, right: Any, out: Array | None) -> Any:
             raise TypeError(f"the operand {type(other).__name__!r} does not support ufuncs")
         return NotImplemented
     if override is not np.ndarray.__array_ufunc__ and not isinstance(other, Array):
+        if name == "matmul" and out is not None and getattr(other, "ndim", 2) < 2:
+            # The ufunc would broadcast the smaller product over `out`.
+            raise ValueError("the right operand of @= needs at least two dimensions")
         return through_numpy(getattr(np, name), left, right, *([] if out is None else [out]))
     if isinstance(other, np.ndarray | Array):
         result = through_numpy(getattr(np, name), left, right)
