@@ -13,7 +13,8 @@
 #include "ops/row_set.h"
 
 enum {
-    FEWEST_STEPS = 8, /* With fewer rows, the shared table is in the cache too. */
+    FEWEST_STEPS = 2, /* With fewer rows, the shared table is as quick. */
+    FEWEST_ROWS = 64, /* As the sample needs. */
     BUCKETS_PER_PIECE = 8,
     FEWEST_IN_SEGMENT = 32, /* The rows that a piece should have for each bucket. */
     SPARSENESS = 8,         /* A table's entries, for each row of an average bucket. */
@@ -263,7 +264,7 @@ tow_status tow_factorize_in_buckets(tow_call *call, tow_column column,
     const int64_t rows = tow_column_length(column), pieces = tow_divide_up(rows, call->step);
     *done = false;
     if (options.sorted || tow_column_dtype(column) == TOW_TEXT || call->room != INT64_MAX ||
-        rows < FEWEST_STEPS * call->step || rows > TOW_MAX_ROWS)
+        rows < tow_max(FEWEST_STEPS * call->step, FEWEST_ROWS) || rows > TOW_MAX_ROWS)
         return TOW_OK;
     TOW_TRY(check_suits(call, column, done));
     if (!*done) return TOW_OK;

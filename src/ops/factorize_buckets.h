@@ -1,5 +1,4 @@
-/* Factorizes numbers that seldom repeat, whose one shared table would be far larger than the cache.
- */
+/* Factorizes numbers that seldom repeat, for which one shared table would outgrow the cache. */
 #ifndef TOW_OPS_FACTORIZE_BUCKETS_H
 #define TOW_OPS_FACTORIZE_BUCKETS_H
 
