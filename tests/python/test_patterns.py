@@ -1,5 +1,6 @@
 """The engine's own matcher, beneath `contains`, `match`, `replace` and `extract`."""
 
+import functools
 import os
 import random
 import re
@@ -12,7 +13,7 @@ import pytest
 import towpath
 from comparison import assert_identical, check, outcome
 from towpath import _engine
-from towpath.rules import strings_patterns
+from towpath.rules import patterns, strings_patterns
 
 PLAIN = [*"aabbAB12  _-.@\t", "ab", "{", "]", ":"]
 OTHERS = ["é", "é", "É", "ж", "÷", "\xa0", "\u017f", "\n", "\x0b", "\x1c", "٣", "\u212a"]
@@ -153,5 +154,47 @@ def test_a_sample_finds_text_that_is_mostly_left(monkeypatch):
     series = "漢" + pd.Series(np.arange(2100)).astype(str)
     substitute = Mock(wraps=_engine.text_substitute)
     monkeypatch.setattr(_engine, "text_substitute", substitute)
-    check(lambda: series.str.replace("[1-3]", "", regex=True), fast=())
+    check(lambda: series.str.replace("[1-3]", "", case=False, regex=True), fast=())
     assert 0 < max(len(call.args[-1]) for call in substitute.call_args_list) < 300
+
+
+@pytest.mark.parametrize(("pattern", "is_matched"), [("[0-9]$", True), ("77$", False)])
+def test_re2_keeps_a_replace_that_changes_few_rows(pattern, is_matched, matched):
+    text = pd.Series(np.arange(2100)).astype(str).str
+    check(lambda: text.replace(pattern, "-", regex=True), fast="ArrowStringArray._str_replace")
+    assert bool(matched) == is_matched
+
+
+@pytest.mark.parametrize("dtype", ["str", "string[pyarrow]"])
+@pytest.mark.parametrize("method", ["contains", "match", "replace"])
+def test_the_text_is_read_once_to_choose_an_engine(method, dtype, monkeypatch):
+    text = (texts(PLAIN, dtype) * 30).str
+    options = {"repl": "-", "regex": True} if method == "replace" else {"case": False}
+    check(lambda: getattr(text, method)(r"a\Z|\d", **options), fast=())
+    call = functools.partial(getattr(text, method), r"a$|\d", **options)
+    check(call, fast=f"ArrowStringArray._str_{method}")
+
+    choices = Mock(return_value=False)
+    monkeypatch.setattr(pd.arrays.ArrowStringArray, "_needs_python_regex", choices, raising=False)
+    towpath.install(min_rows=0)
+    call()
+    assert choices.call_count == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda code, value: ("NEW", value),
+        lambda code, value: (code, value, None),
+        lambda code, value: (code, (*value, None)),
+        lambda code, value: (code, None),
+    ],
+)
+@pytest.mark.parametrize("source", ["(a)", "ab|cd", "a+"])
+def test_a_node_of_an_unknown_shape_declines(source, change, monkeypatch):
+    tree = re._parser.parse(source)
+    tree[0] = change(*tree[0])
+    parser = Mock(wraps=re._parser, parse=lambda *_: tree)
+    monkeypatch.setattr(patterns, "_parser", parser)
+    with pytest.raises(_engine.Declined):
+        patterns.compiled.__wrapped__(source, 0, is_wide=True)

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas._config import using_string_dtype
+from pandas.core.arrays._arrow_string_mixins import ArrowStringArrayMixin
 from pandas.core.roperator import radd
 from pandas.core.strings.accessor import StringMethods
 from pandas.core.strings.object_array import ObjectStringArrayMixin
 
 from towpath.compat.arrays import Values
 
-__all__ = ["ObjectStringArrayMixin", "StringMethods", "radd"]
+__all__ = ["ArrowStringArrayMixin", "ObjectStringArrayMixin", "StringMethods", "radd"]
 
 
 def data_of(accessor: Any) -> Any:

@@ -6,10 +6,8 @@ pattern passes on if it needs more than those steps, or if Arrow's RE2 could rea
 
 import functools
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +15,10 @@ import numpy as np
 from towpath.compat.arrays import Array
 from towpath.rules.per_value import quiet_stock
 from towpath.rules.rule import pass_on
+
+# These are private. Without them, each pattern declines.
+_parser: Any = getattr(re, "_parser", None)
+_compiler: Any = getattr(re, "_compiler", None)
 
 _POINTS = 0x800  # Those of one or two bytes.
 _STEP = np.dtype([("action", "i4"), ("number", "i4"), ("most", "i4"), ("members", "u1", _POINTS)])
@@ -58,7 +60,7 @@ class _Step:
     action: Action
     number: int
     most: int
-    members: Sequence[int]
+    members: Any  # The parser's node for a set, or None.
 
 
 @functools.lru_cache(32)
@@ -74,57 +76,68 @@ def compiled(
         folds = tree.state.flags & re.IGNORECASE
         if group_count > _MOST_GROUPS or (folds and not source.isascii()):
             pass_on()  # The engines differ in which other letters fold to ASCII.
-        program = _Program(tree.state, _POINTS if is_wide else 128, has_groups)
+        program = _Program(tree.state, has_groups)
         if is_anchored:
             program.add(Action.START)
         program.add_all(tree, is_repeated=False)
         program.add(Action.DONE)
-    steps = np.zeros(len(program.steps), _STEP)
-    for i, step in enumerate(program.steps):
-        steps[i] = step.action, step.number, step.most, 0
-        steps["members"][i, list(step.members)] = 1
-    return Pattern(steps.view(np.uint8), group_count, is_wide)
+        return Pattern(program.pack(_POINTS if is_wide else 128), group_count, is_wide)
 
 
 class _Program:
-    def __init__(self, state: Any, points: int, has_groups: bool) -> None:
+    def __init__(self, state: Any, has_groups: bool) -> None:
         self.state, self.has_groups = state, has_groups
-        self.characters = "".join(map(chr, range(points)))
         self.steps: list[_Step] = []
 
-    def add(
-        self, action: Action, number: int = 0, most: int = 0, members: Sequence[int] = ()
-    ) -> _Step:
+    def add(self, action: Action, number: int = 0, most: int = 0, members: Any = None) -> _Step:
         if len(self.steps) == _MOST_STEPS:
             pass_on()
         self.steps.append(_Step(action, number, most, members))
         return self.steps[-1]
 
     def add_all(self, nodes: Any, is_repeated: bool) -> None:
+        """Each node is unpacked whole, so that one of an unknown shape raises, and declines."""
         for node in nodes:
-            kind, value = str(node[0]), node[1]
+            code, value = node
+            kind = str(code)
             if kind in _SETS:
-                self.add(Action.RUN, 1, 1, self._members(node))
+                self.add(Action.RUN, 1, 1, node)
             elif kind == "AT" and str(value) in _PLACES:
                 self.add(_PLACES[str(value)])
             elif kind == "AT" and str(value) == "AT_BOUNDARY":
-                self.add(Action.BOUNDARY, members=self._members(_parser.parse(r"\w")[0]))
-            elif kind == "SUBPATTERN" and not (value[1] or value[2]):  # It has no flags of its own.
-                self._add_group(value[0], value[3], is_repeated)
+                self.add(Action.BOUNDARY, members=_parser.parse(r"\w")[0])
+            elif kind == "SUBPATTERN":
+                group, flags_on, flags_off, body = value
+                if flags_on or flags_off:
+                    pass_on()
+                self._add_group(group, body, is_repeated)
             elif kind == "BRANCH":
-                self._add_branches(value[1], is_repeated)
+                _, branches = value
+                self._add_branches(branches, is_repeated)
             elif kind in ("MAX_REPEAT", "MIN_REPEAT"):
-                least, most, body = min(value[0], _NO_LIMIT), min(value[1], _NO_LIMIT), value[2]
+                least, most, body = value
+                least, most = min(least, _NO_LIMIT), min(most, _NO_LIMIT)
                 if kind == "MAX_REPEAT" and len(body) == 1 and str(body[0][0]) in _SETS:
-                    self.add(Action.RUN, least, most, self._members(body[0]))
+                    self.add(Action.RUN, least, most, body[0])
                 else:
                     self._add_repeat(body, least, most, kind == "MIN_REPEAT", is_repeated)
             else:
                 pass_on()
 
-    def _members(self, node: Any) -> list[int]:
-        alone = _compiler.compile(_parser.SubPattern(self.state, [node]))
-        return [match.start() for match in alone.finditer(self.characters)]
+    def pack(self, points: int) -> Array:
+        """Sets are slow to list, so this waits until the whole pattern is accepted."""
+        characters = "".join(map(chr, range(points)))
+        packed = np.zeros(len(self.steps), _STEP)
+        listed: dict[str, list[int]] = {}
+        for i, step in enumerate(self.steps):
+            packed[i] = step.action, step.number, step.most, 0
+            if step.members is None:
+                continue
+            if (name := repr(step.members)) not in listed:
+                alone = _compiler.compile(_parser.SubPattern(self.state, [step.members]))
+                listed[name] = [match.start() for match in alone.finditer(characters)]
+            packed["members"][i, listed[name]] = 1
+        return packed.view(np.uint8)
 
     def _add_group(self, group: int | None, body: Any, is_repeated: bool) -> None:
         if group is None or not self.has_groups:

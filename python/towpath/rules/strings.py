@@ -22,7 +22,7 @@ from towpath import _engine
 from towpath._engine import Declined
 from towpath.compat import arrays, columns, strings
 from towpath.compat.arrays import Array, Values
-from towpath.compat.strings import ObjectStringArrayMixin, StringMethods
+from towpath.compat.strings import ArrowStringArrayMixin, ObjectStringArrayMixin, StringMethods
 from towpath.rules import engine, per_value, strings_engine, strings_lists, strings_patterns
 from towpath.rules.per_value import FOR_KERNELS, FOR_PYTHON, MIN_ROWS_IF_QUICK, Compute, quiet_stock
 from towpath.rules.rule import MIN_ROWS, Kind, decline, pass_on, replaces, threshold
@@ -98,7 +98,17 @@ def _run_on_arrow(method: str, text: Values, stock: Compute, arguments: dict[str
                 in_python = _stock(ObjectStringArrayMixin, method, arguments)
                 return MATCHED[method](text, in_python, True, **arguments)
         return per_value.by_distinct(text, stock)
+    if method in MATCHED and _has_cost_a_pass(arguments["pat"]):
+        stock = _stock(ArrowStringArrayMixin, method, arguments)  # Which does not choose again.
+        if _engine.get_threads() == 1:
+            with quiet_stock():
+                return stock(text)
     return per_value.in_slices(text, stock)
+
+
+def _has_cost_a_pass(pat: str) -> bool:
+    """Whether stock reads the text to choose its engine, and then gives Arrow `pat` as it is."""
+    return "\\Z" not in pat and re.search(r"\$|\\[bBdDwW]", pat) is not None
 
 
 def _run_pattern(method: str, text: Values, /, **arguments: Any) -> Values:

@@ -24,6 +24,7 @@ from towpath.rules.strings_own import as_answers, is_plain_na
 
 _SAMPLE = 256
 _SHORT = 72  # Bytes for a row and its offset, on average.
+_LEAST_MATCHED = 3 / 4  # Of the rows. RE2 is slow to replace a match, but quick to find none.
 # In which both engines read the same: a backslash only before the one digit of a group.
 _REPLACEMENT = re.compile(r"(?:[^\\]|\\[1-9](?!\d))*")
 
@@ -83,6 +84,10 @@ def _replace(
     if type(pat) is not str or not pat or type(regex) is not bool or not (regex or flags):
         pass_on()
     pattern = patterns.compiled(pat if regex else re.escape(pat), flags, is_wide=uses_re)
+    if not uses_re and _is_worth_sampling(text):
+        _, searches = strings_engine.find_groups(_sample(text), pattern)
+        if np.mean(searches == np.uint8(Search.FOUND)) < _LEAST_MATCHED:
+            pass_on()
 
     def run(values: Values) -> tuple[Columns, Array]:
         replaced, left = strings_engine.substitute(values, pattern, repl)
@@ -131,7 +136,7 @@ def _share_rows(
 ) -> Columns:
     """`run` also gives marks on the rows that it leaves."""
     most_left = 1 / 2 if pattern.is_wide else 1 / 8
-    if len(text) > 8 * _SAMPLE and run(_sample(text))[1].mean() > most_left:
+    if _is_worth_sampling(text) and run(_sample(text))[1].mean() > most_left:
         pass_on()
     ours, left = run(text)
     rows = engine.marked_rows(left)
@@ -140,6 +145,10 @@ def _share_rows(
         return ours
     theirs = stock(strings_engine.take(text, rows))
     return [_put(whole, rows, part) for whole, part in zip(ours, theirs, strict=True)]
+
+
+def _is_worth_sampling(text: Values) -> bool:
+    return len(text) > 8 * _SAMPLE
 
 
 def _sample(text: Values) -> Values:
