@@ -93,6 +93,9 @@ def test_describe(dtype, order):
         ([0.0, -0.0, 1], "f8", "either 0.0 or -0.0"),
         ([2**53, 1, 1], "i8", "may round"),
         ([-100, 100], "i1", "range overflows"),
+        ([1, -0.0, *range(2, 200)], "f8", "either 0.0 or -0.0"),
+        ([1, 2**63, *range(200)], "u8", "may round"),
+        ([7] * 50_000, "i8", "mostly one value"),
     ],
 )
 def test_what_stock_must_describe(values, dtype, reason):
