@@ -5,6 +5,7 @@ the groups side by side, and the engine finds the bounds as it goes. A grouped s
 engine lacks is computed by stock's own kernel, from bounds that the engine lists.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -23,7 +24,7 @@ from towpath.rules.summaries import has_negative_zero
 from towpath.rules.window_engine import FAR, Measure, Statistic, Windows
 
 _ROWS = "self.obj"
-_CELLS = "self._selected_obj.size"  # Threads share out the columns too.
+_SHAPE = "self._selected_obj.shape"  # Threads share out the columns too.
 _WITHOUT_OPTIONS = {
     "roll_sum": Measure.SUM,
     "roll_mean": Measure.MEAN,
@@ -35,7 +36,7 @@ _WITHOUT_OPTIONS = {
 Compute = Callable[[Layout, list[Array]], Array]
 
 
-@replaces(f"{windows.WINDOW}._apply", rows=_CELLS, without=("numba_args",))
+@replaces(f"{windows.WINDOW}._apply", rows=_SHAPE, size=math.prod, without=("numba_args",))
 def apply(self: Any, func: Callable[..., Any], name: str, numeric_only: bool = False) -> Any:
     if windows.is_grouped(self):
         pass_on()  # `apply_to_groups` has declined.
