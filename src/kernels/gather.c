@@ -2,17 +2,19 @@
 
 #include <string.h>
 
+#include "kernels/lookahead.h"
 #include "kernels/variant.h"
 
 #ifdef __SSE2__
 #include <immintrin.h>
 #endif
 
-enum { PREFETCH_DISTANCE = 16 };
+enum { PREFETCH_DISTANCE = 16, OFFSETS_AHEAD = 384 };
 
 static bool all_within(const int64_t *rows, int64_t count, int64_t begin, int64_t end) {
     /* Either difference is negative for a row outside, and an OR needs no 64-bit comparison. */
     uint64_t signs = 0;
+#pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++)
         signs |= ((uint64_t)rows[i] - (uint64_t)begin) | ((uint64_t)end - 1 - (uint64_t)rows[i]);
     return signs >> 63 == 0;
@@ -139,16 +141,76 @@ static void write_short_strings(char *restrict out, int64_t *restrict ends, int6
     for (int64_t i = 0; i < count; i++) ends[i] += first_offset;
 }
 
+static tow_string_total measure_listed(const tow_string *listed, const int64_t *rows,
+                                       int64_t count) {
+    int64_t length = 0, tags = 0;
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < count; i++) {
+        length += listed[rows[i]].length;
+        tags |= listed[rows[i]].length;
+    }
+    return (tow_string_total){length, tags > TOW_SHORT_STRING};
+}
+
+static void copy_listed(char *restrict out, int64_t *restrict ends, int64_t first_offset,
+                        const tow_string *restrict listed, const int64_t *restrict rows,
+                        int64_t count) {
+    int64_t at = 0;
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < count; i++) {
+        memcpy(out + at, &listed[rows[i]], sizeof *listed);
+        at += listed[rows[i]].length;
+        ends[i] = first_offset + at;
+    }
+}
+
+static tow_string_extent measure_strings(tow_strings strings, const int64_t *rows, int64_t count) {
+    tow_string_extent found = {0};
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t *const bounds = &strings.offsets[rows[i] - strings.first_row];
+        /* The bytes are copied next, and the rows mostly rise. */
+        tow_fetch((uintptr_t)(strings.bytes + bounds[0]));
+        tow_fetch((uintptr_t)bounds + OFFSETS_AHEAD * sizeof *bounds);
+        found.length += bounds[1] - bounds[0];
+        found.bound |= bounds[1] - bounds[0];
+        found.reach = bounds[0] > found.reach ? bounds[0] : found.reach;
+    }
+    return found;
+}
+
+SPECIALISED void copy_width(char *restrict out, int64_t *restrict ends, int64_t first_offset,
+                            tow_strings strings, const int64_t *restrict rows, int64_t count,
+                            int64_t width) {
+    int64_t at = 0;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t *const bounds = &strings.offsets[rows[i] - strings.first_row];
+        memcpy(out + at, strings.bytes + bounds[0], (size_t)width);
+        at += bounds[1] - bounds[0];
+        ends[i] = first_offset + at;
+    }
+}
+
+static void copy_strings(char *restrict out, int64_t *restrict ends, int64_t first_offset,
+                         tow_strings strings, const int64_t *restrict rows, int64_t count,
+                         int64_t width) {
+    switch (width) {
+    case 16: copy_width(out, ends, first_offset, strings, rows, count, 16); break;
+    case 32: copy_width(out, ends, first_offset, strings, rows, count, 32); break;
+    default: copy_width(out, ends, first_offset, strings, rows, count, TOW_WIDEST_COPY);
+    }
+}
+
 static void stream(void *restrict out, const void *restrict bytes, int64_t size) {
     char *to = out;
     const char *from = bytes;
 #ifdef __SSE2__
-    enum { LINE = 64 };
-    const int64_t head = (int64_t)(-(uintptr_t)to % LINE);
-    if (size >= head + LINE) {
+    const int64_t head = (int64_t)(-(uintptr_t)to % TOW_LINE);
+    if (size >= head + TOW_LINE) {
         memcpy(to, from, (size_t)head);
         to += head, from += head, size -= head;
-        for (; size >= LINE; to += LINE, from += LINE, size -= LINE) {
+        for (; size >= TOW_LINE; to += TOW_LINE, from += TOW_LINE, size -= TOW_LINE) {
 #ifdef __AVX2__
             for (int i = 0; i < 2; i++)
                 _mm256_stream_si256((__m256i *)to + i,
@@ -178,6 +240,10 @@ const tow_gather_kernels TOW_VARIANT(tow_gather) = {
     .total = total,
     .write_strings = write_strings,
     .write_short_strings = write_short_strings,
+    .measure_listed = measure_listed,
+    .copy_listed = copy_listed,
+    .measure_strings = measure_strings,
+    .copy_strings = copy_strings,
     .stream = stream,
     .finish_streaming = finish_streaming,
 };

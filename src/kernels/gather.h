@@ -48,6 +48,15 @@ typedef struct tow_string_total {
     bool any_long;
 } tow_string_total;
 
+/* What some rows of text come to. */
+typedef struct tow_string_extent {
+    int64_t length;
+    int64_t bound; /* At least the longest, and less than twice it. */
+    int64_t reach; /* The highest offset at which one begins. */
+} tow_string_extent;
+
+enum { TOW_WIDEST_COPY = 64 };
+
 typedef struct tow_gather_kernels {
     /* Whether every row is at least `begin` and below `end`. Neither bound is near overflow. */
     bool (*all_within)(const int64_t *rows, int64_t count, int64_t begin, int64_t end);
@@ -69,6 +78,22 @@ typedef struct tow_gather_kernels {
                           const tow_string *restrict strings, int64_t count);
     void (*write_short_strings)(char *restrict out, int64_t *restrict ends, int64_t first_offset,
                                 const tow_string *restrict strings, int64_t count);
+
+    /* As `total` and `write_short_strings`, of some rows of a list. If any is long, the length
+     * means nothing. */
+    tow_string_total (*measure_listed)(const tow_string *listed, const int64_t *rows,
+                                       int64_t count);
+    void (*copy_listed)(char *restrict out, int64_t *restrict ends, int64_t first_offset,
+                        const tow_string *restrict listed, const int64_t *restrict rows,
+                        int64_t count);
+
+    tow_string_extent (*measure_strings)(tow_strings strings, const int64_t *rows, int64_t count);
+
+    /* Finds and writes strings in one step, by copying `width` bytes from the start of each. That
+     * is 16, 32 or TOW_WIDEST_COPY, and as many may be read and written. */
+    void (*copy_strings)(char *restrict out, int64_t *restrict ends, int64_t first_offset,
+                         tow_strings strings, const int64_t *restrict rows, int64_t count,
+                         int64_t width);
 
     /* memcpy that bypasses the cache, and so does not first read the lines that it overwrites.
      * Other threads see the bytes only after `finish_streaming`. */

@@ -1,6 +1,8 @@
 /* Each piece finds its strings, learns from the piece before it where its bytes begin, and writes
  * them while they are still in the cache. The room for the bytes is a guess from a sample. If that
- * proves too small, the pass still finds the true size.
+ * proves too small, the pass still finds the true size. A piece whose strings are fairly short and
+ * lie in one chunk, as a filter's mostly do, only measures them first, and then copies them
+ * straight.
  *
  * A scattered read of Arrow text misses the cache twice, for the offsets and for the bytes. So when
  * the rows are many and in no order, one sequential pass first lists the column as tow_strings. */
@@ -10,7 +12,7 @@
 
 #include "kernels/kernels.h"
 
-enum { GUIDE_SIZE = 1024, SAMPLES = 256 };
+enum { GUIDE_SIZE = 1024, SAMPLES = 256, CACHED_STRINGS = 1 << 15 };
 
 tow_chunk tow_text_chunk(tow_text text, int64_t length) {
     return (tow_chunk){.length = length,
@@ -113,14 +115,71 @@ static void write_piece(const tow_text *text, tow_piece piece, const tow_string 
     }
 }
 
+/* How a piece is copied straight from its chunk, or from the list. A width of 0 means that it
+ * cannot be. */
+typedef struct straight_copy {
+    tow_strings from;
+    int64_t width;
+    int64_t length;
+} straight_copy;
+
+static straight_copy plan_straight_copy(const tow_text_taker *taker, const tow_row_piece *read) {
+    const tow_gather_kernels *const gather = tow_kernels()->gather;
+    const int64_t count = read->piece.end - read->piece.begin;
+    if (read->missing_count) return (straight_copy){0};
+    if (taker->listed) {
+        /* A long list would miss the cache for the measuring, and perhaps again for the copy. */
+        if (tow_column_length(taker->column) > CACHED_STRINGS) return (straight_copy){0};
+        const tow_string_total total = gather->measure_listed(taker->listed, read->rows, count);
+        return (straight_copy){.width = total.any_long ? 0 : sizeof(tow_string), total.length};
+    }
+    const tow_chunk *const chunk = chunk_of(taker, read->rows[0]);
+    if (chunk->offsets[chunk->length] - chunk->offsets[0] > chunk->length * (TOW_WIDEST_COPY / 2) ||
+        (taker->column.chunk_count > 1 &&
+         !gather->all_within(read->rows, count, chunk->start, chunk->start + chunk->length)))
+        return (straight_copy){0};
+
+    const tow_string_extent extent = gather->measure_strings(strings_in(chunk), read->rows, count);
+    int64_t width = sizeof(tow_string);
+    while (width <= extent.bound) width *= 2;
+    const bool fits = width <= TOW_WIDEST_COPY && extent.reach <= chunk->size - width;
+    return (straight_copy){strings_in(chunk), fits ? width : 0, extent.length};
+}
+
+static void copy_piece(const tow_text_taker *taker, const tow_row_piece *read, straight_copy copy,
+                       int64_t offset, bool streams) {
+    const tow_gather_kernels *const gather = tow_kernels()->gather;
+    const tow_piece piece = read->piece;
+    for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
+        const int64_t count = tow_block_rows(piece, row), *const rows =
+                                                              read->rows + (row - piece.begin);
+        tow_block ends;
+        char bytes[TOW_BLOCK * TOW_WIDEST_COPY];
+        if (taker->listed) {
+            gather->copy_listed(bytes, ends.i64, offset, taker->listed, rows, count);
+        } else {
+            gather->copy_strings(bytes, ends.i64, offset, copy.from, rows, count, copy.width);
+        }
+        put(taker->text->bytes + offset, bytes, ends.i64[count - 1] - offset, streams);
+        put(taker->text->offsets + row + 1, ends.i64, count * (int64_t)sizeof *ends.i64, streams);
+        offset = ends.i64[count - 1];
+    }
+}
+
 void tow_text_taker_run(tow_text_taker *taker, const tow_row_piece *read, tow_string *scratch,
                         bool streams) {
     if (taker->finished) return;
-    const tow_string_total total = find_piece(taker, read, scratch);
+    const straight_copy copy = plan_straight_copy(taker, read);
+    const tow_string_total total =
+        copy.width ? (tow_string_total){.length = copy.length} : find_piece(taker, read, scratch);
     const int64_t offset = tow_relay_pass(&taker->relay, read->piece.index, total.length);
     if (offset + total.length > taker->room) return;
     if (taker->text->validity) write_validity(taker, read);
-    write_piece(taker->text, read->piece, scratch, offset, total.any_long, streams);
+    if (copy.width) {
+        copy_piece(taker, read, copy, offset, streams);
+    } else {
+        write_piece(taker->text, read->piece, scratch, offset, total.any_long, streams);
+    }
 }
 
 void tow_text_taker_skip(tow_text_taker *taker, tow_piece piece) {
