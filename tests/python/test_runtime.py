@@ -17,6 +17,7 @@ from comparison import assert_identical
 from interpreter import run_python
 from towpath import _engine
 from towpath.rules import engine
+from towpath.rules.callbacks.segments.caching import cached_property
 
 PRELUDE = """
     import os, warnings, towpath, numpy as np, pandas as pd
@@ -28,6 +29,28 @@ PRELUDE = """
         return frame.groupby("k")["v"].sum()
     expected = group()
 """
+
+
+def test_a_plan_does_not_wait_for_another_threads_property():
+    """A child that is forked meanwhile would wait for ever."""
+    entered, released, waits = threading.Event(), threading.Event(), []
+
+    class Owner:
+        @cached_property
+        def value(self):
+            if not entered.is_set():
+                entered.set()
+                waits.append(released.wait(30))
+            return object()
+
+    thread = threading.Thread(target=lambda: Owner().value)
+    thread.start()
+    entered.wait()
+    owner = Owner()
+    assert owner.value is owner.value
+    released.set()
+    thread.join()
+    assert waits == [True]
 
 
 def test_a_forked_child_finishes_its_own_group_by():

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 
 from towpath import _engine
 from towpath.compat.arrays import Array, Values
+from towpath.rules.callbacks.segments.caching import cached_property
 from towpath.rules.engine import Codes
 from towpath.rules.rule import Kind, decline
 from towpath.rules.summaries import require_one_pairwise_sum

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from towpath.compat import arrays
 from towpath.compat.arrays import Array
 from towpath.rules import engine
 from towpath.rules.callbacks.segments import operators, reductions
+from towpath.rules.callbacks.segments.caching import cached_property
 from towpath.rules.callbacks.segments.layout import Fold, Packed, Segments
 from towpath.rules.callbacks.segments.values import (
     Frame,

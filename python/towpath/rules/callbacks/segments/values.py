@@ -4,7 +4,6 @@ import datetime as dt
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
@@ -15,6 +14,7 @@ from towpath._engine import Dispatcher
 from towpath.compat import arrays, columns
 from towpath.compat.arrays import Array, Values
 from towpath.rules import engine, tally
+from towpath.rules.callbacks.segments.caching import cached_property
 from towpath.rules.callbacks.segments.layout import Packed, Segments, Split, uniform
 from towpath.rules.rule import Kind, decline
 
