@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from towpath.rules.callbacks.segments.caching import cached_property
 from towpath.rules.rule import Rule
 
 # They are part of every rule, and the page describes them in words.
@@ -51,7 +52,7 @@ def _reachable(start: Any) -> Iterator[FunctionType]:
             waiting += thing.values() if isinstance(thing, dict) else thing
         elif isinstance(thing, functools.partial):
             waiting += [thing.func, thing.args, thing.keywords]
-        elif isinstance(thing, property | functools.cached_property):
+        elif isinstance(thing, property | cached_property):
             waiting.append(thing.fget if isinstance(thing, property) else thing.func)
         elif inspect.isroutine(thing) and hasattr(thing, "__wrapped__"):
             waiting.append(thing.__wrapped__)

@@ -11,12 +11,12 @@ Result = TypeVar("Result")
 
 
 class cached_property(Generic[Result]):
-    def __init__(self, compute: Callable[[Any], Result]) -> None:
-        self._compute = compute
+    def __init__(self, func: Callable[[Any], Result]) -> None:
+        self.func = func
 
     def __get__(self, instance: Any, owner: type | None = None) -> Result:
         """The instance's own attribute hides this from then on."""
         if instance is None:
             return self  # type: ignore[return-value]
-        result = vars(instance)[self._compute.__name__] = self._compute(instance)
+        result = vars(instance)[self.func.__name__] = self.func(instance)
         return result
