@@ -1,6 +1,7 @@
 """Where `towpath.xp` puts arrays, which it refuses to mix, and what goes through the host."""
 
 import copy
+import gc
 import pickle
 
 import numpy as np
@@ -175,6 +176,7 @@ def test_any_call_of_the_driver_may_fail(emulated):
 
     x = xp.arange(100, device=emulated)
     expected = work(x)
+    gc.collect()
     resident = towpath.memory_stats().devices[emulated].resident
     for count in range(1000):
         _engine.fail_emulated_after(count)

@@ -1,4 +1,6 @@
-"""The fixture with which each suite undoes whatever a test has switched on."""
+"""Keeps whatever one test has switched on, or left behind, away from the next."""
+
+import gc
 
 import pytest
 
@@ -13,3 +15,9 @@ def leave_stock_behind():
     _engine.set_step(0)
     _engine.set_room(0)
     _engine.fail_after(-1)
+
+
+def buffers_at_rest():
+    """A count to compare with, which a later collection of other tests' garbage cannot lower."""
+    gc.collect()
+    return _engine.buffer_count()

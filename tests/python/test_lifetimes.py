@@ -14,6 +14,7 @@ import pytest
 import towpath
 from dlpack_structs import Producer, consume
 from interpreter import run_python
+from resetting import buffers_at_rest
 from towpath import _engine
 from versions import needs_dlpack_1
 
@@ -117,8 +118,7 @@ HAND_OVERS = {
 
 @pytest.mark.parametrize("name", HAND_OVERS)
 def test_each_failed_allocation_is_clean(name):
-    gc.collect()
-    before = _engine.buffer_count()
+    before = buffers_at_rest()
     for count in itertools.count():
         _engine.fail_after(count)
         try:

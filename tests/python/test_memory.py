@@ -12,6 +12,7 @@ from numpy._core.multiarray import get_handler_name
 import towpath
 from comparison import assert_identical
 from interpreter import run_python
+from resetting import buffers_at_rest
 from towpath import _engine
 
 MIB = 1 << 20
@@ -51,7 +52,7 @@ def test_stock_takes_over_after_any_failed_allocation(name):
     expected = CALLS[name](data)
     towpath.install(threads=2, min_rows=0)
     _engine.set_step(64)
-    buffers, errors, before = _engine.buffer_count(), 0, declines_for_memory()
+    buffers, errors, before = buffers_at_rest(), 0, declines_for_memory()
     for successes in itertools.count():
         _engine.fail_after(successes)
         try:
@@ -163,7 +164,7 @@ def test_idle_blocks_go_back():
 
 
 def test_arrays_outlive_uninstall():
-    stock_handler, before, buffers = get_handler_name(), live_bytes(), _engine.buffer_count()
+    buffers, before, stock_handler = buffers_at_rest(), live_bytes(), get_handler_name()
     expected = CALLS["sort"](frame())
     towpath.install(min_rows=0)
     array, result = np.arange(MIB), CALLS["sort"](frame())

@@ -1,6 +1,5 @@
 """Threads, forks and signals."""
 
-import gc
 import os
 import signal
 import sys
@@ -15,6 +14,7 @@ import threadpoolctl
 import towpath
 from comparison import assert_identical
 from interpreter import run_python
+from resetting import buffers_at_rest
 from towpath import _engine
 from towpath.rules import engine
 from towpath.rules.callbacks.segments.caching import cached_property
@@ -169,8 +169,7 @@ def test_ctrl_c_stops_a_long_op(threads):
     # A trillion rows that take no memory, and that no machine finishes reading.
     endless = ((np.broadcast_to(np.int64(1), 10**12), None),)
     towpath.install(threads=threads, min_rows=0)
-    gc.collect()
-    buffers, ended = _engine.buffer_count(), threading.Event()
+    buffers, ended = buffers_at_rest(), threading.Event()
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     presser = threading.Thread(target=press_during_the_op)
     presser.start()

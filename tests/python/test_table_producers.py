@@ -22,6 +22,7 @@ from arrow_structs import (
     inside,
     offering,
 )
+from resetting import buffers_at_rest
 from test_table import table
 from towpath._engine import ExchangeError, buffer_count, fail_after
 
@@ -76,7 +77,7 @@ MALFORMED = {
 
 @pytest.mark.parametrize(("cause", "column"), MALFORMED.items(), ids=MALFORMED)
 def test_malformed_input_is_refused_and_released(cause, column):
-    source, before = batch_of(column()), buffer_count()
+    source, before = batch_of(column()), buffers_at_rest()
     with pytest.raises(ExchangeError, match=f"^column 'c'.*{cause}"):
         table(source)
     assert source.releases == ONCE_EACH
@@ -200,7 +201,7 @@ def test_stream_that_fails_half_way():
             del memory
         raise OSError("disk on fire")
 
-    watched, before = [], buffer_count()
+    watched, before = [], buffers_at_rest()
     with pytest.raises(ExchangeError, match=r"producer failed: .*disk on fire"):
         table(pa.RecordBatchReader.from_batches(pa.schema({"a": pa.int64()}), batches()))
     assert [memory() for memory in watched] == [None, None]
@@ -253,7 +254,7 @@ USERS = {
 @pytest.mark.parametrize("last", USERS)
 @pytest.mark.parametrize("on_a_thread", [False, True])
 def test_released_once_by_the_last_user(last, on_a_thread):
-    source, kept, before = batch_of(numbers()), np.arange(3), buffer_count()
+    source, kept, before = batch_of(numbers()), np.arange(3), buffers_at_rest()
     shared, watch = table(source, keep=kept), weakref.ref(kept)
     users = {name: use(shared) for name, use in USERS.items()}
     users = [users[last]]
@@ -287,7 +288,7 @@ def test_release_leaves_a_pending_exception_alone(use):
 
 
 def test_every_allocation_fails():
-    source, before = pa.table(ARRAYS).select([0, -1, -2]), buffer_count()
+    source, before = pa.table(ARRAYS).select([0, -1, -2]), buffers_at_rest()
     for successes in itertools.count():
         fail_after(successes)
         try:

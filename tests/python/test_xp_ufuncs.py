@@ -13,6 +13,7 @@ from hypothesis.extra import numpy as npst
 
 import towpath
 from layouts import DTYPES, LAYOUTS
+from resetting import buffers_at_rest
 from towpath import _engine, xp
 from towpath.xp import deferred, ufunc_types
 from versions import needs_numpy, needs_whole_sums
@@ -377,7 +378,7 @@ def test_a_ufunc_describes_itself():
 
 def test_a_failed_allocation_leaks_nothing():
     x = towpath.asarray(np.arange(600, dtype="float16").reshape(20, 30))
-    before = _engine.buffer_count()
+    before = buffers_at_rest()
     for compute in [
         lambda: xp.add(x, x[::-1], out=x),
         lambda: xp.max(x, 0),
