@@ -154,9 +154,9 @@ static bool groups_outgrow_room(const tow_call *call, const tow_lookup *lookup) 
 }
 
 static tow_status choose_side(tow_call *call, probe_job *job) {
-    enum { MUCH_LONGER = 8 };
     const int64_t rows = tow_column_length(job->right);
-    job->holds_left = call->room == INT64_MAX && tow_column_length(job->left) < rows / MUCH_LONGER;
+    job->holds_left =
+        call->room == INT64_MAX && tow_column_length(job->left) < rows / TOW_JOIN_MUCH_LONGER;
     if (!job->holds_left || !tow_dtype_is_integer(tow_column_dtype(job->right))) return TOW_OK;
     /* Integers that lie close and may all differ, as a table's own numbers do, need no hashing and
      * no grouping. */

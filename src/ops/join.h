@@ -7,6 +7,8 @@
 /* A right join is a left join with the sides exchanged. */
 typedef enum tow_join_kind { TOW_JOIN_INNER, TOW_JOIN_LEFT, TOW_JOIN_OUTER } tow_join_kind;
 
+enum { TOW_JOIN_MUCH_LONGER = 8 };
+
 typedef struct tow_join_keys {
     const tow_column *left; /* `count` of each, pairwise comparable, and of one length a side. */
     const tow_column *right;
@@ -17,7 +19,7 @@ typedef struct tow_join_keys {
  * outer join is always sorted. A result that cannot fit is refused with its size in the message.
  *
  * A left join that is not sorted lists its left rows only if a right key repeats, or if the
- * right side is the longer. */
+ * right side is TOW_JOIN_MUCH_LONGER times as long. */
 TOW_CHECKED tow_status tow_join(tow_call *call, tow_join_keys keys, tow_join_kind kind, bool sorted,
                                 tow_pairs *pairs);
 

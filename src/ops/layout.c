@@ -185,8 +185,8 @@ static void store_values(const layout *plan, const placed_block *block) {
     const tow_chosen chosen = block->chosen;
     for (int64_t i = 0; i < chosen.count; i++) {
         double *const place = &grouped[block->places[i]];
-        tow_fetch((uintptr_t)place +
-                  3 * sizeof *place); /* The group's next line, once that is near. */
+        /* The group's next line, once that is near. */
+        tow_fetch((uintptr_t)place + 3 * sizeof *place);
         *place = values[tow_chosen_position(chosen, i)];
     }
 }

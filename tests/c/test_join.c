@@ -98,7 +98,9 @@ static tow_status join_on(tow_call *call, int64_t key_count) {
         }
     }
     CHECK_EQUAL(pairs.count, at);
-    if (!sorted && kind == TOW_JOIN_LEFT && given.right_rows <= given.left_rows)
+    /* Only a much longer right side lets a left join list its rows though no key repeats. */
+    const bool is_much_longer = given.left_rows < given.right_rows / TOW_JOIN_MUCH_LONGER;
+    if (!sorted && kind == TOW_JOIN_LEFT && !(is_much_longer && pairs.left))
         CHECK_EQUAL(!pairs.left, are_unique(given.right_ranks, given.right_rows));
     return TOW_OK;
 }

@@ -78,8 +78,11 @@ static tow_status join(tow_call *call) {
     TOW_TRY(tow_offload_join(call, to, keys, kind, sorted, &found));
     TOW_TRY(tow_join(call, keys, kind, sorted, &expected));
     REQUIRE(found.count == expected.count);
-    for (int64_t i = 0; i < found.count; i++) /* Either may leave every left row unlisted. */
-        CHECK_EQUAL(found.left ? found.left[i] : i, expected.left ? expected.left[i] : i);
+    if (left_rows < right_rows / TOW_JOIN_MUCH_LONGER && !found.left && expected.left) {
+        for (int64_t i = 0; i < found.count; i++) CHECK_EQUAL(expected.left[i], i);
+    } else {
+        check_same_rows(found.left, expected.left, found.count);
+    }
     check_same_rows(found.right, expected.right, found.count);
     return TOW_OK;
 }

@@ -43,7 +43,7 @@ def describe(series: pd.Series, percentiles: Any) -> pd.Series:
 
 
 def _of_floats(values: Array) -> tuple[float, float, int]:
-    if summaries.has_negative_zero(values[:: 1 + len(values) // _SAMPLE]):
+    if summaries.has_negative_zero(_sample(values)):
         decline(Kind.DATA, "an extreme or a quantile that may be either 0.0 or -0.0")
     (lowest,), (count,) = tally(values[np.newaxis], Tally.LOWEST, pairwise=True)
     if count < 2:
@@ -55,9 +55,13 @@ def _of_floats(values: Array) -> tuple[float, float, int]:
 
 
 def _of_integers(values: Array) -> tuple[float, float, int]:
-    for part in values[:: 1 + len(values) // _SAMPLE], values:
+    for part in _sample(values), values:
         lowest, highest = int(part.min()), int(part.max())
         is_exact = max(-lowest, highest) * len(values) < summaries.EXACT
         if not is_exact or highest - lowest > np.iinfo(values.dtype).max:
             decline(Kind.DATA, "integers whose sum may round, or whose range overflows")
     return lowest, highest, len(values)
+
+
+def _sample(values: Array) -> Array:
+    return values[:: 1 + len(values) // _SAMPLE]
