@@ -7,7 +7,7 @@
 #define TOW_SUFFIXED(a, b) TOW_PASTE(a, b)
 #define TOW_VARIANT(name) TOW_SUFFIXED(name, TOW_VARIANT_NAME)
 
-/* For a function that is compiled anew for each constant that its callers pass. */
+/* For a function that is compiled anew in each caller, for its constants and its registers. */
 #define SPECIALISED static inline __attribute__((always_inline))
 
 /* A template's includer defines SUFFIX. */

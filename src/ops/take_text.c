@@ -151,8 +151,8 @@ static void copy_piece(const tow_text_taker *taker, const tow_row_piece *read, s
     const tow_gather_kernels *const gather = tow_kernels()->gather;
     const tow_piece piece = read->piece;
     for (int64_t row = piece.begin; row < piece.end; row += TOW_BLOCK) {
-        const int64_t count = tow_block_rows(piece, row), *const rows =
-                                                              read->rows + (row - piece.begin);
+        const int64_t count = tow_block_rows(piece, row);
+        const int64_t *const rows = read->rows + (row - piece.begin);
         tow_block ends;
         char bytes[TOW_BLOCK * TOW_WIDEST_COPY];
         if (taker->listed) {

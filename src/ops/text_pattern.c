@@ -1,5 +1,7 @@
 #include "ops/text_pattern.h"
 
+#include "kernels/variant.h"
+
 enum { MOST_CHOICES = 256 };
 
 /* Effort counts 1 for a byte of a run. A narrow pattern may spend what RE2 would on a short string,
@@ -99,11 +101,9 @@ typedef struct matcher_memory {
     choice choices[MOST_CHOICES];
 } matcher_memory;
 
-#define INLINED static inline __attribute__((always_inline))
-
 /* False if the string is left. */
-INLINED bool matcher_init(matcher *self, matcher_memory *memory, const tow_pattern *pattern,
-                          tow_span string) {
+SPECIALISED bool matcher_init(matcher *self, matcher_memory *memory, const tow_pattern *pattern,
+                              tow_span string) {
     const alphabet used = string.size < INT32_MAX ? alphabet_of(string) : NOT_PLAIN;
     if (used == NOT_PLAIN || (used == TWO_BYTES && !pattern->is_wide)) return false;
     *self = (matcher){.pattern = pattern,
@@ -118,14 +118,14 @@ INLINED bool matcher_init(matcher *self, matcher_memory *memory, const tow_patte
 }
 
 /* Of the character that starts at `at`. */
-INLINED bool is_member(const matcher *self, const tow_pattern_step *step, int32_t at) {
+SPECIALISED bool is_member(const matcher *self, const tow_pattern_step *step, int32_t at) {
     const uint8_t *const bytes = self->bytes + at;
     const bool is_pair = bytes[0] >= 128 && at + 1 < self->size;
     return step->members[is_pair ? (bytes[0] & 31) << 6 | (bytes[1] & 63) : bytes[0]];
 }
 
 /* Where the character before `at` starts. */
-INLINED int32_t before(const matcher *self, int32_t at) {
+SPECIALISED int32_t before(const matcher *self, int32_t at) {
     return at - 1 - (at > 1 && self->bytes[at - 1] >= 128);
 }
 
@@ -134,7 +134,7 @@ typedef struct run_ends {
     int32_t first, last;
 } run_ends;
 
-INLINED run_ends find_ends(const matcher *self, const tow_pattern_step *step, int32_t at) {
+SPECIALISED run_ends find_ends(const matcher *self, const tow_pattern_step *step, int32_t at) {
     run_ends ends = {INT32_MAX, at};
     if (self->is_ascii) {
         const int32_t stop = step->most < self->size - at ? at + step->most : self->size;
@@ -150,19 +150,19 @@ INLINED run_ends find_ends(const matcher *self, const tow_pattern_step *step, in
     }
 }
 
-INLINED bool is_boundary(const matcher *self, const tow_pattern_step *step, int32_t at) {
+SPECIALISED bool is_boundary(const matcher *self, const tow_pattern_step *step, int32_t at) {
     return (at > 0 && is_member(self, step, before(self, at))) !=
            (at < self->size && is_member(self, step, at));
 }
 
 /* Back to the latest choice of a step. Returns the new top. */
-INLINED choice *undo_marks(matcher *self, choice *top) {
+SPECIALISED choice *undo_marks(matcher *self, choice *top) {
     for (; top > self->choices && !top[-1].step; top--) self->marks[top[-1].lowest] = top[-1].at;
     return top;
 }
 
 /* Sets the marks of a match that begins at `at`. If it is absent, they are as they were. */
-INLINED tow_pattern_outcome match_at(matcher *self, int32_t at) {
+SPECIALISED tow_pattern_outcome match_at(matcher *self, int32_t at) {
     const tow_pattern_step *const steps = self->pattern->steps, *next = steps;
     choice *top = self->choices;
     for (; self->effort_left > 0 && top < self->choices + MOST_CHOICES;
@@ -208,7 +208,7 @@ INLINED tow_pattern_outcome match_at(matcher *self, int32_t at) {
 }
 
 /* The first match that begins at `at` or later. */
-INLINED tow_pattern_outcome search(matcher *self, int32_t at) {
+SPECIALISED tow_pattern_outcome search(matcher *self, int32_t at) {
     const tow_pattern *const pattern = self->pattern;
     const tow_pattern_step *const first = pattern->first;
     for (int i = 2; i < 2 * (pattern->group_count + 1); i++) self->marks[i] = -1;
@@ -274,8 +274,8 @@ bool tow_pattern_accepts(const tow_pattern *pattern, tow_span replacement) {
     return true;
 }
 
-INLINED void put_replacement(const matcher *self, tow_span replacement, const uint8_t *limit,
-                             tow_text_writer *to) {
+SPECIALISED void put_replacement(const matcher *self, tow_span replacement, const uint8_t *limit,
+                                 tow_text_writer *to) {
     for (int64_t i = 0; i < replacement.size; i++) {
         if (replacement.bytes[i] != '\\') {
             tow_text_repeat(to, replacement.bytes[i], 1);
